@@ -1,0 +1,1 @@
+"""The built-in systems: a module or package per subject, with its kernels and verbs."""
