@@ -1,0 +1,1 @@
+"""Turns the syntax tree into the checked tree, and goes on after each mistake."""

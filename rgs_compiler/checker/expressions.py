@@ -1,0 +1,194 @@
+"""Checks expressions, from the inside out."""
+
+from collections.abc import Sequence
+
+from ecs_keep.rgs_compiler import checked, primitives, syntax
+from ecs_keep.rgs_compiler.checked import Constant, Expression
+from ecs_keep.rgs_compiler.checker import calls
+from ecs_keep.rgs_compiler.checker.scope import Scope, unknown
+from ecs_keep.rgs_compiler.checker.values import (
+    SOME_ENUM,
+    SOME_LIST,
+    BareVariant,
+    OpenList,
+    Whole,
+    choose,
+    common_type,
+    fitted,
+    operation,
+    settled,
+    variant,
+)
+from ecs_keep.rgs_compiler.diagnostics import Span, near_name
+from ecs_keep.rgs_compiler.runtime import I32_MAX, I32_MIN
+from ecs_keep.rgs_compiler.types import BOOL, F32, I32, NODE, NOTHING, STR, UNKNOWN, VEC2, Type
+
+
+def check(scope: Scope, written: syntax.Expression) -> Expression:
+    """The value may still be waiting for a type: pass it to `fitted` or `settled`."""
+    match written:
+        case syntax.Literal():
+            return _literal(written)
+        case syntax.Name():
+            return _name(scope, written)
+        case syntax.Variant(span, name):
+            return BareVariant(span, SOME_ENUM, name.text)
+        case syntax.ListOf(span, items):
+            return OpenList(span, SOME_LIST, _each(scope, items))
+        case syntax.Call():
+            return calls.function_call(scope, written, _each(scope, written.arguments))
+        case syntax.Await():
+            return calls.wait_call(scope, written, _each(scope, written.call.arguments))
+        case syntax.Logic():
+            return _logic(scope, written, _each(scope, written.operands))
+        case syntax.Chain():
+            value, steps = _start_of(scope, written)
+            for step in steps:
+                value = _step(scope, value, step)
+            return value
+
+
+def check_as(scope: Scope, written: syntax.Expression, wanted: Type) -> Expression:
+    return fitted(scope, check(scope, written), wanted)
+
+
+def binary(scope: Scope, operator: syntax.Name, left: Expression, right: Expression) -> Expression:
+    span = left.span.to(right.span)
+    if operator.text in ("==", "!="):
+        return _equality(scope, span, operator.text, [left, right])
+    if result := choose(scope, span, primitives.OPERATORS[operator.text], [left, right]):
+        return result
+    types = {left.type, right.type}
+    hint = ""
+    if types == {I32, F32}:
+        hint = "convert one side with `as f32` or `as i32`"
+    elif STR in types and operator.text == "+":
+        hint = "make a str of the other side with `text(...)`"
+    message = f"`{operator.text}` does not work on {left.type} and {right.type}"
+    return scope.mistake(operator.span, message, hint)
+
+
+def _each(scope: Scope, written: Sequence[syntax.Expression]) -> list[Expression]:
+    return [check(scope, one) for one in written]
+
+
+def _literal(written: syntax.Literal) -> Expression:
+    span, value = written.span, written.value
+    if isinstance(value, bool | float | str):
+        return Constant(span, {bool: BOOL, float: F32, str: STR}[type(value)], value)
+    whole = value - (1 << 32) if written.is_mask and I32_MAX < value < 1 << 32 else value
+    as_i32 = Constant(span, I32, whole) if whole <= I32_MAX else None
+    return Whole(span, I32, as_i32, Constant(span, F32, float(value)))
+
+
+def _name(scope: Scope, name: syntax.Name) -> Expression:
+    meaning = scope.values.get(name.text)
+    if isinstance(meaning, Constant):
+        return Constant(name.span, meaning.type, meaning.value)
+    if meaning:
+        return checked.Read(name.span, meaning.type, meaning)
+    return scope.mistake(name.span, f"unknown name `{name.text}`", _name_hint(scope, name.text))
+
+
+def _name_hint(scope: Scope, name: str) -> str:
+    if name == "self":
+        return "a field goes by its bare name, and this node is `this()`"
+    if name in scope.functions or name in primitives.FUNCTIONS:
+        return f"to call the function, write `{name}(...)`"
+    if name in scope.types:
+        return f"`{name}` is a type, not a value"
+    enums = {known.name: known.enum for known in scope.types.values() if known.enum}
+    for enum_name, values in enums.items():
+        if name in values.__members__:
+            return f"did you mean `{enum_name}.{name}`?"
+    return near_name(name, [*scope.values, *enums, "true", "false"])
+
+
+def _logic(scope: Scope, written: syntax.Logic, given: list[Expression]) -> Expression:
+    operands = [fitted(scope, operand, BOOL) for operand in given]
+    constants = [operand.value for operand in operands if isinstance(operand, Constant)]
+    if len(constants) == len(operands):
+        return Constant(written.span, BOOL, (any if written.operator == "||" else all)(constants))
+    return checked.Logic(written.span, BOOL, written.operator, operands)
+
+
+def _start_of(scope: Scope, chain: syntax.Chain) -> tuple[Expression, list[syntax.Step]]:
+    """The chain's first value, which two of its pieces may make, and the steps left."""
+    match chain.first, chain.steps:
+        case syntax.Name(span, name), [syntax.Member(_, member), *rest] if (
+            name not in scope.values and name in scope.types and scope.types[name].enum
+        ):
+            return variant(scope, span.to(member.span), scope.types[name], member.text), rest
+        case syntax.Literal(span, 0x8000_0000 as size), [syntax.Unary(sign, "-"), *rest] if (
+            isinstance(size, int)
+        ):
+            span = sign.to(span)
+            lowest = Constant(span, I32, I32_MIN), Constant(span, F32, float(I32_MIN))
+            return Whole(span, I32, *lowest), rest
+    value = check(scope, chain.first)
+    if not chain.steps:
+        value.span = chain.span
+    return value, chain.steps
+
+
+def _step(scope: Scope, value: Expression, step: syntax.Step) -> Expression:
+    match step:
+        case syntax.Binary(_, operator, right):
+            return binary(scope, operator, value, check(scope, right))
+        case syntax.Unary(span, operator):
+            result = choose(scope, span.to(value.span), primitives.OPERATORS[operator], [value])
+            return result or scope.mistake(span, f"`{operator}` does not work on {value.type}")
+        case syntax.Call():
+            return calls.method_call(scope, value, step, _each(scope, step.arguments))
+        case syntax.Member(_, name):
+            return member(scope, settled(scope, value), name)
+        case syntax.Index(span, index):
+            return _index(scope, span, settled(scope, value), check_as(scope, index, I32))
+        case syntax.Cast(span, target):
+            return _cast(scope, value.span.to(span), value, scope.type_named(target))
+
+
+def member(scope: Scope, value: Expression, name: syntax.Name) -> Expression:
+    span = value.span.to(name.span)
+    if value.type == UNKNOWN:
+        return unknown(span)
+    if value.type == VEC2 and name.text in primitives.AXES:
+        return operation(scope, span, primitives.AXES[name.text], [value])
+    hints = {
+        VEC2: "its parts are `x` and `y`",
+        NODE: "ask about another node with a verb, such as `position_of(n)` or `number_of(n, ...)`",
+    }
+    is_method = name.text in primitives.methods(value.type)
+    hint = f"call it: `.{name.text}()`" if is_method else hints.get(value.type, "")
+    return scope.mistake(name.span, f"{value.type} has no part `{name.text}`", hint)
+
+
+def _index(scope: Scope, span: Span, items: Expression, index: Expression) -> Expression:
+    if items.type.item:
+        primitive = primitives.indexing(items.type, items.type.item)
+        return operation(scope, items.span.to(span), primitive, [items, index])
+    if items.type == UNKNOWN:
+        return items
+    return scope.mistake(span, f"expected a list to index, found {items.type}")
+
+
+def _cast(scope: Scope, span: Span, value: Expression, target: Type) -> Expression:
+    if isinstance(value, Whole) and value.as_i32 is None:
+        value = value.as_f32
+    value = settled(scope, value)
+    if UNKNOWN in (value.type, target):
+        return unknown(span)
+    if value.type == target:
+        return value
+    if primitive := primitives.conversion(value.type, target):
+        return operation(scope, span, primitive, [value])
+    hints = {STR: "use `text(...)`", BOOL: "compare it instead, as in `!= 0`"}
+    hint = hints.get(target, "`as` makes an i32 or an f32")
+    return scope.mistake(span, f"{value.type} cannot be converted to {target}", hint)
+
+
+def _equality(scope: Scope, span: Span, operator: str, sides: list[Expression]) -> Expression:
+    compared = common_type(sides)
+    if compared is None or compared == NOTHING:
+        return settled(scope, min(sides, key=lambda side: side.type != NOTHING))
+    return operation(scope, span, primitives.equality(operator, compared), sides)

@@ -1,0 +1,48 @@
+"""What the names mean at one place in a script."""
+
+from collections import ChainMap
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from ecs_keep.rgs_compiler import checked, syntax
+from ecs_keep.rgs_compiler.diagnostics import Source, Span, near_name
+from ecs_keep.rgs_compiler.types import BUILT_IN_TYPES, UNKNOWN, Signature, Type, list_of
+
+FOREIGN_TYPES = {
+    **dict.fromkeys(("float", "f64", "double", "number"), "f32"),
+    **dict.fromkeys(("int", "i64", "u8", "u32", "u64", "usize"), "i32"),
+    **dict.fromkeys(("String", "string"), "str"),
+}
+
+
+@dataclass(slots=True)
+class Scope:
+    source: Source
+    types: dict[str, Type] = field(default_factory=BUILT_IN_TYPES.copy)
+    values: ChainMap[str, checked.Variable | checked.Field | checked.Constant] = field(
+        default_factory=ChainMap
+    )
+    functions: ChainMap[str, checked.Function | Signature] = field(default_factory=ChainMap)
+    waits: Mapping[str, Signature] = field(default_factory=dict)
+    function: checked.Function | None = None
+    in_loop: bool = False
+
+    def inner(self) -> "Scope":
+        return replace(self, values=self.values.new_child())
+
+    def mistake(self, span: Span, message: str, hint: str = "") -> checked.Constant:
+        """Report it, and give a value to go on with."""
+        self.source.report(span, message, hint)
+        return unknown(span)
+
+    def type_named(self, name: syntax.TypeName) -> Type:
+        if isinstance(name, syntax.ListType):
+            return list_of(self.type_named(name.item))
+        if name.text not in self.types:
+            hint = near_name(FOREIGN_TYPES.get(name.text, name.text), self.types)
+            self.source.report(name.span, f"unknown type `{name.text}`", hint)
+        return self.types.get(name.text, UNKNOWN)
+
+
+def unknown(span: Span) -> checked.Constant:
+    return checked.Constant(span, UNKNOWN, None)

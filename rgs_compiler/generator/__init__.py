@@ -1,0 +1,89 @@
+"""Turns the checked tree into Python code that carries the script's file name and lines.
+
+A function becomes `f(node, me, depth, *lanes)`, where `me` is the component. A hook becomes
+`f(node, me, dt)`, and gives None when it ends. At an `await` it gives `(state, wait, saved)`, and
+`f(node, me, dt, state, saved, outcome)` takes it on from there.
+"""
+
+import ast
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from types import CodeType
+from typing import Any
+
+from ecs_keep.rgs_compiler import checked, runtime
+from ecs_keep.rgs_compiler.diagnostics import Source
+from ecs_keep.rgs_compiler.generator.machine import flattened
+from ecs_keep.rgs_compiler.generator.statements import lower_block
+from ecs_keep.rgs_compiler.generator.templates import at, fill
+from ecs_keep.rgs_compiler.generator.writer import Local, Writer, function_name
+
+HOOK = "def hook(node, me, dt):\n global turns, calls\n body"
+MACHINE = "def hook(node, me, dt, state=0, saved=(), outcome=None):\n global turns, calls\n body"
+FUNCTION = "def function(node, me, depth):\n global turns, calls\n body"
+
+
+@dataclass(frozen=True, slots=True)
+class Module:
+    """`saved` holds, for each hook by name, the locals that each of its awaits keeps."""
+
+    code: CodeType
+    constants: dict[str, object]
+    saved: dict[str, list[list[Local]]]
+
+    def link(self, host_names: Mapping[str, object]) -> dict[str, Any]:
+        """A fresh copy of the functions, by name, among all else that they can reach."""
+        names = {**runtime.NAMES, **self.constants, **host_names}
+        exec(self.code, names)
+        return names
+
+
+def generate(
+    source: Source, hooks: Iterable[checked.Function], functions: Iterable[checked.Function]
+) -> Module:
+    constants: dict[str, object] = {}
+    saved = {}
+    definitions: list[ast.stmt] = []
+    for function in functions:
+        writer = Writer(source, constants, False, source.line_of(function.span))
+        definitions.append(_function(writer, function))
+    for hook in hooks:
+        writer = Writer(source, constants, True, source.line_of(hook.span))
+        definitions.append(_hook(writer, hook))
+        saved[hook.name] = writer.waits
+    return Module(compile(ast.Module(definitions, []), source.file, "exec"), constants, saved)
+
+
+def _function(writer: Writer, function: checked.Function) -> ast.stmt:
+    line, parameters = writer.line, _parameters(writer, function)
+    body = lower_block(writer, function.body)
+    if machine := flattened(body, line):
+        body = [*fill("state = 0", line, {}), *machine]
+    definition = _define(FUNCTION, function_name(function), line, body)
+    definition.args.args += [at(line, ast.arg(local.name)) for local in parameters]
+    return definition
+
+
+def _hook(writer: Writer, hook: checked.Function) -> ast.stmt:
+    line = writer.line
+    for dt in _parameters(writer, hook):
+        writer.emit("local = dt", local=dt.name)
+    body = writer.code + lower_block(writer, hook.body)
+    machine = flattened(body, line)
+    counts = writer.has_loops or any(isinstance(one.callee, checked.Function) for one in hook.calls)
+    start = fill("turns = calls = 0", line, {}) if counts else []
+    return _define(MACHINE if machine else HOOK, hook.name, line, start + (machine or body))
+
+
+def _parameters(writer: Writer, function: checked.Function) -> list[Local]:
+    for parameter in function.parameters:
+        writer.variables[parameter] = writer.new_locals(parameter.type, parameter.name)
+        writer.alive += writer.variables[parameter]
+    return writer.alive.copy()
+
+
+def _define(template: str, name: str, line: int, body: list[ast.stmt]) -> ast.FunctionDef:
+    [definition] = fill(template, line, {"body": body})
+    assert isinstance(definition, ast.FunctionDef)
+    definition.name = name
+    return definition

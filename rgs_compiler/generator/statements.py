@@ -1,0 +1,95 @@
+"""Lowers statements."""
+
+import ast
+
+from ecs_keep.rgs_compiler import checked
+from ecs_keep.rgs_compiler.generator.expressions import lower
+from ecs_keep.rgs_compiler.generator.templates import literal, tuple_of
+from ecs_keep.rgs_compiler.generator.writer import Writer
+from ecs_keep.rgs_compiler.runtime import MAX_TURNS
+from ecs_keep.rgs_compiler.types import BOOL
+
+# To Python an `elif` is nesting, which its compiler recurses into. Longer chains use a flag.
+MAX_NESTED_ARMS = 4
+
+LOOP = f"""
+while True:
+    prepare
+    if not test:
+        break
+    turns += 1
+    if turns > {MAX_TURNS}:
+        too_many_turns()
+    body
+"""
+
+
+def lower_block(writer: Writer, block: checked.Block) -> list[ast.stmt]:
+    with writer.branch() as code:
+        for statement in block:
+            _statement(writer, statement)
+    return code
+
+
+def _statement(writer: Writer, statement: checked.Statement) -> None:
+    alive, declared = len(writer.alive), []
+    match statement:
+        case checked.Assign(_, checked.Variable() as variable, value):
+            if variable not in writer.variables:
+                declared = writer.new_locals(variable.type, variable.name)
+                writer.variables[variable] = declared
+            writer.assign(writer.variables[variable], lower(writer, value))
+        case checked.Assign(_, field, value):
+            boxed = writer.boxed(lower(writer, value))
+            name = literal(writer.line, field.name)
+            writer.emit("set_field(me, name, value)", name=name, value=boxed)
+        case checked.Evaluate(value):
+            writer.hold(value.type, lower(writer, value))
+        case checked.If(arms, otherwise):
+            (_nested if len(arms) <= MAX_NESTED_ARMS else _flagged)(writer, arms, otherwise)
+        case checked.Loop(test, body):
+            _loop(writer, test, body)
+        case checked.Jump(span, leaves_loop):
+            writer.line = writer.source.line_of(span)
+            writer.emit("break" if leaves_loop else "continue")
+        case checked.Return(span, value):
+            lanes = lower(writer, value) if value else []
+            writer.line = writer.source.line_of(span)
+            result = lanes[0] if len(lanes) == 1 else tuple_of(writer.line, lanes)
+            writer.emit("return result" if lanes else "return", result=result)
+    writer.alive[alive:] = declared
+
+
+def _nested(
+    writer: Writer, arms: list[tuple[checked.Expression, checked.Block]], otherwise: checked.Block
+) -> None:
+    if not arms:
+        writer.code += lower_block(writer, otherwise)
+        return
+    [test] = lower(writer, arms[0][0])
+    body = lower_block(writer, arms[0][1])
+    with writer.branch() as rest:
+        _nested(writer, arms[1:], otherwise)
+    template = "if test:\n body\nelse:\n rest" if rest else "if test:\n body"
+    writer.emit(template, test=test, body=body, rest=rest)
+
+
+def _flagged(
+    writer: Writer, arms: list[tuple[checked.Expression, checked.Block]], otherwise: checked.Block
+) -> None:
+    [(undecided, _)] = writer.temporary(BOOL, [literal(writer.line, True)])
+    for condition, block in arms:
+        with writer.branch() as arm:
+            [test] = lower(writer, condition)
+            body = lower_block(writer, block)
+            writer.emit("if test:\n flag = False\n body", test=test, flag=undecided, body=body)
+        writer.emit("if flag:\n arm", flag=undecided, arm=arm)
+    writer.emit("if flag:\n body", flag=undecided, body=lower_block(writer, otherwise))
+
+
+def _loop(writer: Writer, condition: checked.Expression, block: checked.Block) -> None:
+    writer.has_loops = True
+    with writer.branch() as prepare:
+        [test] = lower(writer, condition)
+    writer.line = writer.source.line_of(condition.span)
+    writer.emit(LOOP, prepare=prepare, test=test, body=lower_block(writer, block))

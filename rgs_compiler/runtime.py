@@ -1,0 +1,123 @@
+"""What generated code calls, where a formula will not do."""
+
+import math
+from collections.abc import Sequence
+from enum import Enum
+from typing import Any, NoReturn, TypeVar
+
+from msgspec.structs import force_setattr
+
+from ecs_keep.components.errors import KeepError
+from ecs_keep.components.node import Node
+from ecs_keep.components.vec2 import Vec2
+
+T = TypeVar("T")
+
+MAX_TURNS = 1_000_000
+MAX_DEPTH = 64
+# Recursion can take for ever without one loop turn. This is a few seconds of it.
+MAX_CALLS = 10_000_000
+MAX_STRING_BYTES = 1 << 20
+MAX_DECIMALS = 20
+I32_MIN, I32_MAX = -(1 << 31), (1 << 31) - 1
+
+
+def explain(fault: Exception) -> str:
+    """What went wrong, in a script's terms."""
+    if isinstance(fault, ZeroDivisionError):
+        return "division by zero"
+    if isinstance(fault, ArithmeticError | ValueError):
+        return "a number is infinite, or out of this function's range"
+    return str(fault)
+
+
+def too_many_turns() -> NoReturn:
+    raise KeepError(
+        f"more than {MAX_TURNS:,} loop turns in one run; "
+        "end the loop, or `await wait(...)` inside it"
+    )
+
+
+def too_many_calls(depth: int) -> NoReturn:
+    if depth >= MAX_DEPTH:
+        raise KeepError(f"calls are nested more than {MAX_DEPTH} deep; end the recursion sooner")
+    raise KeepError(f"more than {MAX_CALLS:,} calls in one run; end the recursion sooner")
+
+
+def item(items: Sequence[T], index: int) -> T:
+    if not 0 <= index < len(items):
+        raise KeepError(f"index {index} is out of range for a list of {len(items)}")
+    return items[index]
+
+
+def quotient(a: int, b: int) -> int:
+    """Division that rounds towards zero, where Python's rounds down."""
+    return -(-a // b) if (a < 0) != (b < 0) else a // b
+
+
+def remainder(a: float, b: float) -> float:
+    """What is left by that division, so with the sign of `a`."""
+    return -(-a % abs(b)) if a < 0 else a % abs(b)
+
+
+def truncated(number: float) -> int:
+    return 0 if math.isnan(number) else int(min(max(number, I32_MIN), I32_MAX))
+
+
+def rounded(number: float) -> float:
+    """The nearest whole number, with halves going away from zero."""
+    fraction, whole = math.modf(number)
+    return whole + math.copysign(1.0, number) if abs(fraction) >= 0.5 else whole
+
+
+def floor(number: float) -> float:
+    return float(math.floor(number)) if math.isfinite(number) else number
+
+
+def ordinal(value: Enum) -> int:
+    return list(type(value)).index(value)
+
+
+def within_limit(string: str) -> str:
+    # A character takes at most four bytes, so short strings need no measuring.
+    if len(string) > MAX_STRING_BYTES // 4 and len(string.encode()) > MAX_STRING_BYTES:
+        raise KeepError("a string has grown past the limit of 1 MB")
+    return string
+
+
+def text(value: object) -> str:
+    match value:
+        case bool():
+            return "true" if value else "false"
+        case float():
+            return repr(value + 0.0).removesuffix(".0")  # Adding zero drops the sign of -0.
+        case Enum():
+            return value.name
+        case Vec2():
+            return f"({text(value.x)}, {text(value.y)})"
+        case tuple():
+            return within_limit(f"[{', '.join(map(text, value))}]")
+        case Node():
+            return value.name
+        case None:
+            return "nobody"
+    return str(value)
+
+
+def fixed(number: float, decimals: int) -> str:
+    return f"{number:z.{min(max(decimals, 0), MAX_DECIMALS)}f}"
+
+
+_MATHS = (math.atan2, math.cos, math.hypot, math.pow, math.sin, math.sqrt, math.tan)
+_OURS = (fixed, floor, item, ordinal, quotient, remainder, rounded, text, truncated, within_limit)
+
+# All that generated code can reach, but for the verbs.
+NAMES: dict[str, Any] = {
+    "__builtins__": {},
+    **{function.__name__: function for function in (*_MATHS, *_OURS, abs, float, int, len)},
+    "new_tuple": tuple.__new__,
+    "set_field": force_setattr,
+    "too_many_calls": too_many_calls,
+    "too_many_turns": too_many_turns,
+    "Vec2": Vec2,
+}
