@@ -1,1 +1,43 @@
-"""The demo scenes."""
+"""The demo scenes. Each is a module with a `build(world)`, imported only when it is wanted."""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from ecs_keep import World
+
+
+class Demo(NamedTuple):
+    """One entry of the catalogue."""
+
+    name: str
+    caption: str
+    keys: str
+
+    def build(self, world: World) -> None:
+        importlib.import_module(f"{__name__}.{self.name}").build(world)
+
+
+_WALK = "Arrows or WASD: walk"
+_WATCH = "F2: show the workings"
+
+DEMOS = {
+    demo.name: demo
+    for demo in (
+        Demo("rat", "A rat bolts along rows and columns when you come near.", _WALK),
+        Demo("companion", "A friend follows you, and stops when you do.", _WALK),
+        Demo("turret", "A turret turns to the nearest target that it can see.", _WALK),
+        Demo("ghost", "A ghost drifts after you, straight through the walls.", _WALK),
+        Demo("pen", "Sheep wander round each other, and dislike the mud.", _WATCH),
+        Demo("yard", "A cart does its round, and a gate opens to let it by.", _WATCH),
+        Demo("keep", "Steal the treasure from under the guards' noses.", f"{_WALK}   E: use"),
+        Demo("crowd", "Thousands cross a town, and nobody collides.", "Click: gather   Space: wall"),
+        Demo("chase", "Only the goblin fits through the gap.", "Click: run   Space: door"),
+    )
+}
+"""Every demo by name, in the order that they are listed."""
+
+GALLERY = ("rat", "companion", "turret", "ghost", "pen", "yard")
+"""The small ones, each of which shows one idea."""
