@@ -1,0 +1,58 @@
+"""Every built-in component, and the data types of their fields."""
+
+from ecs_keep.components.agents import NavAgent
+from ecs_keep.components.animation import (
+    AnimatedSprite,
+    Animations,
+    Clip,
+    Frame,
+    StateGraph,
+    StateMachine,
+    Transition,
+)
+from ecs_keep.components.bodies import CharacterBody, Collider
+from ecs_keep.components.cameras import Camera, Confiner
+from ecs_keep.components.levels import Properties
+from ecs_keep.components.navigation import NavCost, NavLink, NavObstacle, NavRegion
+from ecs_keep.components.paths import Path, PathFollow
+from ecs_keep.components.sprites import Edge, Label, Sprite, SpriteShape
+from ecs_keep.components.tile_grid import TileGrid
+from ecs_keep.components.tiles import Tile, TileLayer, TileMap
+from ecs_keep.components.timers import Timer
+from ecs_keep.components.transform import Transform
+from ecs_keep.components.tweens import Ease
+from ecs_keep.components.vec2 import Vec2
+
+__all__ = [
+    "AnimatedSprite",
+    "Animations",
+    "Camera",
+    "CharacterBody",
+    "Clip",
+    "Collider",
+    "Confiner",
+    "Ease",
+    "Edge",
+    "Frame",
+    "Label",
+    "NavAgent",
+    "NavCost",
+    "NavLink",
+    "NavObstacle",
+    "NavRegion",
+    "Path",
+    "PathFollow",
+    "Properties",
+    "Sprite",
+    "SpriteShape",
+    "StateGraph",
+    "StateMachine",
+    "Tile",
+    "TileGrid",
+    "TileLayer",
+    "TileMap",
+    "Timer",
+    "Transform",
+    "Transition",
+    "Vec2",
+]

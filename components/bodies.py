@@ -1,0 +1,44 @@
+"""Things that take up room."""
+
+from typing import Annotated, Literal
+
+from ecs_keep.components.component import Component
+from ecs_keep.components.fields import EVERY_LAYER, Point, Points, about, default
+from ecs_keep.components.vec2 import Vec2
+
+
+class CharacterBody(Component):
+    """A box that slides along walls and other bodies."""
+
+    size: Annotated[Point, about("The box, centred on the node.", "u", gt=0)] = default(
+        Vec2(16.0, 16.0)
+    )
+    motion_mode: Annotated[
+        Literal["floating", "grounded"], about("A grounded body falls, and can jump.")
+    ] = "floating"
+    driven_by: Annotated[
+        Literal["keys", "script"], about("The direction actions, or else `velocity`.")
+    ] = "keys"
+    speed: Annotated[float, about("How fast keys move it.", "u/s", ge=0)] = 100.0
+    layer: Annotated[int, about("The collision layers that it is on, as bits.")] = 1
+    mask: Annotated[int, about("The collision layers that stop it, as bits.")] = 1
+    gravity: Annotated[float, about("Pulls a grounded body down.", "u/s²")] = 900.0
+    jump_speed: Annotated[float, about("The start of a jump.", "u/s", ge=0)] = 300.0
+    velocity: Annotated[Point, about("How it tries to move.", "u/s")] = default(Vec2())
+    grounded: Annotated[bool, about("It stands on something.", readonly=True)] = False
+    moved: Annotated[Point, about("How it really moved last step.", "u/s", hidden=True)] = default(
+        Vec2()
+    )
+
+
+class Collider(Component):
+    """A wall, or an area that notices who is in it. It counts while its node is shown."""
+
+    size: Annotated[Point, about("A box, centred on the node.", "u", ge=0)] = default(
+        Vec2(64.0, 64.0)
+    )
+    radius: Annotated[float | None, about("Makes it a circle.", "u", gt=0)] = None
+    points: Annotated[Points, about("Makes it a polygon, relative to the node.", "u")] = default(())
+    solid: Annotated[bool, about("A wall. When off it is an area.")] = True
+    layer: Annotated[int, about("The collision layers that it is on, as bits.")] = 1
+    mask: Annotated[int, about("The layers that an area notices; -1 for all.")] = EVERY_LAYER

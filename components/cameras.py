@@ -1,0 +1,33 @@
+"""What the player sees."""
+
+from typing import Annotated, Literal
+
+from ecs_keep.components.component import Component
+from ecs_keep.components.fields import Color, Point, about, default
+from ecs_keep.components.vec2 import Vec2
+
+
+class Camera(Component):
+    """The view, centred on its node. The first active one is used."""
+
+    scaling: Annotated[
+        Literal["pixels", "letterbox"],
+        about("Scale by a whole number and show what fits, or show exactly `width` by `extent`."),
+    ] = "pixels"
+    width: Annotated[float, about("The width of a letterboxed view.", "u", gt=0)] = 640.0
+    extent: Annotated[float, about("The height of the view.", "u", gt=0)] = 360.0
+    zoom: Annotated[float, about("Above 1 it shows less, larger.", gt=0)] = 1.0
+    background: Annotated[Color, about("Behind the scene and in spare window.")] = default(
+        (24, 20, 28)
+    )
+    pixel_snap: Annotated[bool, about("Round the view's place to whole screen pixels.")] = True
+    active: Annotated[bool, about("May be used.")] = True
+    center: Annotated[Point, about("The middle of the view.", "u", readonly=True)] = default(Vec2())
+
+
+class Confiner(Component):
+    """Keeps the view inside a rectangle while the camera's node is in it."""
+
+    bounds: Annotated[Point, about("The rectangle, centred on the node.", "u", gt=0)] = default(
+        Vec2(640.0, 360.0)
+    )

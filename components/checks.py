@@ -1,0 +1,389 @@
+"""Checks a value against its annotation, and gives it back as exactly that type."""
+
+import dataclasses
+import enum
+import math
+import numbers
+import os
+import reprlib
+import sys
+import types
+import typing
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any, Literal, TypeAlias, get_args, get_origin
+
+import msgspec
+import numpy as np
+
+from ecs_keep.components.errors import KeepError, suggest
+from ecs_keep.components.fields import Field, FileName
+from ecs_keep.components.frozen import FrozenMap
+from ecs_keep.components.vec2 import Pair, Vec2
+
+Check: TypeAlias = Callable[[Any], Any]
+
+_NO_META = msgspec.Meta()
+
+
+class BadValueError(Exception):
+    """A value does not fit its type. Whoever knows the place turns this into a `KeepError`."""
+
+    def __init__(self, expected: str, value: object, hint: str = "") -> None:
+        super().__init__(expected)
+        self.expected, self.value, self.hint = expected, value, hint
+        self.path = ""
+
+    def inside(self, step: str) -> "BadValueError":
+        self.path = step + self.path
+        return self
+
+    def explain(self, place: str) -> str:
+        given = reprlib.repr(self.value)
+        return f"{place}{self.path} must be {self.expected}, not {given}.{self.hint}"
+
+
+def is_record(cls: object) -> bool:
+    """Is this a class with declared fields: a Struct or a dataclass?"""
+    return isinstance(cls, type) and (
+        issubclass(cls, msgspec.Struct) or dataclasses.is_dataclass(cls)
+    )
+
+
+def fields_of(cls: type) -> dict[str, Field]:
+    """A Struct's or dataclass's fields by name, in order."""
+    # Kept on the class, so that a script's classes are freed with their script.
+    fields: dict[str, Field] | None = cls.__dict__.get("__keep_fields__")
+    if fields is None:
+        fields = _read_fields(cls)
+        type.__setattr__(cls, "__keep_fields__", fields)
+    return fields
+
+
+def split_annotation(annotation: Any) -> tuple[Any, msgspec.Meta]:
+    """The bare type, and the `Meta` that came with it."""
+    if get_origin(annotation) is not Annotated:
+        return annotation, _NO_META
+    bare, *notes = get_args(annotation)
+    merged: dict[str, Any] = {}
+    for note in notes:
+        if isinstance(note, msgspec.Meta):
+            merged.update(note.__rich_repr__())
+    return bare, msgspec.Meta(**merged)
+
+
+def is_union(annotation: Any) -> bool:
+    return get_origin(annotation) in (typing.Union, types.UnionType)
+
+
+def checker(annotation: Any, outer: msgspec.Meta = _NO_META) -> Check:
+    """Build the check for one annotation. Types that we do not know pass as they are."""
+    bare, own = split_annotation(annotation)
+    meta = outer if own is _NO_META else own
+    origin, args = get_origin(bare), get_args(bare)
+    if bare is float or bare is int:
+        return _number(bare, meta)
+    if bare is Vec2:
+        return _pair(_number(float, meta))
+    if bare is bool:
+        return _flag
+    if bare is FileName:
+        return _file_name
+    if origin is Literal:
+        return _choice(args)
+    if is_union(bare):
+        return _union([checker(arg, meta) for arg in args])
+    if origin is tuple:
+        return _tuple(args, meta)
+    if origin is Mapping:
+        return _mapping(checker(args[0]), checker(args[1], meta))
+    if origin is list and args:
+        return _list(checker(args[0]))
+    if origin is dict and args:
+        return _dict(_mapping(checker(args[0]), checker(args[1])))
+    if hasattr(bare, "_checked"):
+        return typing.cast(Check, bare._checked)
+    if is_record(bare):
+        return _record(bare)
+    if bare in (str, types.NoneType) or isinstance(bare, enum.EnumType):
+        return _instance(bare)
+    return lambda value: value
+
+
+def check_record(record: object) -> None:
+    """Check every field of a Struct or dataclass, turning pairs into `Vec2`s and the like."""
+    for name, field in fields_of(type(record)).items():
+        value = getattr(record, name, None)
+        if value is field.checked_default:
+            continue
+        try:
+            checked = field.check(value)
+        except BadValueError as error:
+            raise error.inside(f".{name}") from None
+        if checked is not value:
+            write(record, name, checked)
+
+
+def write(record: object, name: str, value: object) -> None:
+    """Set a field with no check and no note of the change, as a system does with its own."""
+    if isinstance(record, msgspec.Struct):
+        msgspec.structs.force_setattr(record, name, value)
+    else:
+        object.__setattr__(record, name, value)
+
+
+def checked(check: Check, value: object, what: str, owner: object = None) -> Any:
+    """Run a check on an argument. The error names `what` it is, and its `owner`, such as a node."""
+    try:
+        return check(value)
+    except BadValueError as error:
+        raise KeepError(error.explain(what if owner is None else f"{owner}: {what}")) from None
+
+
+def as_point(value: Pair, what: str, owner: object = None) -> Vec2:
+    """An argument as a finite `Vec2`."""
+    is_exact = type(value) is Vec2 and type(value[0]) is type(value[1]) is float
+    if is_exact and math.isfinite(value[0] + value[1]):
+        return value  # type: ignore[return-value]
+    point: Vec2 = checked(_finite_pair, value, what, owner)
+    return point
+
+
+def as_number(value: float, what: str, owner: object = None) -> float:
+    """An argument as a finite float."""
+    if type(value) is float and math.isfinite(value):
+        return value
+    number: float = checked(_finite_number, value, what, owner)
+    return number
+
+
+def as_whole(value: int, what: str, owner: object = None) -> int:
+    """An argument that has to be a whole number."""
+    number: int = value if type(value) is int else checked(_whole_number, value, what, owner)
+    return number
+
+
+def as_text(value: str, what: str, owner: object = None) -> str:
+    """An argument that has to be a string."""
+    text: str = value if type(value) is str else checked(_instance(str), value, what, owner)
+    return text
+
+
+def _read_fields(cls: type) -> dict[str, Field]:
+    if issubclass(cls, msgspec.Struct):
+        names = cls.__struct_fields__
+        given = dict(zip(names[::-1], cls.__struct_defaults__[::-1], strict=False))
+        defaults = {name: _struct_default(given.get(name, msgspec.NODEFAULT)) for name in names}
+    else:
+        defaults = {field.name: _dataclass_default(field) for field in dataclasses.fields(cls)}
+    fields = {}
+    for name, make_default in defaults.items():
+        hint = _hint(cls, name)
+        meta = split_annotation(hint)[1]
+        known_good = make_default() if make_default and meta.description else msgspec.NODEFAULT
+        fields[name] = Field(name, hint, meta, make_default, checker(hint), known_good)
+    return fields
+
+
+def _hint(cls: type, name: str) -> Any:
+    owner = next(base for base in cls.__mro__ if name in base.__dict__.get("__annotations__", ()))
+    holder = types.SimpleNamespace(__annotations__={name: owner.__annotations__[name]})
+    names = getattr(sys.modules.get(owner.__module__), "__dict__", {})
+    try:
+        return typing.get_type_hints(holder, names, {cls.__name__: cls}, include_extras=True)[name]
+    except NameError:  # Such as a type imported only for type checkers: it goes unchecked.
+        return Any
+
+
+def _struct_default(value: Any) -> Callable[[], Any] | None:
+    if value is msgspec.NODEFAULT:
+        return None
+    # msgspec wraps default_factory, and empty lists and dicts, in a type that it does not export.
+    is_factory = type(value).__module__ == "msgspec._core" and hasattr(value, "factory")
+    return value.factory if is_factory else lambda: value
+
+
+def _dataclass_default(field: "dataclasses.Field[Any]") -> Callable[[], Any] | None:
+    if field.default_factory is not dataclasses.MISSING:
+        return field.default_factory
+    return None if field.default is dataclasses.MISSING else lambda: field.default
+
+
+def _number(kind: type, meta: msgspec.Meta) -> Check:
+    finite = bool(meta.extra and meta.extra.get("finite"))
+    bounds = {"above": meta.gt, "at least": meta.ge, "below": meta.lt, "at most": meta.le}
+    limits = " and ".join(f"{word} {at:g}" for word, at in bounds.items() if at is not None)
+    noun = "a whole number" if kind is int else "a finite number" if finite else "a number"
+    expected = f"{noun} that is {limits}" if limits else noun
+    widest = sys.float_info.max if finite else math.inf
+    low = math.nextafter(meta.gt, math.inf) if meta.gt is not None else meta.ge
+    high = math.nextafter(meta.lt, -math.inf) if meta.lt is not None else meta.le
+    lowest, highest = -widest if low is None else low, widest if high is None else high
+    family = numbers.Integral if kind is int else numbers.Real
+
+    def check(value: Any) -> Any:
+        number = value
+        if type(value) is not kind:
+            if type(value) is not int and (type(value) is bool or not isinstance(value, family)):
+                raise BadValueError(expected, value)
+            try:
+                number = kind(value)
+            except OverflowError:
+                raise BadValueError(expected, value) from None
+        if not lowest <= number <= highest and (finite or limits):
+            raise BadValueError(expected, value)
+        return number
+
+    return check
+
+
+def _is_sequence(value: object) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    return isinstance(value, tuple | list | Sequence) and not isinstance(value, str | bytes)
+
+
+def _pair(part: Check) -> Check:
+    def check(value: Any) -> Vec2:
+        if not _is_sequence(value) or len(value) != 2:
+            raise BadValueError("a pair of numbers", value)
+        try:
+            return Vec2(part(value[0]), part(value[1]))
+        except BadValueError as error:
+            raise BadValueError(f"a pair, each {error.expected}", value) from None
+
+    return check
+
+
+def _flag(value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise BadValueError("True or False", value)
+    return bool(value)
+
+
+def _file_name(value: Any) -> str:
+    if not isinstance(value, str | os.PathLike) or "\0" in str(value):
+        raise BadValueError("a file name", value)
+    return str(os.fspath(value))
+
+
+def _instance(cls: Any) -> Check:
+    expected = {str: "a string", types.NoneType: "None"}.get(cls, f"a {cls.__name__}")
+
+    def check(value: Any) -> Any:
+        if not isinstance(value, cls):
+            raise BadValueError(expected, value)
+        return value
+
+    return check
+
+
+def _choice(choices: tuple[Any, ...]) -> Check:
+    def check(value: Any) -> Any:
+        if not isinstance(value, str | int | enum.Enum | None) or value not in choices:
+            hint = suggest(value, map(str, choices))
+            expected = " or ".join(map(repr, choices))
+            raise BadValueError(expected, value, hint if hint.endswith("?") else "")
+        return value
+
+    return check
+
+
+def _union(options: list[Check]) -> Check:
+    def check(value: Any) -> Any:
+        errors, converted = [], []
+        for option in options:
+            try:
+                result = option(value)
+            except BadValueError as error:
+                if error.path:  # The right kind of thing, with a mistake inside it.
+                    raise
+                errors.append(error.expected)
+            else:
+                if result is value:  # So that `float | int` leaves a whole number whole.
+                    return value
+                converted.append(result)
+        if not converted:
+            raise BadValueError(", or ".join(errors), value)
+        return converted[0]
+
+    return check
+
+
+def _each(checks: Sequence[Check], values: Sequence[Any]) -> list[Any]:
+    items: list[Any] = []
+    try:
+        for check, value in zip(checks, values, strict=True):
+            items.append(check(value))
+    except BadValueError as error:
+        raise error.inside(f"[{len(items)}]") from None
+    return items
+
+
+def _tuple(args: tuple[Any, ...], meta: msgspec.Meta) -> Check:
+    repeats = ... in args
+    checks = [checker(arg, meta) for arg in args if arg is not ...]
+    fewest = (meta.min_length or 0) if repeats else len(checks)
+    most = meta.max_length if repeats else len(checks)
+    count = f"{fewest} or more" if most is None else f"{fewest} to {most}" if repeats else most
+    expected = f"a list of {count} items" if fewest or most else "a list"
+
+    def check(value: Any) -> tuple[Any, ...]:
+        if not _is_sequence(value) or not fewest <= len(value) <= (most or len(value)):
+            raise BadValueError(expected, value)
+        return tuple(_each(checks * len(value) if repeats else checks, value))
+
+    return check
+
+
+def _list(item: Check) -> Check:
+    def check(value: Any) -> list[Any]:
+        if not _is_sequence(value):
+            raise BadValueError("a list", value)
+        items = _each([item] * len(value), value)
+        if not isinstance(value, list):
+            return items
+        value[:] = items  # The user may hold this very list.
+        return value
+
+    return check
+
+
+def _mapping(check_key: Check, check_item: Check) -> Check:
+    def check(value: Any) -> FrozenMap[Any, Any]:
+        if not isinstance(value, Mapping):
+            raise BadValueError("a mapping", value)
+        items = {}
+        for key, item in value.items():
+            try:
+                items[check_key(key)] = check_item(item)
+            except BadValueError as error:
+                raise error.inside(f"[{key!r}]") from None
+        return FrozenMap(items)
+
+    return check
+
+
+def _dict(check_mapping: Check) -> Check:
+    def check(value: Any) -> dict[Any, Any]:
+        items = check_mapping(value)
+        if not isinstance(value, dict) or isinstance(value, FrozenMap):
+            return dict(items)
+        value.update(items)  # The user may hold this very dict.
+        return value
+
+    return check
+
+
+def _record(cls: type) -> Check:
+    is_instance = _instance(cls)
+
+    def check(value: Any) -> Any:
+        check_record(is_instance(value))
+        return value
+
+    return check
+
+
+_finite_number = _number(float, msgspec.Meta(extra={"finite": True}))
+_whole_number = _number(int, _NO_META)
+_finite_pair = _pair(_finite_number)

@@ -1,0 +1,95 @@
+"""Things that are drawn."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, TypeAlias
+
+import msgspec
+
+from ecs_keep.components.component import Component
+from ecs_keep.components.fields import (
+    Accepts,
+    Color,
+    Crop,
+    MaybeFile,
+    MaybePoint,
+    Point,
+    Points,
+    about,
+    default,
+)
+from ecs_keep.components.vec2 import Vec2
+
+WHITE = (255, 255, 255)
+CENTER = Vec2(0.5, 0.5)
+SortLayer: TypeAlias = Annotated[int, about("Lower layers draw first; within one, lower y first.")]
+Tint: TypeAlias = Annotated[Color, about("Tints the picture, or stands in for a missing one.")]
+Texture: TypeAlias = Annotated[MaybeFile, about("The picture's file.")]
+AtlasRegion: TypeAlias = Annotated[str, about("A named part of it, from its `.meta` file.")]
+MaybeCrop: TypeAlias = Annotated[
+    Crop | None, about("A part of it by x, y, width and height, in place of a name.", "px", ge=0)
+]
+
+
+class Sprite(Component):
+    """A picture, or a box of colour."""
+
+    texture: Texture = default(None)
+    atlas_region: AtlasRegion = ""
+    crop: MaybeCrop = None
+    size: Annotated[MaybePoint, about("None for the picture's own.", "u", ge=0)] = default(None)
+    anchor: Annotated[Point, about("The fraction of the picture that sits on the node.")] = default(
+        CENTER
+    )
+    sort_layer: SortLayer = 0
+    flip_x: Annotated[bool, about("Mirror the picture left to right.")] = False
+    flip_y: Annotated[bool, about("Mirror the picture top to bottom.")] = False
+    color: Tint = default(WHITE)
+    blend: Annotated[Literal["alpha", "add"], about("Cover what is behind, or add light.")] = (
+        "alpha"
+    )
+    draw_mode: Annotated[Literal["stretch", "tiled"], about("How the picture fills `size`.")] = (
+        "stretch"
+    )
+    tile_size: Annotated[
+        MaybePoint, about("One repeat when tiled; None for the picture's size.", "u", gt=0)
+    ] = default(None)
+
+
+class Edge(msgspec.Struct, frozen=True, kw_only=True):
+    """A band along the stretches of a `SpriteShape` that face a certain way."""
+
+    from_degrees: Annotated[float, about("The first outward facing that it covers.", "°")] = 0.0
+    to_degrees: Annotated[float, about("The last outward facing that it covers.", "°")] = 360.0
+    size: Annotated[Point, about("One piece's length and depth.", "u", gt=0)] = default(
+        Vec2(16.0, 16.0)
+    )
+    offset: Annotated[float, about("Outwards. At 0 it lies wholly on the inner side.", "u")] = 0.0
+    color: Tint = default(WHITE)
+    texture: Texture = default(None)
+    atlas_region: AtlasRegion = ""
+
+
+class SpriteShape(Component):
+    """An outline, drawn as bands along it."""
+
+    points: Annotated[Points, about("Relative to the node.", "u")] = default(())
+    closed: Annotated[bool, about("Join the last point to the first.")] = False
+    smooth: Annotated[bool, about("Curve through the points, as a `Path` does.")] = False
+    collide: Annotated[bool, about("The outline is a wall on layer 1.")] = True
+    sort_layer: SortLayer = 0
+    edges: Annotated[Accepts[tuple[Edge, ...], Sequence[Edge]], about("The bands to draw.")] = (
+        default(())
+    )
+
+
+class Label(Component):
+    """Text in the world, or pinned to the view."""
+
+    text: Annotated[str, about("What it says.")] = ""
+    size: Annotated[float, about("The height of a line.", "u", gt=0)] = 8.0
+    color: Annotated[Color, about("The ink.")] = default(WHITE)
+    anchor: Annotated[Point, about("The fraction of the text that sits on the node.")] = default(
+        CENTER
+    )
+    sort_layer: SortLayer = 10
+    screen: Annotated[bool, about("Place it in view units from the top left, for a HUD.")] = False

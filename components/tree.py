@@ -1,0 +1,93 @@
+"""The node tree: parents, children, paths and visibility."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from ecs_keep.components.errors import KeepError
+from ecs_keep.components.index import Index
+
+if TYPE_CHECKING:
+    from ecs_keep.components.node import Node
+    from ecs_keep.components.store import Store
+
+# Placing a node recurses through its parents, well inside Python's stack at this depth.
+MAX_DEPTH = 256
+
+
+def ancestors(node: Node) -> Iterator[Node]:
+    """The parent, its parent and so on."""
+    while node._parent is not None:
+        node = node._parent
+        yield node
+
+
+def descendants(node: Node) -> list[Node]:
+    """Everything under a node, parents before their children."""
+    found = list(node._children or ())
+    for below in found:
+        found.extend(below._children or ())
+    return found
+
+
+def check_parent(store: Store, parent: Node, place: str, height: int = 1) -> None:
+    """Refuse a parent that cannot take a subtree `height` nodes tall."""
+    if getattr(parent, "_store", None) is not store:
+        raise KeepError(f"{place}: the parent must be a node of the same world, not {parent!r}.")
+    if not parent.alive:
+        raise KeepError(f"{place}: its parent, {parent}, has been despawned.")
+    if 1 + sum(1 for _ in ancestors(parent)) + height > MAX_DEPTH:
+        raise KeepError(f"{place}: the node tree may be {MAX_DEPTH} deep at most.")
+
+
+def height(node: Node) -> int:
+    return 1 + max(map(height, node._children or ()), default=0)
+
+
+def set_parent(node: Node, parent: Node | None) -> None:
+    store = node._store
+    if node._parent is not None and node._parent._children is not None:
+        node._parent._children.remove(node)
+    node._parent = parent
+    store.transforms.cells["parent"][node._row] = -1 if parent is None else parent._row
+    if parent is not None:
+        if parent._children is None:
+            parent._children = Index()
+        parent._children.add(node, None)
+        if store.transforms.cells["watched"][node._row]:
+            store.mark_watched(parent)
+    refresh_shown(node)
+
+
+def refresh_shown(node: Node) -> None:
+    shown = node._store.transforms.cells["shown"]
+    for each in (node, *descendants(node)):
+        shown[each._row] = each._visible and (each._parent is None or shown[each._parent._row])
+    node._store.note_move(node)
+
+
+def follow(starts: Iterable[Node], names: list[str]) -> Node | None:
+    """The first node reached from one of `starts` by going down through children of these names."""
+    found = list(starts)
+    for name in names:
+        found = [child for node in found for child in node._children or () if child._name == name]
+    return found[0] if found else None
+
+
+def path_of(node: Node, below: Node | None = None) -> str:
+    """A node's path, from the top of the tree or from under `below`."""
+    names = [node._name]
+    for above in ancestors(node):
+        if above is below:
+            break
+        names.append(above._name)
+    return "/".join(reversed(names))
+
+
+def find(store: Store, path: str) -> Node | None:
+    """The first node of that name, or else at that path."""
+    if path in store.named:
+        return next(iter(store.named[path]))
+    first, *rest = path.split("/")
+    return follow(store.named.get(first, ()), rest)

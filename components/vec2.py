@@ -1,0 +1,70 @@
+"""A point or a direction."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
+
+Pair: TypeAlias = Sequence[float]
+"""Any two numbers, where a `Vec2` is wanted."""
+
+
+class Vec2(NamedTuple):
+    """Two numbers. x runs right and y runs down."""
+
+    x: float = 0.0
+    y: float = 0.0
+
+    def __add__(self, other: Pair) -> Vec2:  # type: ignore[override]
+        x, y = other
+        return Vec2(self.x + x, self.y + y)
+
+    def __radd__(self, other: Pair) -> Vec2:
+        return self + other
+
+    def __sub__(self, other: Pair) -> Vec2:
+        x, y = other
+        return Vec2(self.x - x, self.y - y)
+
+    def __rsub__(self, other: Pair) -> Vec2:
+        x, y = other
+        return Vec2(x - self.x, y - self.y)
+
+    def __mul__(self, factor: float) -> Vec2:  # type: ignore[override]
+        return Vec2(self.x * factor, self.y * factor)
+
+    def __rmul__(self, factor: float) -> Vec2:  # type: ignore[override]
+        return self * factor
+
+    def __truediv__(self, divisor: float) -> Vec2:
+        return Vec2(self.x / divisor, self.y / divisor)
+
+    def __neg__(self) -> Vec2:
+        return Vec2(-self.x, -self.y)
+
+    def length(self) -> float:
+        return math.hypot(self.x, self.y)
+
+    def normalized(self) -> Vec2:
+        """The same direction with length 1. Zero stays zero."""
+        length = self.length()
+        return self / length if length else Vec2()
+
+    def dot(self, other: Pair) -> float:
+        x, y = other
+        return self.x * x + self.y * y
+
+    def distance_to(self, other: Pair) -> float:
+        x, y = other
+        return math.hypot(x - self.x, y - self.y)
+
+    def rotated(self, angle: float) -> Vec2:
+        """Turned by `angle` radians: a quarter turn takes right to down."""
+        cos, sin = math.cos(angle), math.sin(angle)
+        return Vec2(self.x * cos - self.y * sin, self.x * sin + self.y * cos)
+
+    def lerp(self, other: Pair, t: float) -> Vec2:
+        """The point `t` of the way to `other`."""
+        x, y = other
+        return Vec2(self.x + (x - self.x) * t, self.y + (y - self.y) * t)

@@ -1,0 +1,5 @@
+import sys
+
+from ecs_keep.cli import main
+
+sys.exit(main())

@@ -1,0 +1,41 @@
+"""The `ecs-keep` command. Each subcommand is a module here, with `add_arguments` and `run`."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from ecs_keep.components.errors import KeepError
+
+_COMMANDS = {
+    "list": "list the demos",
+    "run": "play a scene, or step it headless",
+    "profile": "time each system of a scene",
+    "check": "compile scripts and list scenes' problems",
+    "replay": "play a recording back and verify it",
+    "pack": "pack pictures into a sheet and an animation",
+    "new": "write a small working game",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(
+        prog="ecs-keep", description="With no command, opens the gallery of demos."
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for name, summary in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+        if name in words[:1]:  # The others need not be imported.
+            importlib.import_module(f"{__name__}.{name}").add_arguments(command)
+    arguments = parser.parse_args(words)
+    module = importlib.import_module(f"{__name__}.{arguments.command or 'gallery'}")
+    try:
+        return int(module.run(arguments))
+    except KeepError as error:
+        from ecs_keep.cli.reporting import explain
+
+        print(explain(error), file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

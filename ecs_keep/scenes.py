@@ -1,0 +1,99 @@
+"""Finds the scene that a name on the command line stands for."""
+
+import dataclasses
+import importlib
+import inspect
+import sys
+import types
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from ecs_keep.components.errors import KeepError, LoadError, suggest
+from ecs_keep.demos import DEMOS
+from ecs_keep.systems.assets import existing_file, read_bytes
+from ecs_keep.world import World
+
+Build = Callable[[World], object]
+
+LEVEL_SUFFIXES = (".ldtk", ".tmx", ".tmj")
+
+
+@dataclasses.dataclass(frozen=True)
+class Scene:
+    """Something that can fill a fresh world, again and again."""
+
+    name: str
+    build: Build
+    file: Path | None = None
+    """The file that it is written in. Its folder is the world's assets folder."""
+    read_again: Callable[[], "Scene"] | None = None
+    """Gives the scene as its file now has it."""
+
+    def new_world(self, seed: int = 0) -> World:
+        world = World(seed, assets=self.file and self.file.parent)
+        self.build(world)
+        return world
+
+
+def scene_of(build: Build) -> Scene:
+    """The scene that a build function makes."""
+    if not callable(build):
+        raise KeepError(f"A scene is a World or a function of one, not {build!r}.")
+    code = getattr(inspect.unwrap(getattr(build, "func", build)), "__code__", None)
+    file = Path(code.co_filename).absolute() if code else None
+    name = getattr(build, "__name__", "scene")
+    return Scene(file.stem, build, file) if file and file.is_file() else Scene(name, build)
+
+
+def find_scene(name: str, solid: Sequence[str] = (), level: str | None = None) -> Scene:
+    """A demo, `game.py`, `game.py:function`, a level or a world file."""
+
+    def again() -> Scene:
+        return find_scene(name, solid, level)
+
+    if name in DEMOS:
+        build = importlib.import_module(f"ecs_keep.demos.{name}").build
+        return dataclasses.replace(scene_of(build), name=name)
+    file_name, colon, function = name.rpartition(":")
+    if not (colon and file_name.endswith(".py")):
+        file_name, function = name, "build"
+    file = Path(file_name).absolute()
+    if not file.suffix and not file.is_file():
+        raise KeepError(f'There is no demo or file "{name}".{suggest(name, DEMOS)}')
+    existing_file(file)
+    if file.suffix == ".py":
+        return Scene(name, _python_build(file, function), file, again)
+    if is_level(file):
+        from ecs_keep.levels import level_scene
+
+        return Scene(name, level_scene(file, solid, level), file, again)
+    return Scene(name, lambda world: world.restore(file), file, again)
+
+
+def is_level(file: Path) -> bool:
+    if file.suffix.lower() == ".json":  # Tiled's older name for a map, and ours for a world.
+        text = read_bytes(file)
+        return b'"orientation"' in text and b'"tilesets"' in text and b'"nodes"' not in text
+    return file.suffix.lower() in LEVEL_SUFFIXES
+
+
+def _python_build(file: Path, function: str) -> Build:
+    """Run a user's file as `python game.py` would, but under another name than `__main__`."""
+    if str(file.parent) not in sys.path:
+        sys.path.insert(0, str(file.parent))
+    taken = sys.modules.get(file.stem)
+    is_free = taken is None or getattr(taken, "__file__", None) == str(file)
+    module = types.ModuleType(file.stem if is_free else f"{file.stem} (scene)")
+    module.__file__ = str(file)
+    sys.modules[module.__name__] = module
+    # Compiled afresh: cached bytecode would miss a second save within the same second.
+    exec(compile(read_bytes(file), file, "exec", dont_inherit=True), module.__dict__)
+    build: Build | None = getattr(module, function, None)
+    if not callable(build):
+        functions = [
+            name
+            for name, value in vars(module).items()
+            if inspect.isfunction(value) and value.__module__ == module.__name__
+        ]
+        raise LoadError(f"{file}: it has no def {function}(world).{suggest(function, functions)}")
+    return build

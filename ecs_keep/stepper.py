@@ -1,0 +1,72 @@
+"""One step from start to end, and what has to wait until it is over."""
+
+from collections import deque
+from collections.abc import Callable
+
+from ecs_keep.components.errors import KeepError, ScriptError
+from ecs_keep.schedule import Schedule
+from ecs_keep.systems.state import State
+
+_FAULTS_SHOWN = 10
+
+
+class Stepper:
+    def __init__(self, state: State, schedule: Schedule) -> None:
+        self._state, self._schedule = state, schedule
+        self._running = False
+        self._put_off: deque[Callable[[], object]] = deque()
+        self.before_step: Callable[[], object] | None = None
+        """For a recording, which notes or sets the input."""
+
+    def step(self) -> None:
+        state = self._state
+        self._refuse_nesting("step")
+        if self.before_step is not None:
+            self.before_step()
+        self._running, state.stepping = True, not state.paused
+        state.input._begin_step()
+        try:
+            self._schedule.run(state.paused)
+        finally:
+            state.steps += state.stepping
+            self._running = state.stepping = False
+            state.input._end_step()
+        self._finish()
+
+    def run_alone(self, name: str) -> None:
+        self._refuse_nesting("run_system")
+        self._running = True
+        try:
+            self._schedule.run_one(name)
+        finally:
+            self._running = False
+        self._finish()
+
+    def between_steps(self, action: Callable[[], object]) -> None:
+        """Do something now, or when the step under way ends."""
+        if self._running:
+            self._put_off.append(action)
+        else:
+            action()
+
+    def pause(self, paused: bool) -> None:
+        self.between_steps(lambda: setattr(self._state, "paused", paused))
+
+    def _refuse_nesting(self, call: str) -> None:
+        if self._running:
+            raise KeepError(f"world.{call} cannot be called from inside a step.")
+
+    def _finish(self) -> None:
+        while self._put_off:
+            self._put_off.popleft()()
+        if faults := self._state.faults:
+            self._state.faults = []
+            raise faults[0] if len(faults) == 1 else _combine(faults)
+
+
+def _combine(faults: list[KeepError]) -> KeepError:
+    lines = [str(fault) for fault in faults[:_FAULTS_SHOWN]]
+    if len(faults) > _FAULTS_SHOWN:
+        lines.append(f"And {len(faults) - _FAULTS_SHOWN} more.")
+    is_script = any(isinstance(fault, ScriptError) for fault in faults)
+    return (ScriptError if is_script else type(faults[0]))("\n".join(lines))

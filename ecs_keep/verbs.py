@@ -1,0 +1,89 @@
+"""The script verbs as Python functions. Each takes the node first, and acts at once."""
+
+from ecs_keep.systems.animation.verbs import in_state, set_param_flag, set_param_number
+from ecs_keep.systems.luck import random
+from ecs_keep.systems.messages import (
+    emit,
+    emit_to,
+    heard,
+    heard_from,
+    heard_value,
+    keep_point,
+    kept_point,
+)
+from ecs_keep.systems.nodes import (
+    alive,
+    despawn,
+    find,
+    in_group,
+    move_to,
+    nearest,
+    position,
+    position_of,
+    rotation,
+    set_rotation,
+    set_text,
+    set_visible,
+    spawn,
+    this,
+    time,
+    translate,
+    within,
+)
+from ecs_keep.systems.physics.areas import overlapping
+from ecs_keep.systems.physics.bodies import set_velocity
+from ecs_keep.systems.physics.sight import can_see, nearest_seen
+from ecs_keep.systems.player import held, play_sound, pointer, pressed
+from ecs_keep.systems.tiles import cell_at, cell_center, get_tile, set_tile
+from ecs_keep.systems.timers import start_timer, stop_timer, time_left
+from ecs_keep.systems.tweens import anneal_position, anneal_rotation, pulse_turn, stop_tweens
+
+__all__ = [
+    "alive",
+    "anneal_position",
+    "anneal_rotation",
+    "can_see",
+    "cell_at",
+    "cell_center",
+    "despawn",
+    "emit",
+    "emit_to",
+    "find",
+    "get_tile",
+    "heard",
+    "heard_from",
+    "heard_value",
+    "held",
+    "in_group",
+    "in_state",
+    "keep_point",
+    "kept_point",
+    "move_to",
+    "nearest",
+    "nearest_seen",
+    "overlapping",
+    "play_sound",
+    "pointer",
+    "position",
+    "position_of",
+    "pressed",
+    "pulse_turn",
+    "random",
+    "rotation",
+    "set_param_flag",
+    "set_param_number",
+    "set_rotation",
+    "set_text",
+    "set_tile",
+    "set_velocity",
+    "set_visible",
+    "spawn",
+    "start_timer",
+    "stop_timer",
+    "stop_tweens",
+    "this",
+    "time",
+    "time_left",
+    "translate",
+    "within",
+]

@@ -1,0 +1,339 @@
+"""The world: what a game is composed in, and stepped through."""
+
+from __future__ import annotations
+
+import os
+import random
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+import esper
+
+from ecs_keep.canvas import Canvas
+from ecs_keep.components import tree
+from ecs_keep.components.animation import StateMachine
+from ecs_keep.components.checks import as_number, as_point, as_text, as_whole
+from ecs_keep.components.errors import KeepError, suggest
+from ecs_keep.components.node import Node, Signal, check_callback
+from ecs_keep.components.store import Store
+from ecs_keep.components.vec2 import Pair, Vec2
+from ecs_keep.problems import find_problems
+from ecs_keep.schedule import Schedule
+from ecs_keep.stepper import Stepper
+from ecs_keep.systems import animation, navigation, scripts
+from ecs_keep.systems.assets import Assets
+from ecs_keep.systems.input import Input
+from ecs_keep.systems.physics import picking, sight
+from ecs_keep.systems.problem import Problem
+from ecs_keep.systems.signals import Listener
+from ecs_keep.systems.spawning import spawn
+from ecs_keep.systems.state import State
+from ecs_keep.user_systems import make_system
+
+if TYPE_CHECKING:
+    from ecs_keep.profiler import Report
+
+A = TypeVar("A")
+B = TypeVar("B")
+C = TypeVar("C")
+D = TypeVar("D")
+E = TypeVar("E")
+FilePath = str | os.PathLike[str]
+
+
+class World:
+    """A scene's nodes, the systems that run on them, and a clock that moves in fixed steps.
+
+    The same scene, seed and input give the same state at every step.
+    """
+
+    def __init__(
+        self, seed: int = 0, steps_per_second: float = 60, assets: FilePath | None = None
+    ) -> None:
+        if as_number(steps_per_second, "steps_per_second") <= 0:
+            raise KeepError(f"steps_per_second must be above 0, not {steps_per_second}.")
+        files = Assets(Path(assets or "").absolute())
+        self._store = Store(self)
+        self._store.vetting[StateMachine] = animation.vet_machine
+        self._state = State(self._store, as_whole(seed, "seed"), float(steps_per_second), files)
+        self._schedule = Schedule(self._state)
+        self._stepper = Stepper(self._state, self._schedule)
+        self._drawers: list[Callable[[World, Canvas], object]] = []
+        self._quitting = False
+
+    # Nodes
+
+    def spawn(
+        self,
+        name: str,
+        *components: object,
+        position: Pair = (0, 0),
+        rotation: float = 0,
+        scale: Pair = (1, 1),
+        parent: Node | None = None,
+        groups: Iterable[str] = (),
+        visible: bool = True,
+    ) -> Node:
+        """Make a node. Its components are checked first, and a mistake spawns nothing."""
+        placed = position, rotation, scale
+        return spawn(self._state, name, components, placed, parent, groups, visible)
+
+    def add_prefab(self, name: str, fn: Callable[[World, Vec2], Node]) -> None:
+        """Let scripts `spawn(name, point)` the node that `fn(world, position)` makes."""
+        if not callable(fn):
+            raise KeepError(f'Prefab "{name}" needs a function of (world, position), not {fn!r}.')
+        self._state.prefabs[as_text(name, "a prefab's name")] = fn
+
+    def find(self, name: str) -> Node:
+        """The first node of that name, or at a path such as "track/cart"."""
+        node = tree.find(self._store, as_text(name, "find: the name"))
+        if node is None:
+            known = map(tree.path_of, self.nodes) if "/" in name else self._store.named
+            raise KeepError(f'There is no node "{name}".{suggest(name, known)}')
+        return node
+
+    @property
+    def nodes(self) -> list[Node]:
+        """Every node. Like all lists of nodes, it is in spawn order."""
+        return list(self._store.nodes.values())
+
+    def group(self, name: str) -> list[Node]:
+        """The nodes in a group."""
+        return list(self._store.group(name))
+
+    @overload
+    def query(self, a: type[A], /) -> Iterator[tuple[Node, A]]: ...
+    @overload
+    def query(self, a: type[A], b: type[B], /) -> Iterator[tuple[Node, A, B]]: ...
+    @overload
+    def query(self, a: type[A], b: type[B], c: type[C], /) -> Iterator[tuple[Node, A, B, C]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], d: type[D], /
+    ) -> Iterator[tuple[Node, A, B, C, D]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], d: type[D], e: type[E], /
+    ) -> Iterator[tuple[Node, A, B, C, D, E]]: ...
+    @overload
+    def query(self, *types: type | str) -> Iterator[tuple[Any, ...]]: ...
+    def query(self, *types: Any) -> Iterator[tuple[Any, ...]]:
+        """Each node that has all these components, with them. Spawning meanwhile is safe."""
+        return self._store.query(types)
+
+    def single(self, kind: type[A]) -> A:
+        """The one component of a type."""
+        found = list(self.query(kind))
+        if len(found) != 1:
+            name = getattr(kind, "__name__", kind)
+            where = "".join(f", on {node}" for node, _ in found[:3])
+            raise KeepError(f"single({name}) needs exactly one, and found {len(found)}{where}.")
+        return found[0][1]
+
+    # Places
+
+    def nodes_at(self, point: Pair, group: str | None = None) -> list[Node]:
+        """The shown nodes whose collider, body or sprite covers a point."""
+        return picking.nodes_at(self._state, as_point(point, "nodes_at: the point"), group)
+
+    def nodes_in_circle(self, center: Pair, radius: float, group: str | None = None) -> list[Node]:
+        """The shown nodes whose position is in a circle."""
+        center = as_point(center, "nodes_in_circle: the center")
+        return picking.nodes_in_circle(self._state, center, radius, group)
+
+    def nodes_in_rect(self, a: Pair, b: Pair, group: str | None = None) -> list[Node]:
+        """The shown nodes whose position is in the rectangle with these opposite corners."""
+        a, b = as_point(a, "nodes_in_rect: a"), as_point(b, "nodes_in_rect: b")
+        return picking.nodes_in_rect(self._state, a, b, group)
+
+    def raycast(self, a: Pair, b: Pair, mask: int = 1) -> sight.Hit | None:
+        """The first wall on the line from a to b. A collider that holds `a` does not count."""
+        a, b = as_point(a, "raycast: a"), as_point(b, "raycast: b")
+        return sight.raycast(self._state, a, b, as_whole(mask, "raycast: the mask"))
+
+    def nav_map(self, node: Node, walkable_painted: bool | None = None) -> navigation.NavMap:
+        """The live map of a node that has a `NavRegion` or a `TileMap`."""
+        if not isinstance(node, Node) or node.world is not self:
+            raise KeepError(f"nav_map needs a node of this world, not {node!r}. Use world.find.")
+        return navigation.nav_map(node, walkable_painted)
+
+    # Time
+
+    def step(self, n: int = 1) -> None:
+        """Advance by `n` fixed steps."""
+        for _ in range(as_whole(n, "step: the number of steps")):
+            self._stepper.step()
+
+    @property
+    def steps(self) -> int:
+        """How many steps have finished."""
+        return self._state.steps
+
+    @property
+    def time(self) -> float:
+        """Those steps in seconds."""
+        return self._state.time
+
+    @property
+    def dt(self) -> float:
+        """The seconds in one step."""
+        return self._state.dt
+
+    @property
+    def paused(self) -> bool:
+        """While paused, the clock stands and only `always` systems run."""
+        return self._state.paused
+
+    @paused.setter
+    def paused(self, paused: bool) -> None:
+        self._stepper.pause(bool(paused))
+
+    def change_scene(self, build: Callable[[World], object]) -> None:
+        """Drop the nodes, added systems, drawers and connections, unpause, and call `build`."""
+        if not callable(build):
+            raise KeepError(f"change_scene needs a function of the world, not {build!r}.")
+
+        def change() -> None:
+            self._state.clear()
+            self._state.paused = False
+            self._schedule.reset()
+            self._drawers = []
+            build(self)
+
+        self._stepper.between_steps(change)
+
+    def quit(self) -> None:
+        """Close the window, or end a headless run, once this step is over."""
+        self._quitting = True
+
+    # Systems
+
+    def add_system(
+        self,
+        system: Callable[[World], object] | esper.Processor,
+        name: str | None = None,
+        before: str | None = None,
+        after: str | None = None,
+        always: bool = False,
+    ) -> None:
+        """Run a `def f(world)` or a processor every step: after `scripts`, unless placed."""
+        self._schedule.add(make_system(self, system, name, always), before, after)
+
+    @property
+    def systems(self) -> list[str]:
+        """The systems' names, in the order that they run."""
+        return [system.name for system in self._schedule.systems]
+
+    def remove_system(self, name: str) -> None:
+        """Take a system out."""
+        self._schedule.remove(name)
+
+    def enable_system(self, name: str, enabled: bool = True) -> None:
+        """Skip a system, or run it again."""
+        self._schedule.find(name).enabled = enabled
+
+    def run_system(self, name: str) -> None:
+        """Run one system alone, once, without advancing the clock."""
+        self._stepper.run_alone(name)
+
+    def profile(self) -> AbstractContextManager[Report]:
+        """Time each system that runs inside a `with` block."""
+        from ecs_keep.profiler import profile
+
+        return profile(self)
+
+    def problems(self) -> list[Problem]:
+        """What in the scene will not work as expected, and the way out of each."""
+        return find_problems(self._state)
+
+    # Scripts
+
+    def load_script(self, path: FilePath) -> Any:
+        """Compile a `.rgs` file. The result has an attribute for each component and enum."""
+        return scripts.load_script(self._state, self._state.assets.path(Path(path)))
+
+    def compile_script(self, source: str, name: str = "<script>") -> Any:
+        """Like `load_script`, from text."""
+        return scripts.compile_script(self._state, as_text(source, "a script's source"), name)
+
+    def reload_scripts(self) -> None:
+        """Swap in the code of changed files. If one does not compile, nothing changes."""
+        self._stepper.between_steps(lambda: scripts.reload_scripts(self._state))
+
+    def add_script_function(self, fn: Callable[..., Any]) -> None:
+        """Offer an annotated function, whose first parameter is the node, to later scripts."""
+        scripts.add_script_function(self._state, fn)
+
+    # Signals
+
+    def connect(
+        self, signal: str, fn: Callable[[Signal], object], group: str | None = None
+    ) -> None:
+        """Call `fn` whenever any node, or any in a group, hears a signal."""
+        check_callback(signal, fn)
+        signals = self._state.signals
+        signals.listeners = [*signals.listeners, Listener(signal, fn, group)]
+
+    def disconnect(self, signal: str, fn: Callable[[Signal], object]) -> None:
+        """Undo `connect`."""
+        signals = self._state.signals
+        signals.listeners = [each for each in signals.listeners if each[:2] != (signal, fn)]
+
+    def emit_to(self, group: str, signal: str, value: float = 0) -> None:
+        """Have every node in a group hear a signal on the next step."""
+        self._state.signals.send_checked(self._store.group(group), signal, value, None)
+
+    # The player, chance and files
+
+    @property
+    def input(self) -> Input:
+        """What the player is doing."""
+        return self._state.input
+
+    def add_drawer(self, fn: Callable[[World, Canvas], object]) -> None:
+        """Call `fn(world, canvas)` each frame, to draw over the scene."""
+        if not callable(fn):
+            raise KeepError(f"add_drawer needs a function of (world, canvas), not {fn!r}.")
+        self._drawers.append(fn)
+
+    @property
+    def random(self) -> random.Random:
+        """The seeded generator. It is saved with the world."""
+        return self._state.random
+
+    @property
+    def assets(self) -> Path:
+        """The folder that relative file names are looked for in."""
+        return self._state.assets.folder
+
+    @assets.setter
+    def assets(self, folder: FilePath) -> None:
+        self._state.assets.folder = Path(folder).absolute()
+
+    # Saving
+
+    def register(self, *types: type) -> None:
+        """Make Python components known, so that `restore` can build them."""
+        self._store.register(types)
+
+    def state_hash(self) -> str:
+        """A digest of all that `save` would write."""
+        from ecs_keep import saves
+
+        return saves.state_hash(self._state)
+
+    def save(self, path: FilePath) -> None:
+        """Write the whole game to a world file."""
+        from ecs_keep import saves
+
+        file = self._state.assets.path(Path(path))
+        self._stepper.between_steps(lambda: saves.save(self._state, file))
+
+    def restore(self, path: FilePath) -> None:
+        """Replace the game with a world file's. Systems, prefabs and `connect` callbacks stay."""
+        from ecs_keep import saves
+
+        file = self._state.assets.path(Path(path))
+        self._stepper.between_steps(lambda: saves.restore(self, file))

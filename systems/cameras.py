@@ -1,0 +1,32 @@
+"""The `cameras` system."""
+
+from ecs_keep.components.cameras import Camera, Confiner
+from ecs_keep.components.checks import write
+from ecs_keep.components.node import Node
+from ecs_keep.components.vec2 import Vec2
+from ecs_keep.systems.state import State
+
+
+def cameras(state: State) -> None:
+    for node, camera in state.store.all(Camera):
+        view_size = Vec2(camera.width, camera.extent) / camera.zoom
+        write(camera, "center", confine(state, node.global_position, view_size))
+
+
+def active_camera(state: State) -> tuple[Node, Camera] | None:
+    return next((pair for pair in state.store.all(Camera) if pair[1].active), None)
+
+
+def confine(state: State, point: Vec2, view_size: Vec2) -> Vec2:
+    """The middle of a view that looks at a point, kept inside the first confiner round it.
+
+    A window calls this with the size that it really shows, which the game's state cannot
+    depend on.
+    """
+    for node, confiner in state.store.all(Confiner):
+        middle, (width, height) = node.global_position, confiner.bounds
+        x, y = point - middle
+        if abs(x) <= width / 2 and abs(y) <= height / 2:
+            slack_x, slack_y = max(width - view_size.x, 0) / 2, max(height - view_size.y, 0) / 2
+            return middle + Vec2(min(max(x, -slack_x), slack_x), min(max(y, -slack_y), slack_y))
+    return point

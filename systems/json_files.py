@@ -1,0 +1,159 @@
+"""Reads our own JSON files into typed values, with errors that name the file and the place."""
+
+import enum
+import math
+import re
+import types
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar, get_args, get_origin
+
+import msgspec
+
+from ecs_keep.components.checks import (
+    BadValueError,
+    checker,
+    fields_of,
+    is_record,
+    is_union,
+    split_annotation,
+)
+from ecs_keep.components.errors import LoadError, suggest
+from ecs_keep.systems.assets import read_text
+
+T = TypeVar("T")
+
+INFINITIES = {"inf": math.inf, "-inf": -math.inf}
+
+
+def read_json(path: Path) -> Any:
+    """A file's plain JSON value."""
+    text = read_text(path)
+    try:
+        return msgspec.json.decode(text)
+    except RecursionError:
+        raise LoadError(f"{path}: its brackets nest too deep to read.") from None
+    except msgspec.MsgspecError as error:
+        raise LoadError(
+            f"{path}{_place_of(error, text)}: this is not valid JSON: {error}."
+        ) from None
+
+
+def _place_of(error: Exception, text: str) -> str:
+    byte = re.search(r"\(byte (\d+)\)", str(error))
+    before = text.encode()[: int(byte[1])].decode(errors="ignore") if byte else text
+    return f":{before.count(chr(10)) + 1}:{len(before) - before.rfind(chr(10))}"
+
+
+def load_json(path: Path, cls: type[T]) -> T:
+    """A file as a Struct, checked field by field."""
+    loaded: T = Decoder(path).decode(read_json(path), cls, "")
+    return loaded
+
+
+class Decoder:
+    """Builds typed values from plain JSON. A subclass adds types by overriding `build`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def decode(self, raw: Any, annotation: Any, place: str) -> Any:
+        """`raw` as that type. `place` is where it stands in the file, such as "nodes[2]"."""
+        try:
+            built = self.build(raw, annotation)
+            return built if is_record(annotation) else checker(annotation)(built)
+        except BadValueError as error:
+            error.path = (place + error.path).lstrip(".") or "the file"
+            raise LoadError(error.explain(f"{self.path}: ")) from None
+        except RecursionError:
+            raise LoadError(f"{self.path}: {place or 'the file'} nests too deep to read.") from None
+
+    def build(self, raw: Any, annotation: Any) -> Any:
+        """Give `raw` the shape of its type. The record that holds it checks the rest."""
+        bare = split_annotation(annotation)[0]
+        origin, args = get_origin(bare), get_args(bare)
+        if bare is float:
+            return INFINITIES.get(raw, raw) if isinstance(raw, str) else raw
+        if is_union(bare):
+            return self._one_of(raw, args)
+        if origin in (list, tuple, set, frozenset) and args:
+            return origin(self._items(raw, args if origin is tuple else (args[0], ...)))
+        if origin in (dict, Mapping) and args:
+            return self._mapping(raw, *args)
+        if isinstance(bare, enum.EnumType):
+            return self._variant(raw, bare)
+        return self.record(raw, bare) if is_record(bare) else raw
+
+    def record(self, raw: Any, cls: type) -> Any:
+        if not isinstance(raw, dict):
+            raise BadValueError("an object", raw)
+        fields, values = fields_of(cls), {}
+        for name, item in raw.items():
+            if name not in fields:
+                shown = [field.name for field in fields.values() if not field.hidden]
+                raise MisfitError(f'has no field "{name}".{suggest(name, shown)}')
+            try:
+                values[name] = fields[name].check(self.build(item, fields[name].type))
+            except BadValueError as error:
+                raise error.inside(f".{name}") from None
+        for name, field in fields.items():
+            if field.make_default is None and name not in values:
+                raise MisfitError(f'needs the field "{name}".')
+        return self.construct(cls, values)
+
+    def construct(self, cls: type, values: dict[str, Any]) -> Any:
+        return cls(**values)
+
+    def _one_of(self, raw: Any, options: tuple[Any, ...]) -> Any:
+        if raw is None and types.NoneType in options:
+            return None
+        errors = []
+        for option in (option for option in options if option is not types.NoneType):
+            try:
+                built = self.build(raw, option)
+                checker(option)(built)
+            except BadValueError as error:
+                errors.append(error)
+            else:
+                return built
+        raise max(errors, key=lambda error: (len(error.path), isinstance(error, MisfitError)))
+
+    def _items(self, raw: Any, kinds: tuple[Any, ...]) -> list[Any]:
+        repeats = ... in kinds
+        if not isinstance(raw, list) or not (repeats or len(raw) == len(kinds)):
+            raise BadValueError("a list" if repeats else f"a list of {len(kinds)} items", raw)
+        items: list[Any] = []
+        try:
+            for index, item in enumerate(raw):
+                items.append(self.build(item, kinds[0 if repeats else index]))
+        except BadValueError as error:
+            raise error.inside(f"[{len(items)}]") from None
+        return items
+
+    def _mapping(self, raw: Any, key_type: Any, item_type: Any) -> dict[Any, Any]:
+        if key_type is not str:  # JSON's keys are strings, so other keys come as pairs.
+            return dict(self._items(raw, (tuple[key_type, item_type], ...)))
+        if not isinstance(raw, dict):
+            raise BadValueError("an object", raw)
+        items = {}
+        for key, item in raw.items():
+            try:
+                items[key] = self.build(item, item_type)
+            except BadValueError as error:
+                raise error.inside(f"[{key!r}]") from None
+        return items
+
+    def _variant(self, raw: Any, cls: Any) -> Any:
+        if not isinstance(raw, str) or raw not in cls.__members__:
+            raise BadValueError(f"a {cls.__name__}", raw, suggest(raw, cls.__members__))
+        return cls[raw]
+
+
+class MisfitError(BadValueError):
+    """Something wrong at a place in a file, other than a value of the wrong type."""
+
+    def __init__(self, complaint: str) -> None:
+        super().__init__(complaint, None)
+
+    def explain(self, place: str) -> str:
+        return f"{place}{self.path} {self.expected}"

@@ -1,0 +1,106 @@
+"""The `path_follow` system."""
+
+import bisect
+import math
+from collections.abc import Iterator
+
+from ecs_keep.components.checks import write
+from ecs_keep.components.node import Node
+from ecs_keep.components.paths import Path, PathFollow
+from ecs_keep.systems.curves import Curve, curve_through
+from ecs_keep.systems.problem import Problem, problem
+from ecs_keep.systems.signals import MAX_PER_STEP
+from ecs_keep.systems.state import EPSILON, State
+
+Event = tuple[str, float]
+
+
+def path_follow(state: State) -> None:
+    for node, follower in state.store.all(PathFollow):
+        if (found := _path_of(node, follower)) is None:
+            continue
+        path_node, path = found
+        curve = curve_through(path.points, path.closed, path.smooth)
+        if path.closed and curve.length:
+            write(follower, "progress", follower.progress % curve.length)
+        if follower.playing and follower.speed:
+            for name, value in _advance(follower, curve, path.closed, state.dt)[:MAX_PER_STEP]:
+                state.signals.send(node, name, value, node)
+        _place(node, follower, curve, path_node)
+
+
+def _path_of(node: Node, follower: PathFollow) -> tuple[Node, Path] | None:
+    path_node = follower.path or node._parent
+    if path_node is None or path_node is node:
+        return None
+    path: Path | None = path_node._components.get(Path)
+    return (path_node, path) if path is not None and path.points else None
+
+
+def _advance(follower: PathFollow, curve: Curve, closed: bool, dt: float) -> list[Event]:
+    """Move one step's distance, a stretch at a time between the path's ends."""
+    wraps = closed or follower.at_end == "loop"
+    stops = not wraps and follower.at_end == "stop"
+    events: list[Event] = []
+    here, to_go = min(max(follower.progress, 0.0), curve.length), abs(follower.speed) * dt
+    if wraps and here == (curve.length if follower.speed > 0 else 0.0):
+        here = curve.length - here
+    while (curve.length or stops) and len(events) < MAX_PER_STEP:
+        end = curve.length if follower.speed > 0 else 0.0
+        if to_go < abs(end - here) - EPSILON:
+            there = here + math.copysign(to_go, follower.speed)
+            events += _points_passed(curve.marks, here, there)
+            here = there
+            break
+        events += _points_passed(curve.marks, here, end)
+        here, to_go = end, max(to_go - abs(end - here), 0.0)
+        if stops:
+            write(follower, "playing", False)
+            events.append(("path:ended", 0.0))
+            break
+        if wraps:
+            here = curve.length - end
+            # The start of an open path is jumped to; that of a closed one is walked over.
+            if closed and follower.speed > 0:
+                events.append(("path:point", 0.0))
+            events.append(("path:looped", 0.0))
+        else:
+            write(follower, "speed", -follower.speed)
+            events.append(("path:turned", 0.0))
+    write(follower, "progress", here)
+    return events
+
+
+def _points_passed(marks: list[float], start: float, end: float) -> list[Event]:
+    """The points after `start`, up to and with `end`, in the order that they are met."""
+    if start <= end:
+        indexes = range(*(bisect.bisect_right(marks, at + EPSILON) for at in (start, end)))
+    else:
+        indexes = range(*(bisect.bisect_left(marks, at - EPSILON) for at in (end, start)))[::-1]
+    return [("path:point", float(index)) for index in indexes]
+
+
+def _place(node: Node, follower: PathFollow, curve: Curve, path_node: Node) -> None:
+    point, chord = curve.at(follower.progress, backwards=follower.speed < 0)
+    placed, offset = path_node._placement(), follower.offset
+    if follower.rotate and chord != (0, 0):
+        heading = placed._replace(x=0.0, y=0.0).to_world(-chord if follower.speed < 0 else chord)
+        angle = math.atan2(heading.y, heading.x)
+        offset = offset.rotated(angle)
+        if node.global_rotation != angle:
+            node.global_rotation = angle
+    position = placed.to_world(point) + offset
+    if node._parent is not None:
+        position = node._parent._placement().to_local(position)
+    if node.position != position:  # So that a standing door does not rebake the maps.
+        node.position = position
+
+
+def problems(state: State) -> Iterator[Problem]:
+    for node, follower in state.store.all(PathFollow):
+        if _path_of(node, follower) is None:
+            yield problem(
+                node,
+                "its PathFollow has no path, so it will not move. Put it under a node "
+                "whose Path has points, or set PathFollow.path to such a node.",
+            )

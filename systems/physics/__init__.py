@@ -1,0 +1,1 @@
+"""Bodies, walls, sight and areas."""

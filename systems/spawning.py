@@ -1,0 +1,48 @@
+"""Makes a node from a user's arguments, or refuses them and makes nothing."""
+
+from collections.abc import Iterable
+
+from ecs_keep.components import tree
+from ecs_keep.components.checks import as_text
+from ecs_keep.components.errors import KeepError
+from ecs_keep.components.node import Node
+from ecs_keep.components.transform import Transform
+from ecs_keep.components.vec2 import Pair
+from ecs_keep.systems.state import State
+
+
+def spawn(
+    state: State,
+    name: str,
+    components: Iterable[object],
+    placed: tuple[Pair, float, Pair],
+    parent: Node | None,
+    groups: Iterable[str],
+    visible: bool,
+) -> Node:
+    store = state.store
+    node = Node(store, as_text(name, "spawn: the first argument, the name,"), state.step_number)
+    transform = Transform(position=placed[0], rotation=placed[1], scale=placed[2])
+    components = [store.upgrade(component) for component in components]
+    store.check([transform, *components], node)
+    if parent is not None:
+        tree.check_parent(store, parent, str(node))
+    names = _group_names(node, groups)
+    store.insert(node, transform)
+    for component in components:
+        store.attach(node, component)
+    for group in names:
+        node.add_to_group(group)
+    if parent is not None:
+        tree.set_parent(node, parent)
+    if not visible:
+        node.visible = False
+    return node
+
+
+def _group_names(node: Node, groups: Iterable[str]) -> list[str]:
+    if isinstance(groups, str):
+        return [groups]
+    if not isinstance(groups, Iterable):
+        raise KeepError(f"{node}: groups must be a list of names, not {groups!r}.")
+    return [as_text(group, "a group's name", node) for group in groups]

@@ -1,0 +1,31 @@
+"""One definition gives a verb's Python function, its script signature and its reference entry."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Verb(NamedTuple):
+    function: Callable[..., Any]
+    """It takes the script's node first. Its annotations give the script types: `Pair` and `Vec2`
+    are Vec2, `Node | None` is Node, and `list[Node]` is [Node]. It checks its own arguments, and
+    a `KeepError` from it is a script fault."""
+    is_order: bool
+    """From a script, it is put off until the `scripts` system ends, and gives nothing back."""
+
+
+VERBS: dict[str, Verb] = {}
+
+
+def verb(function: F) -> F:
+    """Offer a function to scripts. One that returns None is an order."""
+    is_order = function.__annotations__["return"] in (None, "None")
+    VERBS[function.__name__] = Verb(function, is_order)
+    return function
+
+
+def order(function: F) -> F:
+    """Offer a function to scripts as an order, though Python gets a result from it."""
+    VERBS[function.__name__] = Verb(function, is_order=True)
+    return function

@@ -1,0 +1,49 @@
+"""Runs the benchmarks: python -m tests.benchmarks [NAME ...] [--maps FOLDER] [--json FILE]."""
+
+import argparse
+import importlib
+import json
+from pathlib import Path
+
+NAMES = sorted(
+    file.stem.removeprefix("bench_") for file in Path(__file__).parent.glob("bench_*.py")
+)
+
+
+def amount(value, unit):
+    if unit != "s":
+        return f"{value:,.3g} {unit}" if value < 1000 else f"{value:,.0f} {unit}"
+    scale, name = (1, "s") if value >= 1 else (1e3, "ms") if value >= 1e-3 else (1e6, "µs")
+    return f"{value * scale:.3g} {name}"
+
+
+def row(result):
+    goal = ""
+    if result.at_least or result.at_most:
+        goal = f"at most {result.at_most:g}x" if result.at_most else f"{result.at_least:g}x"
+        goal += "" if result.met else ", MISSED"
+    ratio = f"{result.ratio:.3g}x {'as much' if result.at_most else 'better'}"
+    figures = [amount(value, result.unit) for value in (result.ours, result.theirs)]
+    return f"| {result.work} | {figures[0]} | {result.against} | {figures[1]} | {ratio} | {goal} |"
+
+
+def main():
+    parser = argparse.ArgumentParser(description="Measure ecs-keep against its peers.")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(NAMES)}")
+    parser.add_argument("--maps", type=Path, help="a folder of Moving AI maps; else generated ones")
+    parser.add_argument("--json", type=Path, help="also write the figures here")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(NAMES):
+        parser.error(f"no benchmark {', '.join(sorted(unknown))}; choose from {', '.join(NAMES)}")
+    print("| Work | Takes | Against | Takes | Ratio | Goal |\n|---|---|---|---|---|---|")
+    results = []
+    for name in options.names or NAMES:
+        for result in importlib.import_module(f"{__package__}.bench_{name}").measure(options):
+            print(row(result), flush=True)
+            results.append(result)
+    if options.json:
+        options.json.write_text(json.dumps([result._asdict() for result in results], indent=1))
+
+
+if __name__ == "__main__":
+    main()
