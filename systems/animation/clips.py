@@ -1,0 +1,133 @@
+"""Reads `.anim` files."""
+
+import functools
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Literal, TypeAlias
+
+import msgspec
+
+from ecs_keep.components.animation import DEFAULT_FPS, FEET, Animations, Clip, Frame
+from ecs_keep.components.checks import check_record
+from ecs_keep.components.fields import FileName
+from ecs_keep.components.vec2 import Vec2
+from ecs_keep.systems.art_files import (
+    MAX_CELLS,
+    Cell,
+    Grid,
+    Picture,
+    Rect,
+    Run,
+    Size,
+    cut,
+    meta_path,
+    read_atlas,
+)
+from ecs_keep.systems.assets import Assets, read_picture
+from ecs_keep.systems.json_places import json_file, misfit
+
+FASTEST = 1e6
+"""In frames a second. Its inverse is the slowest."""
+
+Pivot: TypeAlias = Annotated[Vec2, msgspec.Meta(extra={"finite": True})]
+Positive: TypeAlias = Annotated[float, msgspec.Meta(ge=1 / FASTEST, le=FASTEST)]
+
+_NO_CLIPS = Animations()
+
+
+class FrameEntry(msgspec.Struct):
+    region: str = ""
+    crop: Rect | None = None
+    texture: FileName | None = None
+    duration: Positive | None = None
+    pivot: Pivot | None = None
+
+
+class ClipEntry(msgspec.Struct):
+    fps: Positive = DEFAULT_FPS
+    loop: bool = True
+    pivot: Pivot = FEET
+    frames: list[str | FrameEntry] = []
+    grid: Grid | None = None
+    cells: Cell | Run | None = None
+
+
+class AnimFile(msgspec.Struct, kw_only=True):
+    version: Literal[1] = 1
+    sheet: FileName | None = None
+    clips: Mapping[str, ClipEntry]
+
+
+def animations_of(assets: Assets, source: Animations | str | None) -> Animations:
+    """The value of `AnimatedSprite.animations`, read from its file if it names one."""
+    return assets.load(source, read_animations) if isinstance(source, str) else source or _NO_CLIPS
+
+
+def pictures_in(animations: Animations) -> Iterator[tuple[str, Picture]]:
+    """The picture of each frame, with the name of its clip."""
+    for name, clip in animations.clips.items():
+        for frame in clip.frames:
+            yield name, Picture(frame.texture or animations.sheet, frame.region, frame.crop)
+
+
+def read_animations(path: Path) -> Animations:
+    with json_file(path, AnimFile) as file:
+        reader = _ClipReader(path.absolute().parent, file.sheet)
+        clips = {
+            name: reader.clip(entry, f".clips[{name!r}]") for name, entry in file.clips.items()
+        }
+    animations = Animations(sheet=reader.sheet, clips=clips)
+    check_record(animations)
+    return animations
+
+
+class _ClipReader:
+    def __init__(self, folder: Path, sheet: str | None) -> None:
+        self.folder = folder
+        self.sheet = None if sheet is None else folder / sheet
+        self.room = MAX_CELLS
+        self.runs: dict[str, list[str]] = {}
+        # Clips play without their pictures, so a missing one is left for `problems` to tell.
+        if self.sheet and all(map(os.path.isfile, [self.sheet, meta_path(self.sheet)])):
+            self.runs = read_atlas(self.sheet).runs
+
+    @functools.cached_property
+    def sheet_size(self) -> Size:
+        assert self.sheet is not None
+        return read_picture(self.sheet).size
+
+    def clip(self, entry: ClipEntry, place: str) -> Clip:
+        if bool(entry.frames) == (entry.cells is not None) or (entry.frames and entry.grid):
+            raise misfit(place, 'needs either "frames", or else a "grid" and its "cells".')
+        if entry.cells is None:
+            frames = self._listed(entry.frames, f"{place}.frames")
+        else:
+            frames = self._from_grid(entry.grid, entry.cells, place)
+        return Clip([self._frame(frame, entry) for frame in frames], entry.loop)
+
+    def _listed(self, frames: list[str | FrameEntry], place: str) -> Iterator[FrameEntry]:
+        for number, given in enumerate(frames):
+            frame = FrameEntry(given) if isinstance(given, str) else given
+            if self.sheet is None and frame.texture is None:
+                raise misfit(f"{place}[{number}]", 'has no picture. Give the file a "sheet".')
+            runs = {} if frame.texture else self.runs
+            regions = runs.get(frame.region, [frame.region])
+            self.room -= len(regions)
+            if self.room < 0:
+                raise misfit(place, f"takes the file past the limit of {MAX_CELLS:,} cells.")
+            yield from (msgspec.structs.replace(frame, region=region) for region in regions)
+
+    def _from_grid(self, grid: Grid | None, cells: Cell | Run, place: str) -> Iterator[FrameEntry]:
+        if grid is None:
+            raise misfit(place, 'needs a grid, as in "grid": {"cell": [16, 16]}.')
+        if self.sheet is None:
+            raise misfit(place, 'has no picture to cut. Give the file a "sheet".')
+        rects = cut(grid, self.sheet_size, cells, f"{place}.cells", self.room)
+        self.room -= len(rects)
+        return (FrameEntry(crop=rect) for rect in rects)
+
+    def _frame(self, frame: FrameEntry, clip: ClipEntry) -> Frame:
+        texture = None if frame.texture is None else self.folder / frame.texture
+        duration = frame.duration or 1 / clip.fps
+        return Frame(frame.region, duration, frame.pivot or clip.pivot, frame.crop, texture)
