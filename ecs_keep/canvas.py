@@ -1,0 +1,78 @@
+"""What a drawer draws on."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from ecs_keep.components.node import Node
+from ecs_keep.components.sprites import CENTER, WHITE
+from ecs_keep.components.vec2 import Pair, Vec2
+
+
+class Canvas(Protocol):
+    """One frame, over the scene and under the HUD. Later marks cover earlier ones.
+
+    Places and sizes are in world units, or with `screen=True` in view units from the top left.
+    `width` is the thickness of a line, or of the outline of a shape that is not `filled`.
+    """
+
+    @property
+    def view_size(self) -> Vec2:
+        """The view's width and height, in view units."""
+
+    def position_of(self, node: Node) -> Vec2:
+        """Where a node is drawn in this frame, which may fall between two steps."""
+
+    def line(
+        self,
+        start: Pair,
+        end: Pair,
+        color: Sequence[int] = WHITE,
+        *,
+        width: float = 1,
+        screen: bool = False,
+    ) -> None: ...
+
+    def rect(
+        self,
+        top_left: Pair,
+        size: Pair,
+        color: Sequence[int] = WHITE,
+        *,
+        filled: bool = True,
+        width: float = 1,
+        screen: bool = False,
+    ) -> None: ...
+
+    def circle(
+        self,
+        center: Pair,
+        radius: float,
+        color: Sequence[int] = WHITE,
+        *,
+        filled: bool = True,
+        width: float = 1,
+        screen: bool = False,
+    ) -> None: ...
+
+    def polygon(
+        self,
+        points: Sequence[Pair],
+        color: Sequence[int] = WHITE,
+        *,
+        filled: bool = True,
+        width: float = 1,
+        screen: bool = False,
+    ) -> None:
+        """Any polygon that does not cross itself, concave too."""
+
+    def text(
+        self,
+        text: str,
+        position: Pair,
+        color: Sequence[int] = WHITE,
+        *,
+        size: float = 8,
+        anchor: Pair = CENTER,
+        screen: bool = False,
+    ) -> None:
+        """Text as a `Label` draws it."""

@@ -1,0 +1,66 @@
+"""Playing a scene in a window, and taking pictures of it. arcade is imported on first need."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+
+from ecs_keep.components.checks import checked, checker
+from ecs_keep.components.errors import KeepError
+from ecs_keep.scenes import Scene, scene_of
+from ecs_keep.window.opengl import NoWindowError as NoWindowError
+from ecs_keep.world import World
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+SIZE = (1280, 720)
+
+_Side = Annotated[int, msgspec.Meta(ge=1, le=16384)]
+_check_size = checker(tuple[_Side, _Side])
+
+
+def play(scene: World | Callable[[World], object], size: Sequence[int] = SIZE) -> None:
+    """Play a build function or a world in a window, until it is closed or the game quits."""
+    pixels = checked(_check_size, size, "play: the size")
+    play_scene(scene if isinstance(scene, World) else scene_of(scene), size=pixels)
+
+
+def screenshot(world: World, size: Sequence[int] = SIZE, overlay: bool = False) -> Image:
+    """The world as a window of that size would show it now, in RGB. It needs no display."""
+    from ecs_keep.window.capture import take_picture
+    from ecs_keep.window.painter import Painter
+
+    if not isinstance(world, World):
+        raise KeepError(f"screenshot needs a World, not {world!r}. Build one, and pass that.")
+    pixels = checked(_check_size, size, "screenshot: the size")
+    painter = Painter(world._state)
+    try:
+        return take_picture(painter, pixels, overlay)
+    finally:
+        painter.close()
+
+
+def play_scene(
+    scene: Scene | World,
+    *,
+    size: tuple[int, int] = SIZE,
+    seed: int = 0,
+    steps: int | None = None,
+    overlay: bool = False,
+    watch: bool = False,
+    on_world: Callable[[World], object] | None = None,
+) -> World:
+    """`play`, with the command line's options. Gives the world as it ended.
+
+    `on_world` is given each fresh world before its first step. `steps` closes the window after
+    that many. Raises `NoWindowError` before building anything if no window can open.
+    """
+    raise NotImplementedError
+
+
+def gallery() -> None:
+    """Open the menu of demos, or raise `NoWindowError`."""
+    raise NotImplementedError

@@ -1,0 +1,82 @@
+"""Draws one frame of a world: the scene, its drawers, the overlay and the HUD."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ecs_keep.components.navigation import NavRegion
+from ecs_keep.systems.cameras import active_camera
+from ecs_keep.systems.part import Part
+from ecs_keep.systems.physics.shapes import Box, centered_box
+from ecs_keep.systems.state import State
+from ecs_keep.window.figures import DRAWN
+from ecs_keep.window.marks import Marks
+from ecs_keep.window.overlay import draw_overlay
+from ecs_keep.window.pen import Pen
+from ecs_keep.window.pictures import Pictures
+from ecs_keep.window.poses import Poses
+from ecs_keep.window.scenery import Scenery
+from ecs_keep.window.tile_maps import TileMaps
+from ecs_keep.window.view import Area, View, camera_view, framing_view
+
+if TYPE_CHECKING:
+    from ecs_keep.window.gpu import Gpu
+
+
+class Painter(Part):
+    """As a part of the state, it starts afresh when the scene is changed or restored."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        pictures = Pictures(state.assets)
+        self._scenery = Scenery(state, pictures, self.watch(*DRAWN))
+        self._tile_maps = TileMaps(state, pictures)
+        self._framed: Box | None = None
+        self.nodes_drawn = 0
+
+    def view(self, screen: Area, poses: Poses) -> View:
+        if (found := active_camera(self.state)) is None:
+            # Framed once, or the view would lurch whenever something moved.
+            self._framed = self._framed or self._bounds(poses)
+            return framing_view(self._framed or (0, 0, 0, 0), screen)
+        node, camera = found
+        return camera_view(self.state, camera, poses.of(node).to_world((0, 0)), screen)
+
+    @np.errstate(over="ignore", invalid="ignore")  # What is absurdly far or large is not drawn.
+    def paint(self, gpu: "Gpu", screen: Area, poses: Poses, overlay: bool = False) -> View:
+        self._scenery.refresh()
+        view = self.view(screen, poses)
+        gpu.clear(screen, view.background)
+        self._paint_scene(gpu, view, poses)
+        hud = self._scenery.in_view(poses, view.hud, view.area, on_hud=True)
+        marks, world = Marks(), self.state.store.world
+        for drawer in world._drawers:
+            drawer(world, Pen(marks, view, poses))
+        if overlay:
+            draw_overlay(self.state, marks, view, poses)
+        marks.add(hud.quads)
+        gpu.draw(marks.finish(), view.area)
+        return view
+
+    def _paint_scene(self, gpu: "Gpu", view: View, poses: Poses) -> None:
+        figures = self._scenery.in_view(poses, view.world, view.area, on_hud=False)
+        done = 0
+        for rank, tiles in self._tile_maps.in_view(poses, view):
+            under = figures.count_under(rank)
+            gpu.draw(figures.quads[done:under], view.area)
+            gpu.draw(tiles, view.area)
+            done = under
+        gpu.draw(figures.quads[done:], view.area)
+        self.nodes_drawn = int(np.count_nonzero(np.diff(figures.entity, prepend=0)))
+
+    def _bounds(self, poses: Poses) -> Box | None:
+        regions = self.state.store.all(NavRegion)
+        boxes = [
+            *self._scenery.bounds(poses),
+            *self._tile_maps.bounds(poses),
+            *(centered_box(node.global_position, region.size) for node, region in regions),
+        ]
+        if not boxes:
+            return None
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        return min(lefts), min(tops), max(rights), max(bottoms)
