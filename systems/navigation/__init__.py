@@ -1,0 +1,62 @@
+"""Navigation maps: baking them from a scene, and finding routes on them.
+
+The scene's nodes make marks (`survey`), which are painted on a chart. A router keeps a terrain for
+each size of walker, and a planner runs the kernels on it. A `NavMap` is the handle on all this.
+Nothing imports numba until a route is first asked for.
+"""
+
+from ecs_keep.components.checks import as_point, checked, checker
+from ecs_keep.components.errors import KeepError
+from ecs_keep.components.navigation import NavRegion
+from ecs_keep.components.node import Node
+from ecs_keep.components.vec2 import Pair
+from ecs_keep.systems.navigation.changes import Changes
+from ecs_keep.systems.navigation.faults import problems
+from ecs_keep.systems.navigation.handle import NavMap
+from ecs_keep.systems.navigation.maps import Maps, SceneMap, maps_of
+from ecs_keep.systems.navigation.route import Options, Plans, Route
+from ecs_keep.systems.state import State, state_of
+from ecs_keep.systems.verb import verb
+
+__all__ = [
+    "Changes",
+    "NavMap",
+    "Options",
+    "Plans",
+    "Route",
+    "SceneMap",
+    "maps_of",
+    "nav_map",
+    "nav_maps",
+    "problems",
+    "set_blocked",
+]
+
+_MAYBE_FLAG = checker(bool | None)
+
+
+def nav_maps(state: State) -> None:
+    """Bring the maps that are in use up to date."""
+    if maps := state.parts.get(Maps):
+        maps.bake()
+
+
+def nav_map(node: Node, walkable_painted: bool | None = None) -> NavMap:
+    walkable_painted = checked(_MAYBE_FLAG, walkable_painted, "walkable_painted", node)
+    if NavRegion in node:
+        if walkable_painted:
+            raise KeepError(f"{node} is a NavRegion, and walkable_painted is for tile maps.")
+        walkable_painted = None
+    found = maps_of(state_of(node)).of(node, walkable_painted)
+    found._chart.check_size()
+    return found
+
+
+@verb
+def set_blocked(node: Node, region: Node | None, corner: Pair, size: Pair, blocked: bool) -> None:
+    """Block by hand, or free again, a rectangle of `region`'s map. `corner` is its top left."""
+    if not isinstance(region, Node):
+        raise KeepError(f"{node}: set_blocked needs the node of a map, not {region or 'nobody'}.")
+    x, y = as_point(corner, "set_blocked: the corner", node)
+    width, height = as_point(size, "set_blocked: the size", node)
+    nav_map(region).set_blocked(x, y, width, height, blocked)

@@ -1,0 +1,119 @@
+"""What has changed on a map since its walkers last looked.
+
+It is the net difference between two states, so neither a question in between nor the order of the
+edits has any say. What is still to be seen is game state, and is saved.
+"""
+
+import math
+import zlib
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_keep.components.errors import KeepError
+from ecs_keep.systems.navigation.chart import Chart
+from ecs_keep.systems.navigation.frame import CellBox, Window
+from ecs_keep.systems.navigation.grid import OPEN, Floats, Ints
+
+BLOCK = 16
+"""Changed cells are reported by squares of this many."""
+
+_EVERYWHERE = np.array([[-math.inf, -math.inf, math.inf, math.inf]])
+_LEVEL = 0xFF
+
+
+class Changes(NamedTuple):
+    closed: Floats
+    """The left, top, right and bottom of boxes in which cells closed or were repriced."""
+    eased: bool
+    """There may be better routes now."""
+    links: bool
+    """Links came, went or changed."""
+
+
+class SeenData(msgspec.Struct):
+    """What the walkers last saw, as far as it differs from the map."""
+
+    layout: int
+    """A checksum of the grid."""
+    links: int
+    """A checksum of the links."""
+    cells: list[tuple[int, int]] = []
+    """Each cell that was different, and what it was."""
+
+
+class Lookout:
+    def __init__(self, chart: Chart) -> None:
+        self._chart = chart
+        self._see_all()
+
+    def take(self) -> Changes | None:
+        """The chart must be baked."""
+        chart = self._chart
+        if self._revision == chart.revision:
+            return None
+        if self._layout != _layout(chart):
+            self._see_all()
+            return Changes(_EVERYWHERE, eased=True, links=True)
+        cells = self._differing(chart.unseen.take())
+        window = np.divmod(cells, chart.frame.columns + 2)
+        was, now = self._seen[window], _looks(chart, window)
+        self._seen[window] = now
+        links = self._links != _links(chart)
+        self._links, self._revision = _links(chart), chart.revision
+        repriced = was >> 8 != now >> 8
+        closed = repriced | (now & _LEVEL > was & _LEVEL)
+        eased = links or bool((repriced | (now & _LEVEL == OPEN)).any())
+        return Changes(self._boxes(cells[closed]), eased, links) if eased or closed.any() else None
+
+    def snapshot(self) -> SeenData:
+        if self._layout != _layout(self._chart):
+            return SeenData(self._layout, self._links)
+        cells = self._differing(self._chart.unseen.boxes)
+        pairs = zip(cells.tolist(), self._seen.ravel()[cells].tolist(), strict=True)
+        return SeenData(self._layout, self._links, list(pairs))
+
+    def restore(self, data: SeenData, owner: object) -> None:
+        if any(not (0 <= cell < self._seen.size and 0 <= was < 2**24) for cell, was in data.cells):
+            raise KeepError(f"{owner}: the cells that its walkers last saw are not on its map.")
+        for cell, was in data.cells:
+            self._seen.ravel()[cell] = was
+        self._layout, self._links, self._revision = data.layout, data.links, -1
+        self._chart.unseen.add(self._chart.frame.whole)
+
+    def _see_all(self) -> None:
+        chart = self._chart
+        chart.unseen.take()
+        self._seen = _looks(chart, (slice(None), slice(None)))
+        self._layout, self._links, self._revision = _layout(chart), _links(chart), chart.revision
+
+    def _differing(self, boxes: list[CellBox]) -> Ints:
+        found, frame = [np.empty(0, np.int64)], self._chart.frame
+        for box in (box.within(frame.whole) for box in boxes):
+            rows, columns = np.nonzero(self._seen[box.window] != _looks(self._chart, box.window))
+            found.append((rows + box.top) * (frame.columns + 2) + columns + box.left)
+        return np.unique(np.concatenate(found))
+
+    def _boxes(self, cells: Ints) -> Floats:
+        left, top, width, height, columns, _ = self._chart.frame
+        stride = columns + 2
+        blocks = np.unique(cells // stride // BLOCK * stride + cells % stride // BLOCK)
+        xs = left + (blocks % stride * BLOCK - 1) * width
+        ys = top + (blocks // stride * BLOCK - 1) * height
+        return np.column_stack((xs, ys, xs + BLOCK * width, ys + BLOCK * height))
+
+
+def _looks(chart: Chart, window: Window | tuple[Ints, Ints]) -> NDArray[np.int32]:
+    """Each cell's level, with the tag of its prices above it."""
+    looks: NDArray[np.int32] = chart.tags[window].astype(np.int32) << 8 | chart.cells[window]
+    return looks
+
+
+def _layout(chart: Chart) -> int:
+    return zlib.crc32((np.array((*chart.frame, chart.diagonal), "<f8") + 0.0).tobytes())
+
+
+def _links(chart: Chart) -> int:
+    return zlib.crc32(chart.links.tobytes())

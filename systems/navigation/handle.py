@@ -1,0 +1,237 @@
+"""The map that users hold."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ecs_keep.components.checks import as_number, as_point, checked, checker
+from ecs_keep.components.errors import KeepError
+from ecs_keep.components.fields import about
+from ecs_keep.components.vec2 import Pair, Vec2
+from ecs_keep.systems.navigation.chart import ArrayChart, Chart
+from ecs_keep.systems.navigation.frame import Frame
+from ecs_keep.systems.navigation.grid import OPEN, Bytes, Floats, Grid
+from ecs_keep.systems.navigation.route import Found, Options, Plans, Resume, Route
+
+if TYPE_CHECKING:
+    from ecs_keep.systems.navigation.planner import Planner
+
+_FLAG = checker(bool)
+_WHOLE = checker(int)
+_SIZE = checker(Annotated[float, about("", ge=0)])
+_POSITIVE = checker(Annotated[float, about("", gt=0)])
+_COSTS = checker(Annotated[Mapping[str, float], about("", gt=0, finite=False)])
+_FLAGS = "smooth", "use_links", "partial", "snap"
+
+_as_vec2 = functools.partial(tuple.__new__, Vec2)  # Several times quicker than `Vec2(x, y)`.
+
+
+class NavMap:
+    """A grid of open and blocked cells, each with a cost, that routes are found on.
+
+    Get one from `World.nav_map` or `NavMap.from_array`. Every answer reflects every change made
+    before the question.
+    """
+
+    __slots__ = ("_chart",)
+
+    def __init__(self, chart: Chart) -> None:
+        if not isinstance(chart, Chart):
+            raise KeepError(
+                "A NavMap comes from NavMap.from_array(blocked) or world.nav_map(node)."
+            )
+        self._chart = chart
+
+    @staticmethod
+    def from_array(
+        blocked: ArrayLike,
+        cell_size: float = 1,
+        origin: Pair = (0, 0),
+        cost: ArrayLike | None = None,
+        allow_diagonals: bool = True,
+    ) -> NavMap:
+        """A map with no world, from copies of arrays indexed `[row, column]`.
+
+        `origin` is its top left corner. Each open cell's `cost` is finite and above 0.
+        """
+        place = "NavMap.from_array"
+        walls = _as_table(blocked, "blocked")
+        size = checked(_POSITIVE, cell_size, "cell_size", place)
+        frame = Frame(*as_point(origin, "origin", place), size, size, *walls.shape[::-1])
+        frame.check_size(place, "Use fewer, larger cells.")
+        walls = walls.astype(np.bool_)
+        costs = None if cost is None else _as_costs(cost, walls)
+        diagonal = checked(_FLAG, allow_diagonals, "allow_diagonals", place)
+        return NavMap(ArrayChart(frame, walls, costs, diagonal))
+
+    def __repr__(self) -> str:
+        return f"<NavMap, {self._chart.frame.columns} by {self._chart.frame.rows} cells>"
+
+    @property
+    def cell_count(self) -> int:
+        frame = self._refresh().frame
+        return frame.columns * frame.rows
+
+    @property
+    def blocked_count(self) -> int:
+        return self._refresh().blocked_count
+
+    @property
+    def priced_count(self) -> int:
+        """How many open cells have a cost other than 1."""
+        return self._refresh().priced_count
+
+    def find_path(
+        self,
+        start: Pair,
+        goal: Pair,
+        radius: float = 0,
+        diagonal: bool | None = None,
+        smooth: bool = True,
+        use_links: bool = True,
+        snap: bool = True,
+        partial: bool = False,
+        costs: Mapping[str, float] | None = None,
+    ) -> Route | None:
+        """The cheapest route, or None if there is no way.
+
+        It keeps `radius` from blocked cells and the map's edge. `diagonal` overrules the map's
+        setting, and `smooth` straightens the route. With `snap`, a goal with no room moves to the
+        nearest cell that has. With `partial`, a route that cannot reach the goal ends as near as it
+        can. `costs` gives this walker's own cost for each kind of ground; infinity forbids one.
+        """
+        x0, y0 = as_point(start, "start", "find_path")
+        x1, y1 = as_point(goal, "goal", "find_path")
+        own = () if costs is None else checked(_COSTS, costs, "costs", "find_path").items()
+        for name, flag in zip(_FLAGS, (smooth, use_links, partial, snap), strict=True):
+            if type(flag) is not bool:
+                checked(_FLAG, flag, name, "find_path")
+        options = Options(
+            checked(_SIZE, radius, "radius", "find_path"),
+            bool(smooth),
+            bool(use_links),
+            bool(partial),
+            tuple(sorted(own)),
+            None if diagonal is None else checked(_FLAG, diagonal, "diagonal", "find_path"),
+            bool(snap),
+        )
+        found = self._planner(options).find(x0, y0, x1, y1)
+        if found is None:
+            return None
+        points = tuple(map(_as_vec2, found.points.tolist()))
+        return Route(points, found.length, found.cost, found.partial)
+
+    def is_walkable(self, point: Pair, radius: float = 0) -> bool:
+        """Whether the cell that holds a point is open, and has room for that radius."""
+        chart = self._refresh()
+        cell = chart.frame.cell(*as_point(point, "point", "is_walkable"))
+        radius = checked(_SIZE, radius, "radius", "is_walkable")
+        cells = self._grid(Options(radius)).cells if radius else chart.cells
+        return cells.item(cell) == OPEN
+
+    def cell_at(self, point: Pair) -> tuple[int, int]:
+        """The column and row that hold a point. They count on beyond the map's edges."""
+        x, y = as_point(point, "point", "cell_at")
+        left, top, width, height, _, _ = self._refresh().frame
+        return math.floor((x - left) / width), math.floor((y - top) / height)
+
+    def cell_center(self, column: int, row: int) -> Vec2:
+        """The middle of a cell, in the world."""
+        column = checked(_WHOLE, column, "column", "cell_center")
+        row = checked(_WHOLE, row, "row", "cell_center")
+        left, top, width, height, _, _ = self._refresh().frame
+        return Vec2(left + (column + 0.5) * width, top + (row + 0.5) * height)
+
+    def set_blocked(
+        self, x: float, y: float, width: float, height: float, blocked: bool = True
+    ) -> None:
+        """Block by hand, or free again, the cells whose centres are in a rectangle.
+
+        `x` and `y` are its top left corner. Freeing opens only what was blocked by hand.
+        """
+        x, y = as_number(x, "x", "set_blocked"), as_number(y, "y", "set_blocked")
+        right = x + checked(_SIZE, width, "width", "set_blocked")
+        bottom = y + checked(_SIZE, height, "height", "set_blocked")
+        blocked = checked(_FLAG, blocked, "blocked", "set_blocked")
+        self._chart = self._chart.placed()
+        self._chart.set_blocked((x, y, right, bottom), blocked)
+
+    def rebake(self) -> None:
+        """Build the map again from the scene. It keeps up by itself, so this is never needed."""
+        self._chart = self._chart.placed()
+        self._chart.forget()
+        self._refresh()
+
+    def _refresh(self) -> Chart:
+        chart = self._chart = self._chart.placed()
+        chart.bake()
+        return chart
+
+    @property
+    def _frame(self) -> Frame:
+        return self._chart.frame
+
+    @property
+    def _cells(self) -> Bytes:
+        return self._chart.cells
+
+    @property
+    def _costs(self) -> Floats:
+        return self._chart.costs
+
+    @property
+    def _revision(self) -> int:
+        return self._chart.revision
+
+    def _planner(self, options: Options) -> Planner:
+        return self._refresh().router.planner(options)
+
+    def _grid(self, options: Options) -> Grid:
+        return self._planner(options).grid
+
+    def _find(self, x0: float, y0: float, x1: float, y1: float, options: Options) -> Found | None:
+        return self._planner(options).find(x0, y0, x1, y1)
+
+    def _reaches(self, x0: float, y0: float, x1: float, y1: float, options: Options) -> bool:
+        return self._planner(options).reaches(x0, y0, x1, y1)
+
+    def _plan(
+        self, starts: Floats, goals: Floats, options: Options, budget: int, resume: Resume | None
+    ) -> Plans:
+        """Answer as many of these requests, which come oldest first, as the budget pays for."""
+        return self._refresh().router.plan(starts, goals, options, budget, resume)
+
+
+def _as_table(value: ArrayLike, name: str) -> NDArray[Any]:
+    try:
+        table = np.asarray(value)
+    except ValueError:
+        table = np.empty(0)
+    if table.ndim != 2 or table.dtype.kind not in "biuf" or not table.size:
+        raise KeepError(
+            f"NavMap.from_array: {name} must be rows of numbers, all of one length, "
+            "such as a numpy array indexed [row, column]."
+        )
+    return table
+
+
+def _as_costs(value: ArrayLike, walls: NDArray[np.bool_]) -> Floats:
+    costs = _as_table(value, "cost")
+    if costs.shape != walls.shape:
+        raise KeepError(
+            f"NavMap.from_array: cost has the shape {costs.shape}, but blocked has {walls.shape}."
+        )
+    is_sound = np.isfinite(costs) & (costs > 0)
+    if len(wrong := np.argwhere(~is_sound & ~walls)):
+        row, column = wrong[0]
+        raise KeepError(
+            f"NavMap.from_array: cost[{row}, {column}] is {costs[row, column]}, and must be a "
+            "finite number above 0. To forbid a cell, mark it in blocked."
+        )
+    return np.where(is_sound, costs, 1).astype(np.float64)

@@ -1,0 +1,1 @@
+"""Navigation's compiled algorithms. They know arrays, and nothing of worlds."""

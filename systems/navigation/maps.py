@@ -1,0 +1,246 @@
+"""The maps of one world."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import msgspec
+import numpy as np
+
+from ecs_keep.components import tree
+from ecs_keep.components.agents import NavAgent
+from ecs_keep.components.bodies import CharacterBody, Collider
+from ecs_keep.components.errors import KeepError
+from ecs_keep.components.index import spawn_order
+from ecs_keep.components.navigation import NavCost, NavLink, NavObstacle, NavRegion
+from ecs_keep.components.node import Node
+from ecs_keep.components.sprites import SpriteShape
+from ecs_keep.components.tiles import TileMap
+from ecs_keep.systems.navigation.changes import Changes, Lookout, SeenData
+from ecs_keep.systems.navigation.grid import Floats, Ints
+from ecs_keep.systems.navigation.hand import Hand, HandData
+from ecs_keep.systems.navigation.handle import NavMap
+from ecs_keep.systems.navigation.node_chart import NodeChart, is_map
+from ecs_keep.systems.navigation.survey import Survey
+from ecs_keep.systems.part import SavedPart
+from ecs_keep.systems.state import State
+
+
+class MapData(msgspec.Struct):
+    node: Node
+    blocked: HandData | None = None
+    seen: SeenData | None = None
+
+
+class MapsData(msgspec.Struct):
+    maps: list[MapData] = []
+
+
+class SceneMap(NavMap):
+    """The map of a node, with what those who walk on it need to know."""
+
+    __slots__ = ()
+    _chart: NodeChart
+
+    @property
+    def _node(self) -> Node:
+        return self._chart.node
+
+    def _take_changes(self) -> Changes | None:
+        """What has changed since the last call. The first call only begins to watch."""
+        self._refresh()
+        return self._chart.maps.lookout(self._chart).take()
+
+    def _has_link(self, entity: int, x0: float, y0: float, x1: float, y1: float) -> bool:
+        """Whether that node's link still leads from the one point to the other."""
+        links = self._refresh().links
+        ends = links[links["entity"] == entity][["start_x", "start_y", "end_x", "end_y"]]
+        return (x0, y0, x1, y1) in ends.tolist()
+
+
+class Maps(SavedPart[MapsData], saved_as="nav_maps", data=MapsData):
+    """Makes each map on first need, and tells it where the scene has changed."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.survey = Survey()
+        self._marked = self.watch(Collider, SpriteShape, NavObstacle, NavCost, placement=True)
+        self._linked = self.watch(NavLink, placement=True)
+        self._mapped = self.watch(NavRegion, TileMap, placement=True)
+        self._walkers = self.watch(CharacterBody, NavAgent)
+        self._moved_by: dict[Node, Node] = {}
+        """For an agent under a node with a shape, that node: it is a wall again if the agent goes."""
+        self._maps: dict[Node, dict[bool | None, SceneMap]] = {}
+        """By node, and then by `walkable_painted`."""
+        self._hands: dict[Node, Hand] = {}
+        self._lookouts: dict[Node, Lookout] = {}
+        self._preferred: list[SceneMap] | None = None
+        self._revision = 0
+
+    @property
+    def revision(self) -> int:
+        """Rises when a map comes, goes, moves or is resized."""
+        self.catch_up()
+        return self._revision
+
+    def is_map(self, node: Node) -> bool:
+        return is_map(node)
+
+    def of(self, node: Node, walkable_painted: bool | None = None) -> SceneMap:
+        if not is_map(node):
+            node._live_row()
+            raise KeepError(f"{node} is no map. A map's node has a NavRegion or a TileMap.")
+        return self._map(node, walkable_painted)
+
+    def all(self) -> list[SceneMap]:
+        """The regions from the smallest up, then the tile maps that are under no other."""
+        self.catch_up()
+        if self._preferred is None:
+            store = self.state.store
+            regions = sorted(store.all(NavRegion), key=lambda pair: pair[1].size.x * pair[1].size.y)
+            nodes = [node for node, _ in regions]
+            nodes += [node for node, _ in store.all(TileMap) if _is_outermost(node)]
+            self._preferred = [self.of(node) for node in dict.fromkeys(nodes)]
+        return self._preferred
+
+    def at(self, x: float, y: float) -> SceneMap | None:
+        """The map that an agent standing here walks on."""
+        return next((found for found in self.all() if found._chart.frame.cell(x, y)), None)
+
+    def locate(self, points: Floats) -> Ints:
+        """`at` for many points: an index into `all()` for each, or -1."""
+        indexes = np.full(len(points), -1, np.int64)
+        for index, found in reversed(list(enumerate(self.all()))):
+            left, top, width, height, columns, rows = found._chart.frame
+            column, row = (points[:, 0] - left) / width, (points[:, 1] - top) / height
+            indexes[(column >= 0) & (column < columns) & (row >= 0) & (row < rows)] = index
+        return indexes
+
+    def charts_of(self, *nodes: Node) -> list[NodeChart]:
+        return [found._chart for node in nodes for found in self._maps[node].values()]
+
+    def lookout(self, chart: NodeChart) -> Lookout:
+        if chart.node not in self._lookouts:
+            self._lookouts[chart.node] = Lookout(chart)
+        return self._lookouts[chart.node]
+
+    def catch_up(self) -> None:
+        """Read what has changed in the scene, and mark it on each map for the next baking."""
+        if self._walkers:
+            self._read_walkers()
+        if self._marked or self._mapped or self._linked:
+            mapped = self._mapped.drain()
+            self._read_marks([*self._marked.drain(), *mapped])
+            if sum(map(self.survey.read_link, self._linked.drain())):
+                for chart in self.charts_of(*self._maps):
+                    chart.read_links()
+            if mapped:
+                self._read_settings(mapped)
+
+    def bake(self) -> int:
+        """Bring up to date every map that has been asked about. Gives their number."""
+        self.catch_up()
+        count = 0
+        for variants in self._maps.values():
+            for found in variants.values():
+                if found._chart.is_baked:
+                    found._chart.bake()
+                    count += 1
+        return count
+
+    def drop_caches(self) -> None:
+        """Forget all that can be worked out again. It changes nothing in the game."""
+        self.catch_up()
+        self.survey = Survey()
+        nodes = list(self.state.store.nodes.values())
+        self._read_marks(nodes)
+        for node in nodes:
+            self.survey.read_link(node)
+        for chart in self.charts_of(*self._maps):
+            chart.forget()
+
+    def successor(self) -> Maps:
+        """This part, or the one that took its place when the world was restored."""
+        return self.state.part(Maps)
+
+    def close(self) -> None:
+        super().close()
+        for changes in self._watched:
+            changes.clear()
+        for chart in self.charts_of(*self._maps):
+            chart.is_map = False
+
+    def snapshot(self) -> MapsData:
+        self.catch_up()
+        kept = []
+        for node in sorted(self._maps, key=spawn_order):
+            data = MapData(node, self._hands[node].snapshot())
+            if node in self._lookouts:
+                self._map(node, None)._chart.bake()
+                data.seen = self._lookouts[node].snapshot()
+            if data.blocked or data.seen:
+                kept.append(data)
+        return MapsData(kept)
+
+    def restore(self, data: MapsData) -> None:
+        for kept in data.maps:
+            kept.node._live_row()
+            chart = self._map(kept.node, None)._chart
+            if kept.blocked:
+                chart.hand.restore(kept.blocked, kept.node)
+                chart.forget()
+            if kept.seen:
+                chart.bake()
+                self.lookout(chart).restore(kept.seen, kept.node)
+
+    def _map(self, node: Node, walkable_painted: bool | None) -> SceneMap:
+        self.catch_up()
+        variants = self._maps.setdefault(node, {})
+        if walkable_painted not in variants:
+            chart = NodeChart(self, node, walkable_painted, self._hands.setdefault(node, Hand()))
+            chart.read_settings()
+            variants[walkable_painted] = SceneMap(chart)
+        return variants[walkable_painted]
+
+    def _read_walkers(self) -> None:
+        """A shape stops being a wall when its node becomes a walker, and the other way round."""
+        for node in self._walkers:
+            if _has_shape(node):
+                self._marked.add(node)
+            if node in self._moved_by:
+                self._marked.add(self._moved_by.pop(node))
+            if (parent := node._parent) is not None and _has_shape(parent):
+                self._marked.add(parent)
+        self._walkers.clear()
+
+    def _read_marks(self, nodes: Iterable[Node]) -> None:
+        charts = self.charts_of(*self._maps)
+        for node in nodes:
+            if node._children and _has_shape(node):
+                self._moved_by |= {child: node for child in node._children if NavAgent in child}
+            for mark, bounds in self.survey.read_marks(node):
+                for chart in charts:
+                    if chart.takes(mark):
+                        chart.invalidate(bounds)
+
+    def _read_settings(self, changed: list[Node]) -> None:
+        reshaped = [chart.read_settings() for chart in self.charts_of(*self._maps)]
+        for node in changed:
+            if not node.alive:
+                for kept in (self._maps, self._hands, self._lookouts):
+                    kept.pop(node, None)
+        before, self._preferred = self._preferred, None
+        if any(reshaped) or before is None or before != self.all():
+            self._revision += 1
+
+
+def maps_of(state: State) -> Maps:
+    return state.part(Maps)
+
+
+def _has_shape(node: Node) -> bool:
+    return Collider in node._components or SpriteShape in node._components
+
+
+def _is_outermost(node: Node) -> bool:
+    return not any(TileMap in above._components for above in tree.ancestors(node))

@@ -1,0 +1,140 @@
+"""What each node puts on the maps, as immutable values that can be compared with earlier ones."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
+
+from ecs_keep.components import tree
+from ecs_keep.components.navigation import NavCost, NavLink, NavObstacle
+from ecs_keep.components.node import Node
+from ecs_keep.components.tile_grid import NO_TILE, TileGrid
+from ecs_keep.components.tiles import TileMap
+from ecs_keep.components.vec2 import Vec2
+from ecs_keep.systems.navigation.canvas import Canvas
+from ecs_keep.systems.navigation.frame import CellBox, Frame
+from ecs_keep.systems.navigation.grid import BLOCKED, WALL
+from ecs_keep.systems.physics.shapes import (
+    Box,
+    Circle,
+    Shape,
+    box_polygon,
+    centered_box,
+    is_walker,
+    solid_shapes,
+)
+from ecs_keep.systems.tiles import tile_frame
+
+
+class Solid(NamedTuple):
+    bounds: Box
+    shape: Shape
+    bits: int
+
+    def paint(self, canvas: Canvas) -> None:
+        if isinstance(self.shape, Circle):
+            canvas.paint_circle(self.shape, WALL)
+        elif self.shape == box_polygon(self.bounds):
+            canvas.paint_box(self.bounds)
+        else:
+            canvas.paint_polygon(self.shape)
+
+
+class Obstacle(NamedTuple):
+    bounds: Box
+    circle: Circle
+
+    def paint(self, canvas: Canvas) -> None:
+        canvas.paint_circle(self.circle, BLOCKED)
+
+
+class Price(NamedTuple):
+    bounds: Box
+    cost: float
+    kind: str
+
+    def paint(self, canvas: Canvas) -> None:
+        canvas.price(canvas.window(self.bounds), self.cost, self.kind)
+
+
+class Sheet(NamedTuple):
+    """One layer of a tile map."""
+
+    bounds: Box
+    frame: Frame
+    blocks: bool
+    solid: bool
+    cost: float
+    name: str
+    bits: int
+    lineage: tuple[Node, ...]
+    """Its node, and all above it."""
+    tiles: TileGrid
+
+    def paint(self, canvas: Canvas) -> None:
+        if self.blocks:
+            canvas.block(canvas.sample(self.tiles, self.frame), WALL)
+            if canvas.clearance:
+                canvas.paint_near_tiles(self.tiles, self.frame)
+        if self.cost != 1:
+            canvas.price(canvas.sample(self.tiles, self.frame), self.cost, self.name)
+
+    def has_walls(self) -> bool:
+        rows = self.tiles._rows if self.blocks or self.solid else ()
+        return any(row.max() != NO_TILE for row in rows)
+
+
+Mark: TypeAlias = Solid | Obstacle | Price | Sheet
+
+
+class Link(NamedTuple):
+    start: Vec2
+    end: Vec2
+    cost: float
+    two_way: bool
+
+
+def marks_of(node: Node) -> list[Mark]:
+    marks: list[Mark] = []
+    if not is_walker(node):
+        marks += [Solid(shape.bounds(), shape, bits) for shape, bits in solid_shapes(node)]
+    if (obstacle := node.get(NavObstacle)) and obstacle.enabled:
+        circle = Circle(node.global_position, obstacle.radius)
+        marks.append(Obstacle(circle.bounds(), circle))
+    if (price := node.get(NavCost)) and price.enabled:
+        marks.append(Price(centered_box(node.global_position, price.size), price.cost, price.kind))
+    if tile_map := node.get(TileMap):
+        marks += _sheets(node, tile_map)
+    return marks
+
+
+def link_of(node: Node) -> Link | None:
+    link = node.get(NavLink)
+    if link is None or not link.enabled:
+        return None
+    start, end = map(node._placement().to_world, (link.start, link.end))
+    return Link(
+        start, end, start.distance_to(end) if link.cost is None else link.cost, link.two_way
+    )
+
+
+def differences(old: list[Mark], new: list[Mark]) -> Iterator[tuple[Mark, Box]]:
+    """Each mark that came, went or changed, and where it did."""
+    if list(map(type, old)) != list(map(type, new)):
+        yield from ((mark, mark.bounds) for mark in old + new)
+        return
+    for before, after in zip(old, new, strict=True):
+        if isinstance(before, Sheet) and isinstance(after, Sheet) and before[:-1] == after[:-1]:
+            if before.tiles is not after.tiles and (box := after.tiles._changed_box(before.tiles)):
+                yield after, after.frame.bounds(CellBox(*(side + 1 for side in box)))
+        elif before != after:
+            yield before, before.bounds
+            yield after, after.bounds
+
+
+def _sheets(node: Node, tile_map: TileMap) -> Iterator[Sheet]:
+    if (placed := tile_frame(node, tile_map)) is None:
+        return
+    lineage = node, *tree.ancestors(node)
+    for layer in tile_map.layers:
+        frame = Frame(*placed[0], *placed[1], layer.tiles.width, layer.tiles.height)
+        traits = layer.blocks_nav, layer.solid, layer.cost, layer.name, tile_map.layer
+        yield Sheet(frame.bounds(frame.whole), frame, *traits, lineage, layer.tiles)
