@@ -34,6 +34,14 @@ from ecs_keep.systems.physics.areas import overlapping
 from ecs_keep.systems.physics.bodies import set_velocity
 from ecs_keep.systems.physics.sight import can_see, nearest_seen
 from ecs_keep.systems.player import held, play_sound, pointer, pressed
+from ecs_keep.systems.scripts.reflection import (
+    flag,
+    flag_of,
+    number,
+    number_of,
+    set_flag,
+    set_number,
+)
 from ecs_keep.systems.tiles import cell_at, cell_center, get_tile, set_tile
 from ecs_keep.systems.timers import start_timer, stop_timer, time_left
 from ecs_keep.systems.tweens import anneal_position, anneal_rotation, pulse_turn, stop_tweens
@@ -49,6 +57,8 @@ __all__ = [
     "emit",
     "emit_to",
     "find",
+    "flag",
+    "flag_of",
     "get_tile",
     "heard",
     "heard_from",
@@ -61,6 +71,8 @@ __all__ = [
     "move_to",
     "nearest",
     "nearest_seen",
+    "number",
+    "number_of",
     "overlapping",
     "play_sound",
     "pointer",
@@ -70,6 +82,8 @@ __all__ = [
     "pulse_turn",
     "random",
     "rotation",
+    "set_flag",
+    "set_number",
     "set_param_flag",
     "set_param_number",
     "set_rotation",

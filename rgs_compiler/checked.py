@@ -15,7 +15,7 @@ class Variable:
     type: Type
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, unsafe_hash=True)
 class Field:
     name: str
     type: Type

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import islice
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
 from ecs_keep.components.errors import CompileError
 
@@ -65,22 +65,23 @@ class Source:
     def line_of(self, span: Span) -> int:
         return bisect_right(self._line_starts, span.start)
 
+    def text_of(self, line: int) -> str:
+        return self.text[self._line_starts[line - 1] :].partition("\n")[0]
+
     def report(self, span: Span, message: str, hint: str = "") -> None:
         """Note a mistake and go on, unless there are too many to read."""
         line = self.line_of(span)
-        start = self._line_starts[line - 1]
-        text = self.text[start:].partition("\n")[0]
-        column = span.start - start + 1
+        text, column = self.text_of(line), span.start - self._line_starts[line - 1] + 1
         self.mistakes.append(
             Diagnostic(self.file, line, column, message, hint, text, span.end - span.start)
         )
         if len(self.mistakes) >= MAX_MISTAKES:
             raise self._error()
 
-    def refuse(self, span: Span, message: str, hint: str = "") -> NoReturn:
-        """Note a mistake past which the script cannot be read."""
+    def error(self, span: Span, message: str, hint: str = "") -> CompileError:
+        """What to raise for a mistake past which the script cannot be read."""
         self.report(span, message, hint)
-        raise self._error()
+        return self._error()
 
     def raise_mistakes(self) -> None:
         if self.mistakes:

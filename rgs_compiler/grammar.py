@@ -1,5 +1,6 @@
 """The grammar. `a - b` means that once `a` has matched, a missing `b` is the error to report."""
 
+import math
 import re
 from collections.abc import Callable
 from typing import Any
@@ -72,6 +73,8 @@ def _number(token: syntax.Name) -> syntax.Literal:
         if re.fullmatch("[0-9]+", digits):
             return syntax.Literal(token.span, int(digits))
         if re.fullmatch(r"[0-9]+(\.[0-9]*)?(e[-+]?[0-9]+)?", digits):
+            if math.isinf(float(digits)):
+                raise BadLiteralError(token.span, "this number does not fit an f32", "")
             return syntax.Literal(token.span, float(digits))
     raise BadLiteralError(token.span, "this is not a number", "write 3, 3.0, 1e-3, 0xFF or 0b10")
 

@@ -46,10 +46,10 @@ def _parse(rule: pp.ParserElement, source: Source, code: str) -> list[Any]:
     try:
         return list(rule.parse_string(code))
     except grammar.BadLiteralError as error:
-        complaint = error.args
+        raise source.error(*error.args) from None
     except pp.ParseBaseException as error:
-        complaint = _complaint(code, error.loc, error.msg.removeprefix("Expected "))
-    source.refuse(*complaint)
+        expected = error.msg.removeprefix("Expected ")
+        raise source.error(*_complaint(code, error.loc, expected)) from None
 
 
 def _complaint(code: str, at: int, expected: str) -> tuple[Span, str, str]:

@@ -37,7 +37,9 @@ class Scanned:
 
 def scan(source: Source) -> Scanned:
     if len(source.text.encode(errors="replace")) > MAX_BYTES:
-        source.refuse(Span(0, 1), "the script is over the limit of 1 MB", "split it into files")
+        raise source.error(
+            Span(0, 1), "the script is over the limit of 1 MB", "split it into files"
+        )
     doc_lines: dict[int, str] = {}
     depth = 0
 
@@ -45,16 +47,18 @@ def scan(source: Source) -> Scanned:
         nonlocal depth
         piece, span = match[0], Span(*match.span())
         if piece == '"':
-            source.refuse(span, "this string is never closed", 'end it with `"` on the same line')
+            raise source.error(
+                span, "this string is never closed", 'end it with `"` on the same line'
+            )
         if piece == "/*":
-            source.refuse(span, "this comment is never closed", "end it with `*/`")
+            raise source.error(span, "this comment is never closed", "end it with `*/`")
         if piece.startswith("///") and not piece.startswith("////"):
             doc_lines[span.start] = piece[3:].strip()
         if piece.startswith("/"):
             return " " * len(piece)
         depth += (piece in _CLOSERS) - (piece in _CLOSERS.values())
         if depth > MAX_NESTING:
-            source.refuse(
+            raise source.error(
                 span,
                 f"brackets and blocks are nested deeper than the limit of {MAX_NESTING}",
                 "move the inner part into a variable or a function",

@@ -1,10 +1,11 @@
 """The language's types, and the signatures through which a host offers its verbs."""
 
 import enum
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
+from ecs_keep.components.checks import BadValueError
 from ecs_keep.components.vec2 import Vec2
 
 
@@ -39,6 +40,18 @@ _ZEROS = {F32: 0.0, I32: 0, BOOL: False, STR: "", VEC2: Vec2(0.0, 0.0), NODE: No
 BUILT_IN_TYPES = {built_in.name: built_in for built_in in _ZEROS}
 
 
+class ScriptEnum(enum.Enum):
+    """The base of a script's enums."""
+
+    @classmethod
+    def _checked(cls, value: object) -> Self:
+        """A value from before a reload stands for the present one of its name."""
+        is_mine = isinstance(value, ScriptEnum) and type(value).__name__ == cls.__name__
+        if not is_mine or (name := getattr(value, "name", "")) not in cls.__members__:
+            raise BadValueError(f"a {cls.__name__}", value)
+        return cls[name]
+
+
 def list_of(item: Type) -> Type:
     return UNKNOWN if item == UNKNOWN else Type(f"[{item}]", item=item)
 
@@ -70,7 +83,7 @@ class Signature:
     A question is answered at once, an order is handed to the host to apply later, and a wait
     gives the host something to resume the hook on. A question's `formula`, written like those in
     primitives.py, stands in for the call. `review` is shown the arguments that are constant, with
-    None for the others.
+    None for the others, and the names of the script's own components.
     """
 
     name: str
@@ -78,7 +91,7 @@ class Signature:
     result: Type
     kind: Literal["question", "order", "wait"]
     formula: str | None = None
-    review: Callable[[Sequence[object]], Objection | None] | None = None
+    review: Callable[[Sequence[object], Collection[str]], Objection | None] | None = None
 
 
 def describe(name: str, parameters: Sequence[Parameter], result: Type) -> str:

@@ -77,7 +77,7 @@ def _call(
     ]
     if isinstance(callee, Signature) and callee.review:
         constants = [value.value if isinstance(value, Constant) else None for value in arguments]
-        if objection := callee.review(constants):
+        if objection := callee.review(constants, scope.components):
             scope.mistake(arguments[objection.argument].span, objection.message, objection.hint)
     result = checked.Call(call.span, callee.result, callee, arguments)
     if scope.function:

@@ -57,7 +57,7 @@ def _range(scope: Scope, attribute: syntax.Call, field: checked.Field) -> tuple[
     if field.type not in (F32, I32, UNKNOWN):
         scope.mistake(attribute.span, f"a range is for an f32 or an i32, not {field.type}")
         return None
-    numbers: list[Any] = [constant(scope, end, F32).value for end in attribute.arguments]
+    numbers: list[Any] = [constant(scope, end, field.type).value for end in attribute.arguments]
     numbers.append(field.default)
     if None in numbers:
         return None

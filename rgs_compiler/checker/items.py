@@ -18,6 +18,7 @@ from ecs_keep.rgs_compiler.types import (
     F32,
     NOTHING,
     UNKNOWN,
+    ScriptEnum,
     Signature,
     Type,
     enum_type,
@@ -34,6 +35,7 @@ def check_script(
     scope = _outermost(source, verbs)
     types = [item for item in items if isinstance(item, syntax.Enum | syntax.Component)]
     _refuse_repeats(scope, (item.name for item in types))
+    scope.components = {item.name.text for item in _only(syntax.Component, items)}
     enums = [_enum(scope, item) for item in _only(syntax.Enum, items)]
     written = _only(syntax.Function, items)
     functions = _headings(scope, written)
@@ -95,7 +97,7 @@ def _enum(scope: Scope, item: syntax.Enum) -> Type:
 @lru_cache(maxsize=4096)
 def _enum_class(_file: str, name: str, *values: str) -> type[enum.Enum]:
     """Cached so that an enum that a reload leaves alone stays the same class."""
-    create: Any = enum.Enum
+    create: Any = ScriptEnum
     made: type[enum.Enum] = create(name, {value: value for value in values})
     return made
 

@@ -1,7 +1,7 @@
 """What the names mean at one place in a script."""
 
 from collections import ChainMap
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from ecs_keep.rgs_compiler import checked, syntax
@@ -24,6 +24,7 @@ class Scope:
     )
     functions: ChainMap[str, checked.Function | Signature] = field(default_factory=ChainMap)
     waits: Mapping[str, Signature] = field(default_factory=dict)
+    components: Collection[str] = ()
     function: checked.Function | None = None
     in_loop: bool = False
 

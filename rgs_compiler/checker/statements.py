@@ -4,7 +4,7 @@ from ecs_keep.rgs_compiler import checked, primitives, syntax
 from ecs_keep.rgs_compiler.checked import Block, Constant, Expression, Read, Variable
 from ecs_keep.rgs_compiler.checker.expressions import binary, check, check_as, member
 from ecs_keep.rgs_compiler.checker.scope import Scope, unknown
-from ecs_keep.rgs_compiler.checker.values import common_type, fitted, operation, settled
+from ecs_keep.rgs_compiler.checker.values import choose, common_type, fitted, operation, settled
 from ecs_keep.rgs_compiler.diagnostics import Span, listed
 from ecs_keep.rgs_compiler.types import BOOL, F32, I32, NOTHING, UNKNOWN
 
@@ -80,6 +80,9 @@ def _assign(scope: Scope, assign: syntax.Assign) -> Block:
             scope, syntax.Name(assign.operator.span, assign.operator.text[0]), old, value
         )
     value = fitted(scope, value, old.type)
+    if isinstance(whole.place, checked.Field) and whole.place.range:
+        ends = [Constant(value.span, whole.type, end) for end in whole.place.range]
+        value = choose(scope, value.span, primitives.FUNCTIONS["clamp"], [value, *ends]) or value
     if axis is None or old.type == UNKNOWN:
         return [checked.Assign(target.span, whole.place, value)]
     # The other axis is read last, as working out the value may change it.
@@ -177,15 +180,17 @@ def _match(scope: Scope, written: syntax.Match) -> Block:
     keep, subject = _kept(value)
     left = dict(value.type.enum.__members__) if value.type.enum else {}
     mistakes = len(scope.source.mistakes)
-    arms: list[tuple[Expression, Block]] = []
-    for patterns, body in written.arms:
-        tests = [_pattern(scope, subject, pattern, left) for pattern in patterns]
-        arms.append((checked.Logic(patterns[0].span, BOOL, "||", tests), []))
+    tests = [
+        checked.Logic(
+            value.span, BOOL, "||", [_pattern(scope, subject, one, left) for one in any_of]
+        )
+        for any_of, _ in written.arms
+    ]
     if left and len(scope.source.mistakes) == mistakes:
         missing = listed(f".{name}" for name in list(left)[:20])
         scope.mistake(value.span, f"this `match` leaves out {missing}", "add arms, or `_ => { }`")
-    for (_, block), (_, body) in zip(arms, written.arms, strict=True):
-        block += _block(scope, body)
+    bodies = [_block(scope, body) for _, body in written.arms]
+    arms: list[tuple[Expression, Block]] = list(zip(tests, bodies, strict=True))
     # The arms cover every value, so the last needs no test.
     return [keep, checked.If(arms[:-1], arms[-1][1])] if arms else []
 

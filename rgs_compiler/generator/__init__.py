@@ -16,7 +16,7 @@ from ecs_keep.rgs_compiler.diagnostics import Source
 from ecs_keep.rgs_compiler.generator.machine import flattened
 from ecs_keep.rgs_compiler.generator.statements import lower_block
 from ecs_keep.rgs_compiler.generator.templates import at, fill
-from ecs_keep.rgs_compiler.generator.writer import Local, Writer, function_name
+from ecs_keep.rgs_compiler.generator.writer import Await, Local, Writer, function_name
 
 HOOK = "def hook(node, me, dt):\n global turns, calls\n body"
 MACHINE = "def hook(node, me, dt, state=0, saved=(), outcome=None):\n global turns, calls\n body"
@@ -25,11 +25,11 @@ FUNCTION = "def function(node, me, depth):\n global turns, calls\n body"
 
 @dataclass(frozen=True, slots=True)
 class Module:
-    """`saved` holds, for each hook by name, the locals that each of its awaits keeps."""
+    """`awaits` lists each hook's awaits by its name. The first is resumed in state 1."""
 
     code: CodeType
     constants: dict[str, object]
-    saved: dict[str, list[list[Local]]]
+    awaits: dict[str, list[Await]]
 
     def link(self, host_names: Mapping[str, object]) -> dict[str, Any]:
         """A fresh copy of the functions, by name, among all else that they can reach."""
@@ -42,7 +42,7 @@ def generate(
     source: Source, hooks: Iterable[checked.Function], functions: Iterable[checked.Function]
 ) -> Module:
     constants: dict[str, object] = {}
-    saved = {}
+    awaits = {}
     definitions: list[ast.stmt] = []
     for function in functions:
         writer = Writer(source, constants, False, source.line_of(function.span))
@@ -50,8 +50,8 @@ def generate(
     for hook in hooks:
         writer = Writer(source, constants, True, source.line_of(hook.span))
         definitions.append(_hook(writer, hook))
-        saved[hook.name] = writer.waits
-    return Module(compile(ast.Module(definitions, []), source.file, "exec"), constants, saved)
+        awaits[hook.name] = writer.awaits
+    return Module(compile(ast.Module(definitions, []), source.file, "exec"), constants, awaits)
 
 
 def _function(writer: Writer, function: checked.Function) -> ast.stmt:

@@ -15,7 +15,7 @@ from ecs_keep.rgs_compiler.generator.templates import (
     names_in,
     tuple_of,
 )
-from ecs_keep.rgs_compiler.generator.writer import Lanes, Writer, function_name, verb_name
+from ecs_keep.rgs_compiler.generator.writer import Await, Lanes, Writer, function_name, verb_name
 from ecs_keep.rgs_compiler.primitives import lane_names
 from ecs_keep.rgs_compiler.runtime import MAX_CALLS, MAX_DEPTH
 from ecs_keep.rgs_compiler.types import ANY, BOOL, F32, NOTHING, VEC2, Signature, Type
@@ -176,8 +176,8 @@ def _verb_call(writer: Writer, call: checked.Call, verb: Signature, values: list
         return []
     answer = _call(writer, verb_name(verb.name), arguments)
     if verb.kind == "wait":
-        writer.waits.append(writer.alive.copy())
-        suspend = Suspend(len(writer.waits), answer, [local.name for local in writer.alive])
+        writer.awaits.append(Await(writer.line, writer.alive.copy()))
+        suspend = Suspend(len(writer.awaits), answer, [local.name for local in writer.alive])
         writer.code.append(at(writer.line, suspend))
         answer = load(writer.line, "outcome")
     return _kept(writer, verb.result, answer)

@@ -60,13 +60,20 @@ def _statement(writer: Writer, statement: checked.Statement) -> None:
     writer.alive[alive:] = declared
 
 
+def _test(writer: Writer, condition: checked.Expression) -> ast.expr:
+    alive = len(writer.alive)
+    [test] = lower(writer, condition)
+    del writer.alive[alive:]
+    return test
+
+
 def _nested(
     writer: Writer, arms: list[tuple[checked.Expression, checked.Block]], otherwise: checked.Block
 ) -> None:
     if not arms:
         writer.code += lower_block(writer, otherwise)
         return
-    [test] = lower(writer, arms[0][0])
+    test = _test(writer, arms[0][0])
     body = lower_block(writer, arms[0][1])
     with writer.branch() as rest:
         _nested(writer, arms[1:], otherwise)
@@ -80,7 +87,7 @@ def _flagged(
     [(undecided, _)] = writer.temporary(BOOL, [literal(writer.line, True)])
     for condition, block in arms:
         with writer.branch() as arm:
-            [test] = lower(writer, condition)
+            test = _test(writer, condition)
             body = lower_block(writer, block)
             writer.emit("if test:\n flag = False\n body", test=test, flag=undecided, body=body)
         writer.emit("if flag:\n arm", flag=undecided, arm=arm)

@@ -23,6 +23,11 @@ class Local(NamedTuple):
     type: Type
 
 
+class Await(NamedTuple):
+    line: int
+    saved: list[Local]
+
+
 @dataclass(slots=True)
 class Writer:
     source: Source
@@ -33,7 +38,7 @@ class Writer:
     # The locals that have a value here and may be read later: what an `await` has to keep.
     alive: list[Local] = field(default_factory=list)
     variables: dict[checked.Variable, list[Local]] = field(default_factory=dict)
-    waits: list[list[Local]] = field(default_factory=list)
+    awaits: list[Await] = field(default_factory=list)
     has_loops: bool = False
     _serials: Iterator[int] = field(default_factory=count)
 

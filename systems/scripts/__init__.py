@@ -1,0 +1,67 @@
+"""The `scripts` system, and all that the rest of the framework asks of scripts."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ecs_keep.systems.scripts.classes import Origin, ScriptComponent, origin_of
+from ecs_keep.systems.scripts.library import HookTimer, Library
+from ecs_keep.systems.scripts.needs import problems
+from ecs_keep.systems.scripts.runner import Runner
+from ecs_keep.systems.state import State
+
+__all__ = [
+    "Origin",
+    "ScriptComponent",
+    "add_script_function",
+    "compile_script",
+    "load_script",
+    "origin_of",
+    "problems",
+    "reload_scripts",
+    "script_files",
+    "scripted_count",
+    "scripts",
+    "time_hooks",
+]
+
+
+def scripts(state: State) -> None:
+    state.part(Runner).step()
+
+
+def load_script(state: State, path: Path) -> Any:
+    return state.part(Library).load(Origin.of_file(path))
+
+
+def compile_script(state: State, source: str, name: str) -> Any:
+    return state.part(Library).load(Origin.of_text(source, name))
+
+
+def reload_scripts(state: State) -> None:
+    library, runner = state.part(Library), state.part(Runner)
+    if changed := library.recompile():
+        # Going through a snapshot makes a reload and an old save follow the same rules.
+        progress = runner.snapshot()
+        for script in changed:
+            library.install(script)
+        runner.restore(progress)
+
+
+def add_script_function(state: State, function: Callable[..., Any]) -> None:
+    state.part(Library).add_function(function)
+
+
+def script_files(state: State) -> list[Path]:
+    """The files that `reload_scripts` looks at."""
+    return [origin.path for origin in state.part(Library).scripts if origin.path]
+
+
+def scripted_count(state: State) -> int:
+    """How many nodes had a script when the system last ran."""
+    return len(state.part(Runner).by_node)
+
+
+def time_hooks(state: State, timer: HookTimer | None) -> None:
+    """Have `timer("Guard.loop", seconds)` called after each run of a hook, or no longer."""
+    state.part(Library).timer = timer

@@ -1,0 +1,51 @@
+"""Finds scripts whose verbs need a component that their node lacks."""
+
+from collections.abc import Iterator
+
+from ecs_keep.rgs_compiler import checked
+from ecs_keep.systems.problem import Problem, problem
+from ecs_keep.systems.scripts.classes import ScriptComponent
+from ecs_keep.systems.scripts.library import Behaviour, Library
+from ecs_keep.systems.scripts.reflection import is_named
+from ecs_keep.systems.state import State
+
+VERBS_OF = {
+    "NavAgent": (
+        *("arrived", "can_reach", "distance_left", "is_walking", "road_distance"),
+        *("route_left", "stop_walking", "walk", "walk_to"),
+    ),
+    "CharacterBody": ("set_velocity",),
+    "Collider": ("overlapping",),
+    "Label": ("set_text",),
+    "StateMachine": ("in_state", "set_param_flag", "set_param_number"),
+    "Timer": ("start_timer", "stop_timer", "time_left"),
+}
+_NEEDED_BY = {verb: component for component, verbs in VERBS_OF.items() for verb in verbs}
+_NAMES_ITS_NEED = ("flag", "number", "set_flag", "set_number")
+
+
+def problems(state: State) -> Iterator[Problem]:
+    library, store = state.part(Library), state.store
+    for cls in [cls for cls in store.indexes if issubclass(cls, ScriptComponent)]:
+        needs = _needs(library.behaviours[cls]) if cls in library.behaviours else {}
+        for node, _ in store.all(cls):
+            for needed, use in needs.items():
+                if not any(is_named(held, needed) for held in node._components):
+                    yield problem(
+                        node,
+                        f"its script {cls.__name__} calls {use}, and will stop there, "
+                        f"because the node has no {needed}. Add one.",
+                    )
+
+
+def _needs(behaviour: Behaviour) -> dict[str, str]:
+    """Each component that it needs, with the first call that does."""
+    source, needs = behaviour.program.source, {}
+    for call in sorted(behaviour.declared.verb_calls(), key=lambda call: call.span):
+        name = call.callee.name
+        needed = _NEEDED_BY.get(name)
+        if name in _NAMES_ITS_NEED and isinstance(call.operands[0], checked.Constant):
+            needed = str(call.operands[0].value).removesuffix("Component")
+        if needed and needed not in needs:
+            needs[needed] = f"{name} at {source.file}:{source.line_of(call.span)}"
+    return needs

@@ -1,0 +1,147 @@
+"""Verbs that read and write other components' fields by name."""
+
+import types
+from collections.abc import Collection, Sequence
+from functools import lru_cache, partial
+from typing import Any, NamedTuple, get_args
+
+from ecs_keep import components
+from ecs_keep.components.checks import as_number, as_text, fields_of, is_union, split_annotation
+from ecs_keep.components.component import Checked
+from ecs_keep.components.errors import KeepError, suggest
+from ecs_keep.components.node import Node
+from ecs_keep.components.vec2 import Vec2
+from ecs_keep.rgs_compiler.diagnostics import near_name
+from ecs_keep.rgs_compiler.types import Objection
+from ecs_keep.systems.verb import verb
+
+
+class Slot(NamedTuple):
+    """A flag or a number in a component: a field, or one axis of a Vec2 field."""
+
+    field: str
+    type: type
+    axis: str = ""
+
+    def read(self, component: object) -> Any:
+        value = getattr(component, self.field)
+        return getattr(Vec2(*value or ()), self.axis) if self.axis else value or 0
+
+    def write(self, component: object, value: Any) -> None:
+        value = self.type(value)
+        if self.axis:
+            value = Vec2(*getattr(component, self.field) or ())._replace(**{self.axis: value})
+        setattr(component, self.field, value)
+
+
+@verb
+def flag(node: Node, component: str, field: str) -> bool:
+    """A true-or-false field of another of this node's components."""
+    holder, slot = _find(node, component, field, is_flag=True)
+    return bool(slot.read(holder))
+
+
+@verb
+def number(node: Node, component: str, field: str) -> float:
+    """A number in another of this node's components. "target.x" names one axis of a point."""
+    holder, slot = _find(node, component, field, is_flag=False)
+    return float(slot.read(holder))
+
+
+@verb
+def flag_of(node: Node, other: Node | None, component: str, field: str) -> bool:
+    """`flag` of another node; false for nobody or a dead node."""
+    return other is not None and other.alive and flag(other, component, field)
+
+
+@verb
+def number_of(node: Node, other: Node | None, component: str, field: str) -> float:
+    """`number` of another node; 0 for nobody or a dead node."""
+    return number(other, component, field) if other is not None and other.alive else 0.0
+
+
+@verb
+def set_flag(node: Node, component: str, field: str, value: bool) -> None:
+    """Set a true-or-false field of one of this node's components."""
+    holder, slot = _find(node, component, field, is_flag=True)
+    slot.write(holder, value)
+
+
+@verb
+def set_number(node: Node, component: str, field: str, value: float) -> None:
+    """Set a number in one of this node's components. A whole-number field drops the fraction."""
+    holder, slot = _find(node, component, field, is_flag=False)
+    slot.write(holder, as_number(value, f"{component}.{field}", node))
+
+
+def is_named(cls: type, name: str) -> bool:
+    return cls.__name__.removesuffix("Component") == name.removesuffix("Component")
+
+
+def _find(node: Node, name: str, field: str, *, is_flag: bool) -> tuple[object, Slot]:
+    node._live_row()
+    as_text(name, "a component's name", node)
+    named = [cls for cls in node._components if is_named(cls, name)]
+    for cls in named:
+        if slot := _slots(cls, is_flag).get(field):
+            return node._components[cls], slot
+    if named:
+        hint = suggest(field, _slots(named[0], is_flag))
+        raise KeepError(f"{node}: {_lacks(named[0], field, is_flag)}.{hint}")
+    held = ", ".join(cls.__name__ for cls in node._components)
+    raise KeepError(f"{node} has no {name}. Add one; it has {held}.")
+
+
+@lru_cache(maxsize=1024)
+def _slots(cls: type, is_flag: bool) -> dict[str, Slot]:
+    """A class's flags, or its numbers, by each name that they go by."""
+    slots = {}
+    for name, field in fields_of(cls).items():
+        kind = _without_none(field.type)
+        if kind is Vec2 and not is_flag:
+            slots |= {f"{name}.{axis}": Slot(name, float, axis) for axis in "xy"}
+        elif kind in ((bool,) if is_flag else (float, int)):
+            slots[name] = Slot(name, kind)
+            if name.endswith(("_x", "_y")):
+                slots.setdefault(f"{name[:-2]}.{name[-1]}", slots[name])
+    return slots
+
+
+def _without_none(annotation: Any) -> Any:
+    bare = split_annotation(annotation)[0]
+    if is_union(bare):
+        return _without_none(next(arg for arg in get_args(bare) if arg is not types.NoneType))
+    return bare
+
+
+def _lacks(cls: type, field: str, is_flag: bool) -> str:
+    return f'{cls.__name__} has no {"flag" if is_flag else "number"} "{field}"'
+
+
+def _review(
+    at: int, is_flag: bool, constants: Sequence[object], own: Collection[str]
+) -> Objection | None:
+    """Check a built-in component's field when compiling. `at` is the component's argument."""
+    name, field = constants[at : at + 2]
+    if not isinstance(name, str) or not isinstance(field, str) or name in own:
+        return None
+    cls = vars(components).get(name.removesuffix("Component"))
+    if not isinstance(cls, type) or not issubclass(cls, Checked) or cls.__name__ in own:
+        return None
+    if field in _slots(cls, is_flag):
+        return None
+    hint = near_name(field, _slots(cls, is_flag))
+    if field in _slots(cls, not is_flag):
+        kind = "number" if is_flag else "flag"
+        hint = f"it is a {kind}: use `{kind}`, `{kind}_of` or `set_{kind}`"
+    return Objection(at + 1, _lacks(cls, field, is_flag), hint)
+
+
+REVIEWS = {
+    "flag": partial(_review, 0, True),
+    "set_flag": partial(_review, 0, True),
+    "flag_of": partial(_review, 1, True),
+    "number": partial(_review, 0, False),
+    "set_number": partial(_review, 0, False),
+    "number_of": partial(_review, 1, False),
+}

@@ -1,0 +1,73 @@
+"""What a hook can `await`."""
+
+import math
+from collections.abc import Callable
+
+import msgspec
+
+from ecs_keep.components.checks import as_number
+from ecs_keep.components.node import Node
+from ecs_keep.components.vec2 import Vec2
+from ecs_keep.rgs_compiler.types import BOOL, NOTHING, Type
+from ecs_keep.systems import agents
+from ecs_keep.systems.state import State, state_of
+from ecs_keep.systems.verb import VERBS
+
+NEVER = 1 << 62
+NOT_BEGUN = -1
+
+
+class Wait(msgspec.Struct, omit_defaults=True):
+    """It ends on the first of: a step's number, hearing a signal, and the end of a walk."""
+
+    step: int | None = None
+    signal: str | None = None
+    walk: int | None = None
+
+
+def wait(node: Node, seconds: float) -> Wait:
+    """Go on that many seconds later, and at least one step."""
+    return Wait(step=_step_after(node, seconds))
+
+
+def signal(node: Node, name: str, timeout: float = math.inf) -> Wait:
+    """Go on with true on hearing the signal, or with false after `timeout` seconds."""
+    return Wait(step=_step_after(node, timeout), signal=name)
+
+
+def walk(node: Node, point: Vec2) -> Vec2:
+    """Walk there, and go on when the walk ends or is replaced: with true if it arrived."""
+    return point  # Walking is an order, so the runner has `start_walk` called later.
+
+
+STARTS: dict[Callable[..., Wait | Vec2], Type] = {wait: NOTHING, signal: BOOL, walk: BOOL}
+
+
+def start_walk(node: Node, point: Vec2, waited: Wait) -> None:
+    VERBS["walk_to"].function(node, point)
+    waited.walk = agents.walk_number(node)
+
+
+def first_chance(waited: Wait) -> int:
+    """The first step on which it may end without the node hearing anything."""
+    if waited.walk is not None:
+        return 0
+    return NEVER if waited.step is None else waited.step
+
+
+def outcome(state: State, node: Node, waited: Wait) -> bool | None:
+    """What the `await` gives, or None while it goes on."""
+    if waited.walk == NOT_BEGUN:
+        return None
+    if waited.walk is not None:
+        return agents.walk_result(node, waited.walk)
+    if any(heard.name == waited.signal for heard in state.signals.heard.get(node, ())):
+        return True
+    return False if first_chance(waited) <= state.step_number else None
+
+
+def _step_after(node: Node, seconds: float) -> int | None:
+    if seconds == math.inf:
+        return None
+    state = state_of(node)
+    return state.step_number + state.steps_in(max(0.0, as_number(seconds, "the time to wait")))

@@ -1,0 +1,49 @@
+"""Scripts take shortcuts to some verbs. The plain Python verbs are the oracle."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ecs_keep import World, verbs
+
+ASKER = """component Asker {
+    reach: f32, closest: Node, near: [Node], here: Vec2, there: Vec2, is_alive: bool,
+    fn loop() {
+        closest = nearest("flock");
+        near = within("flock", reach);
+        here = position();
+        there = position_of(node(2));
+        is_alive = alive(node(2));
+    }
+}"""
+
+# A coarse grid makes ties.
+coordinate = st.integers(-4, 4).map(lambda n: n / 10)
+bird = st.tuples(st.tuples(coordinate, coordinate), st.sampled_from("mmmmhco"))
+
+
+@given(st.lists(bird, max_size=8) | st.lists(bird, min_size=25, max_size=40), coordinate)
+def test_scripts_get_the_answers_that_python_does(birds, reach):
+    world = World()
+    asker = world.compile_script(ASKER).Asker
+    branch = world.spawn("branch", position=(0.1, 0), rotation=1, scale=(2, 1))
+    for position, kind in birds:
+        world.spawn(
+            "bird",
+            asker(reach=reach),
+            position=position,
+            groups=[] if kind == "o" else ["flock"],
+            visible=kind != "h",
+            parent=branch if kind == "c" else None,
+        )
+    second = world.nodes[1] if birds else None
+    for _ in range(2):
+        world.step()
+        for node, asked in world.query(asker):
+            assert asked.closest == verbs.nearest(node, "flock")
+            assert list(asked.near) == verbs.within(node, "flock", reach)
+            assert asked.here == verbs.position(node)
+            assert asked.there == verbs.position_of(node, second)
+            assert asked.is_alive == verbs.alive(node, second)
+        branch.position += (0.3, 0.1)
+        if second:
+            second.despawn()
