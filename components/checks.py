@@ -2,6 +2,7 @@
 
 import dataclasses
 import enum
+import inspect
 import math
 import numbers
 import os
@@ -9,13 +10,13 @@ import reprlib
 import sys
 import types
 import typing
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Annotated, Any, Literal, TypeAlias, get_args, get_origin
 
 import msgspec
 import numpy as np
 
-from ecs_keep.components.errors import KeepError, suggest
+from ecs_keep.components.errors import KeepError, did_you_mean
 from ecs_keep.components.fields import Field, FileName
 from ecs_keep.components.frozen import FrozenMap
 from ecs_keep.components.vec2 import Pair, Vec2
@@ -185,7 +186,7 @@ def _read_fields(cls: type) -> dict[str, Field]:
 
 
 def _hint(cls: type, name: str) -> Any:
-    owner = next(base for base in cls.__mro__ if name in base.__dict__.get("__annotations__", ()))
+    owner = next(base for base in cls.__mro__ if name in inspect.get_annotations(base))
     holder = types.SimpleNamespace(__annotations__={name: owner.__annotations__[name]})
     names = getattr(sys.modules.get(owner.__module__), "__dict__", {})
     try:
@@ -280,9 +281,9 @@ def _instance(cls: Any) -> Check:
 def _choice(choices: tuple[Any, ...]) -> Check:
     def check(value: Any) -> Any:
         if not isinstance(value, str | int | enum.Enum | None) or value not in choices:
-            hint = suggest(value, map(str, choices))
+            hint = did_you_mean(value, map(str, choices))
             expected = " or ".join(map(repr, choices))
-            raise BadValueError(expected, value, hint if hint.endswith("?") else "")
+            raise BadValueError(expected, value, hint)
         return value
 
     return check
@@ -309,7 +310,8 @@ def _union(options: list[Check]) -> Check:
     return check
 
 
-def _each(checks: Sequence[Check], values: Sequence[Any]) -> list[Any]:
+def check_each(checks: Sequence[Check], values: Iterable[Any]) -> list[Any]:
+    """Run each check on its value, and add the index to the place of a mistake."""
     items: list[Any] = []
     try:
         for check, value in zip(checks, values, strict=True):
@@ -330,7 +332,7 @@ def _tuple(args: tuple[Any, ...], meta: msgspec.Meta) -> Check:
     def check(value: Any) -> tuple[Any, ...]:
         if not _is_sequence(value) or not fewest <= len(value) <= (most or len(value)):
             raise BadValueError(expected, value)
-        return tuple(_each(checks * len(value) if repeats else checks, value))
+        return tuple(check_each(checks * len(value) if repeats else checks, value))
 
     return check
 
@@ -339,7 +341,7 @@ def _list(item: Check) -> Check:
     def check(value: Any) -> list[Any]:
         if not _is_sequence(value):
             raise BadValueError("a list", value)
-        items = _each([item] * len(value), value)
+        items = check_each([item] * len(value), value)
         if not isinstance(value, list):
             return items
         value[:] = items  # The user may hold this very list.

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ctypes
+import gc
 from typing import TYPE_CHECKING, Any, dataclass_transform
 
 import msgspec
@@ -11,6 +13,8 @@ from ecs_keep.components.errors import KeepError, suggest
 
 if TYPE_CHECKING:
     from ecs_keep.components.node import Node
+
+_track = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("PyObject_GC_Track", ctypes.pythonapi))
 
 
 class Checked:
@@ -30,10 +34,11 @@ def owner_of(component: Checked) -> Node | None:
 
 
 def set_owner(component: Checked, node: Node | None) -> None:
-    # A Struct of plain numbers is hidden from the garbage collector until its own
-    # __setattr__ sees a reference that could close a cycle.
-    base = msgspec.Struct if isinstance(component, msgspec.Struct) else object
-    base.__setattr__(component, "__node__", node)
+    write(component, "__node__", node)
+    # msgspec hides a Struct of plain numbers from the garbage collector, and `write` does not
+    # undo that. The cycle through its node would then keep the whole world alive.
+    if not gc.is_tracked(component):
+        _track(component)
 
 
 def assign(component: Checked, name: str, value: object) -> None:
@@ -78,7 +83,7 @@ class ComponentMeta(msgspec.StructMeta):
 
     if not TYPE_CHECKING:
 
-        def __call__(cls, /, *args, **values):
+        def __call__(cls, /, *args, **values):  # noqa: N805
             if args:
                 raise KeepError(f"Give {cls.__name__}'s fields by name: {', '.join(_shown(cls))}.")
             tidy_arguments(cls, values)

@@ -38,12 +38,15 @@ class LoadError(KeepError):
     """A file cannot be read. The world is as it was."""
 
 
+def did_you_mean(name: object, choices: Iterable[str]) -> str:
+    """The end of an error message: the choice nearest to `name`, if one is near."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    near = difflib.get_close_matches(str(name)[:100].casefold(), by_folded, n=1)
+    return f' Did you mean "{by_folded[near[0]]}"?' if near else ""
+
+
 def suggest(name: object, choices: Iterable[str]) -> str:
-    """The end of an error message: the choice nearest to `name`, or else the first few."""
+    """`did_you_mean`, or else the first few choices."""
     names = list(dict.fromkeys(choices))
-    by_folded = {choice.casefold(): choice for choice in names}
-    if near := difflib.get_close_matches(str(name)[:100].casefold(), by_folded, n=1):
-        return f' Did you mean "{by_folded[near[0]]}"?'
-    if not names:
-        return ""
-    return f" Choose from: {', '.join(names[:20])}{', ...' if len(names) > 20 else '.'}"
+    listed = f" Choose from: {', '.join(names[:20])}{', ...' if len(names) > 20 else '.'}"
+    return did_you_mean(name, names) or (listed if names else "")

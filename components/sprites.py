@@ -28,6 +28,10 @@ AtlasRegion: TypeAlias = Annotated[str, about("A named part of it, from its `.me
 MaybeCrop: TypeAlias = Annotated[
     Crop | None, about("A part of it by x, y, width and height, in place of a name.", "px", ge=0)
 ]
+ColorKey: TypeAlias = Annotated[
+    Accepts[tuple[int, int, int] | None, Sequence[int] | None],
+    about("A colour of the picture that counts as see-through.", ge=0, le=255),
+]
 
 
 class Sprite(Component):
@@ -44,6 +48,7 @@ class Sprite(Component):
     flip_x: Annotated[bool, about("Mirror the picture left to right.")] = False
     flip_y: Annotated[bool, about("Mirror the picture top to bottom.")] = False
     color: Tint = default(WHITE)
+    color_key: ColorKey = default(None)
     blend: Annotated[Literal["alpha", "add"], about("Cover what is behind, or add light.")] = (
         "alpha"
     )

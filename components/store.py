@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakValueDictionary
 
 import esper
 import numpy as np
@@ -38,6 +39,8 @@ class Store:
         self.named: dict[str, dict[Node, None]] = {}
         self.name_counts: Counter[str] = Counter()
         """How many nodes of each name there have ever been."""
+        self.departed: WeakValueDictionary[tuple[int, str, int, int], Node] = WeakValueDictionary()
+        """Dead handles that somebody still holds, which restoring a save may bring back."""
         self.groups: dict[str, Index[None]] = {}
         self.indexes: dict[type, Index[Any]] = {}
         """By component type. A type stays here once it has been used."""
@@ -151,6 +154,11 @@ class Store:
         if not self.named[node._name]:
             del self.named[node._name]
         node._row = -1
+        self.departed[node._entity, node._name, node._born, node._ordinal] = node
+
+    def set_next_entity(self, entity: int) -> None:
+        self.next_entity = entity
+        self.esper.set_next_entity(entity)
 
     def attach(self, node: Node, component: object) -> None:
         """Put a checked component on a node."""

@@ -11,7 +11,15 @@ from ecs_keep.components.checks import as_text
 from ecs_keep.components.component import Component, tidy_arguments
 from ecs_keep.components.errors import KeepError
 from ecs_keep.components.fields import Accepts, Color, MaybePoint, Point, about, default
-from ecs_keep.components.sprites import WHITE, AtlasRegion, MaybeCrop, SortLayer, Texture, Tint
+from ecs_keep.components.sprites import (
+    WHITE,
+    AtlasRegion,
+    ColorKey,
+    MaybeCrop,
+    SortLayer,
+    Texture,
+    Tint,
+)
 from ecs_keep.components.tile_grid import MAX_CELLS, NO_TILE, Rows, TileGrid
 from ecs_keep.components.vec2 import Vec2
 
@@ -26,10 +34,7 @@ class Tile(msgspec.Struct, frozen=True, kw_only=True):
     atlas_region: AtlasRegion = ""
     crop: MaybeCrop = None
     color: Tint = default(WHITE)
-    color_key: Annotated[
-        Accepts[tuple[int, int, int] | None, Sequence[int] | None],
-        about("A colour of the picture that counts as see-through.", ge=0, le=255),
-    ] = default(None)
+    color_key: ColorKey = default(None)
     size: Annotated[MaybePoint, about("As drawn; None fills the cell.", "u", ge=0)] = default(None)
     offset: Annotated[Point, about("From the cell's top left to the picture's.", "u")] = default(
         Vec2()

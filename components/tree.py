@@ -58,6 +58,8 @@ def set_parent(node: Node, parent: Node | None) -> None:
         if store.transforms.cells["watched"][node._row]:
             store.mark_watched(parent)
     refresh_shown(node)
+    for cls in node._components:  # What a component means may depend on the parent.
+        store.note_change(node, cls)
 
 
 def refresh_shown(node: Node) -> None:

@@ -3,6 +3,7 @@
 import dataclasses
 import importlib
 import inspect
+import os
 import sys
 import types
 from collections.abc import Callable, Sequence
@@ -10,12 +11,11 @@ from pathlib import Path
 
 from ecs_keep.components.errors import KeepError, LoadError, suggest
 from ecs_keep.demos import DEMOS
+from ecs_keep.levels import is_level, level_scene
 from ecs_keep.systems.assets import existing_file, read_bytes
 from ecs_keep.world import World
 
 Build = Callable[[World], object]
-
-LEVEL_SUFFIXES = (".ldtk", ".tmx", ".tmj")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -54,27 +54,27 @@ def find_scene(name: str, solid: Sequence[str] = (), level: str | None = None) -
     if name in DEMOS:
         build = importlib.import_module(f"ecs_keep.demos.{name}").build
         return dataclasses.replace(scene_of(build), name=name)
-    file_name, colon, function = name.rpartition(":")
-    if not (colon and file_name.endswith(".py")):
-        file_name, function = name, "build"
-    file = Path(file_name).absolute()
-    if not file.suffix and not file.is_file():
+    file, function = _file_and_function(name)
+    if not file.suffix and not os.path.isfile(file):  # noqa: PTH113
         raise KeepError(f'There is no demo or file "{name}".{suggest(name, DEMOS)}')
     existing_file(file)
-    if file.suffix == ".py":
+    if is_python(name):
         return Scene(name, _python_build(file, function), file, again)
     if is_level(file):
-        from ecs_keep.levels import level_scene
-
         return Scene(name, level_scene(file, solid, level), file, again)
     return Scene(name, lambda world: world.restore(file), file, again)
 
 
-def is_level(file: Path) -> bool:
-    if file.suffix.lower() == ".json":  # Tiled's older name for a map, and ours for a world.
-        text = read_bytes(file)
-        return b'"orientation"' in text and b'"tilesets"' in text and b'"nodes"' not in text
-    return file.suffix.lower() in LEVEL_SUFFIXES
+def is_python(name: str) -> bool:
+    """Would finding this scene run a user's Python?"""
+    return name not in DEMOS and _file_and_function(name)[0].suffix == ".py"
+
+
+def _file_and_function(name: str) -> tuple[Path, str]:
+    file, _, function = name.rpartition(":")
+    if file.endswith(".py"):
+        return Path(file).absolute(), function
+    return Path(name).absolute(), "build"
 
 
 def _python_build(file: Path, function: str) -> Build:

@@ -1,5 +1,15 @@
 """The script verbs as Python functions. Each takes the node first, and acts at once."""
 
+from ecs_keep.systems.agents.verbs import (
+    arrived,
+    can_reach,
+    distance_left,
+    is_walking,
+    road_distance,
+    route_left,
+    stop_walking,
+    walk_to,
+)
 from ecs_keep.systems.animation.verbs import in_state, set_param_flag, set_param_number
 from ecs_keep.systems.luck import random
 from ecs_keep.systems.messages import (
@@ -11,6 +21,7 @@ from ecs_keep.systems.messages import (
     keep_point,
     kept_point,
 )
+from ecs_keep.systems.navigation.__init__ import set_blocked
 from ecs_keep.systems.nodes import (
     alive,
     despawn,
@@ -50,10 +61,13 @@ __all__ = [
     "alive",
     "anneal_position",
     "anneal_rotation",
+    "arrived",
+    "can_reach",
     "can_see",
     "cell_at",
     "cell_center",
     "despawn",
+    "distance_left",
     "emit",
     "emit_to",
     "find",
@@ -66,6 +80,7 @@ __all__ = [
     "held",
     "in_group",
     "in_state",
+    "is_walking",
     "keep_point",
     "kept_point",
     "move_to",
@@ -81,7 +96,10 @@ __all__ = [
     "pressed",
     "pulse_turn",
     "random",
+    "road_distance",
     "rotation",
+    "route_left",
+    "set_blocked",
     "set_flag",
     "set_number",
     "set_param_flag",
@@ -95,9 +113,11 @@ __all__ = [
     "start_timer",
     "stop_timer",
     "stop_tweens",
+    "stop_walking",
     "this",
     "time",
     "time_left",
     "translate",
+    "walk_to",
     "within",
 ]

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ecs_keep.components.errors import KeepError, LoadError, suggest
+from ecs_keep.components.errors import KeepError, LoadError, did_you_mean
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -90,5 +90,5 @@ def existing_file(path: Path) -> Path:
     if os.path.isdir(path):  # noqa: PTH112
         raise LoadError(f"{path}: this is a folder, not a file.")
     beside = path.parent.glob("*") if os.path.isdir(path.parent) else ()  # noqa: PTH112
-    hint = suggest(path.name, sorted(other.name for other in beside))
-    raise LoadError(f"{path}: there is no such file.{hint if hint.endswith('?') else ''}")
+    hint = did_you_mean(path.name, sorted(other.name for other in beside))
+    raise LoadError(f"{path}: there is no such file.{hint}")

@@ -1,6 +1,8 @@
 """Reads our own JSON files into typed values, with errors that name the file and the place."""
 
+import contextlib
 import enum
+import functools
 import math
 import re
 import types
@@ -12,6 +14,7 @@ import msgspec
 
 from ecs_keep.components.checks import (
     BadValueError,
+    check_each,
     checker,
     fields_of,
     is_record,
@@ -77,7 +80,7 @@ class Decoder:
         if is_union(bare):
             return self._one_of(raw, args)
         if origin in (list, tuple, set, frozenset) and args:
-            return origin(self._items(raw, args if origin is tuple else (args[0], ...)))
+            return _gather(origin, self._items(raw, args if origin is tuple else (args[0], ...)))
         if origin in (dict, Mapping) and args:
             return self._mapping(raw, *args)
         if isinstance(bare, enum.EnumType):
@@ -122,17 +125,12 @@ class Decoder:
         repeats = ... in kinds
         if not isinstance(raw, list) or not (repeats or len(raw) == len(kinds)):
             raise BadValueError("a list" if repeats else f"a list of {len(kinds)} items", raw)
-        items: list[Any] = []
-        try:
-            for index, item in enumerate(raw):
-                items.append(self.build(item, kinds[0 if repeats else index]))
-        except BadValueError as error:
-            raise error.inside(f"[{len(items)}]") from None
-        return items
+        builders = [functools.partial(self.build, annotation=kind) for kind in kinds]
+        return check_each(builders[:1] * len(raw) if repeats else builders, raw)
 
-    def _mapping(self, raw: Any, key_type: Any, item_type: Any) -> dict[Any, Any]:
+    def _mapping(self, raw: Any, key_type: Any, item_type: Any) -> Any:
         if key_type is not str:  # JSON's keys are strings, so other keys come as pairs.
-            return dict(self._items(raw, (tuple[key_type, item_type], ...)))
+            return _gather(dict, self._items(raw, (tuple[key_type, item_type], ...)))
         if not isinstance(raw, dict):
             raise BadValueError("an object", raw)
         items = {}
@@ -144,9 +142,19 @@ class Decoder:
         return items
 
     def _variant(self, raw: Any, cls: Any) -> Any:
+        if issubclass(cls, enum.Flag) and type(raw) is int:
+            with contextlib.suppress(ValueError):
+                return cls(raw)
         if not isinstance(raw, str) or raw not in cls.__members__:
             raise BadValueError(f"a {cls.__name__}", raw, suggest(raw, cls.__members__))
         return cls[raw]
+
+
+def _gather(collection: type, items: list[Any]) -> Any:
+    try:
+        return collection(items)
+    except TypeError:
+        raise BadValueError("made of numbers, strings and other hashable values", items) from None
 
 
 class MisfitError(BadValueError):

@@ -5,6 +5,7 @@ import importlib
 import sys
 from collections.abc import Sequence
 
+from ecs_keep.cli.reporting import explain
 from ecs_keep.components.errors import KeepError
 
 _COMMANDS = {
@@ -28,13 +29,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         command = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
         if name in words[:1]:  # The others need not be imported.
             importlib.import_module(f"{__name__}.{name}").add_arguments(command)
-    arguments = parser.parse_args(words)
-    module = importlib.import_module(f"{__name__}.{arguments.command or 'gallery'}")
     try:
+        arguments = parser.parse_args(words)
+        module = importlib.import_module(f"{__name__}.{arguments.command or 'gallery'}")
         return int(module.run(arguments))
     except KeepError as error:
-        from ecs_keep.cli.reporting import explain
-
         print(explain(error), file=sys.stderr)
         return 1
     except KeyboardInterrupt:

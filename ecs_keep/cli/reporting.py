@@ -1,6 +1,7 @@
 """What commands share in talking to a person: errors, progress and argument types."""
 
 import argparse
+import os
 import sys
 import sysconfig
 import traceback
@@ -43,3 +44,11 @@ def count(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0")
     return int(text)
+
+
+def output_file(text: str) -> Path:
+    """An argument that names a file to write. It is refused now, not after the work."""
+    path = Path(text).absolute()
+    if not os.path.isdir(path.parent) or os.path.isdir(path):  # noqa: PTH112
+        raise KeepError(f"{text}: cannot write it. Name a file in a folder that exists.")
+    return path

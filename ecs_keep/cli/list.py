@@ -1,0 +1,16 @@
+"""`ecs-keep list`"""
+
+import argparse
+
+from ecs_keep.demos import DEMOS
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """It takes none."""
+
+
+def run(arguments: argparse.Namespace) -> int:
+    width = max(map(len, DEMOS))
+    for demo in DEMOS.values():
+        print(f"{demo.name:{width}}  {demo.caption}")
+    return 0

@@ -1,0 +1,269 @@
+"""Turns values into plain JSON, by their declared types."""
+
+import base64
+import enum
+import hashlib
+import math
+import numbers
+import os
+import types
+import zlib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, get_args, get_origin
+
+import msgspec
+
+from ecs_keep.components.checks import (
+    BadValueError,
+    check_each,
+    checker,
+    fields_of,
+    is_record,
+    is_union,
+    split_annotation,
+)
+from ecs_keep.components.fields import FileName
+from ecs_keep.components.frozen import FrozenMap
+from ecs_keep.components.node import Node
+from ecs_keep.components.store import Store
+from ecs_keep.components.tile_grid import TileGrid
+from ecs_keep.components.vec2 import Vec2
+from ecs_keep.saves.format import Json
+from ecs_keep.systems.scripts import origin_of
+
+Encode: TypeAlias = Callable[[Any], Any]
+
+TAGGED: dict[str, Any] = {
+    "$float": float,
+    "$vec2": Vec2,
+    "$node": Node,
+    "$list": list[Any],
+    "$set": set[Any],
+    "$frozenset": frozenset[Any],
+    "$dict": dict[Any, Any],
+}
+"""How a value says what it is, in a field whose annotation does not."""
+PLAIN_TYPES = (bool, int, float, str)
+_OUR_MODULES = ("ecs_keep.components.", "ecs_keep.systems.", "ecs_keep.saves.")
+_READABLE_CELLS = 4096  # Larger tile layers are compressed.
+
+
+class Encoder:
+    """For hashing it takes more than a file could give back, such as NaN."""
+
+    def __init__(self, store: Store, assets: Path, *, for_hash: bool) -> None:
+        self._store, self._assets, self._for_hash = store, assets, for_hash
+        self._plans: dict[type, list[tuple[str, Encode, object]]] = {}
+        self._tagged = {get_origin(t) or t: (tag, self.for_type(t)) for tag, t in TAGGED.items()}
+        self._relative: dict[str, str] = {}
+
+    @property
+    def files(self) -> list[str]:
+        """Every file named so far."""
+        return sorted(set(self._relative.values()))
+
+    def record(self, value: object) -> dict[str, Any]:
+        fields = {}
+        for name, encode, default in self._plan(type(value)):
+            item = getattr(value, name)
+            # Equal is not enough: -0.0 equals 0.0, and does not always act like it.
+            if item is default or (_is_equal(item, default) and repr(item) == repr(default)):
+                continue
+            try:
+                fields[name] = encode(item)
+            except BadValueError as error:
+                if not self._for_hash:
+                    raise error.inside(f".{name}") from None
+                fields[name] = self._hash_misfit(item, name)
+        return fields
+
+    def file_name(self, name: str) -> str:
+        """Relative to the assets folder, so that the game can move."""
+        if name not in self._relative:
+            self._relative[name] = relative_path(self._assets / name, self._assets)
+        return self._relative[name]
+
+    def for_type(self, annotation: Any) -> Encode:
+        bare = split_annotation(annotation)[0]
+        origin, args, check = get_origin(bare), get_args(bare), checker(annotation)
+        if not has_encoding(bare):
+            return self._anything
+        if bare is Json:
+            return lambda value: value
+        if bare is float:
+            return lambda value: self._float(check(value))
+        if bare is Vec2:
+            return lambda value: [self._float(part) for part in check(value)]
+        if bare in PLAIN_TYPES or bare is types.NoneType or origin is Literal:
+            return check
+        special: dict[Any, Encode] = {FileName: self.file_name, Node: self._node}
+        if encode := (special | {TileGrid: self._tiles}).get(bare):
+            return lambda value: encode(check(value))
+        if isinstance(bare, enum.EnumType):
+            return lambda value: _variant(check(value))
+        if is_union(bare):
+            return self._union(args)
+        if origin in (list, tuple, set, frozenset):
+            return self._collection(origin, args)
+        if origin in (dict, Mapping):
+            return self._mapping(*args)
+        return self._exactly(bare)
+
+    def _plan(self, cls: type) -> list[tuple[str, Encode, object]]:
+        if cls not in self._plans:
+            # A user's defaults may change between saving and loading. Ours never do.
+            is_ours = cls.__module__.startswith(_OUR_MODULES) and origin_of(cls) is None
+            self._plans[cls] = [
+                (
+                    name,
+                    self.for_type(field.type),
+                    field.make_default() if is_ours and field.make_default else msgspec.NODEFAULT,
+                )
+                for name, field in fields_of(cls).items()
+            ]
+        return self._plans[cls]
+
+    def _float(self, number: float) -> float | str:
+        if math.isfinite(number):
+            return number
+        if math.isnan(number) and not self._for_hash:
+            raise BadValueError("a number", number)
+        return str(number)
+
+    def _node(self, node: Node) -> Any:
+        if node._store is not self._store:
+            raise BadValueError("a node of this world", node)
+        return node._entity if node.alive else {"despawned": node._entity, "name": node._name}
+
+    def _tiles(self, grid: TileGrid) -> Any:
+        if grid.width * grid.height <= _READABLE_CELLS:
+            return [list(row) for row in grid]
+        cells = grid._array().astype("<i4", copy=False).tobytes()
+        packed = hashlib.sha256(cells).digest() if self._for_hash else zlib.compress(cells, 1)
+        return {
+            "width": grid.width,
+            "height": grid.height,
+            "zlib": base64.b64encode(packed).decode(),
+        }
+
+    def _exactly(self, cls: type) -> Encode:
+        def encode(value: object) -> Any:
+            if type(value) is not cls:
+                raise BadValueError(f"exactly a {cls.__name__}", value)
+            return self.record(value)
+
+        return encode
+
+    def _union(self, kinds: tuple[Any, ...]) -> Encode:
+        options = [kind for kind in kinds if kind is not types.NoneType]
+        bare = [split_annotation(option)[0] for option in options]
+        encoders = [self.for_type(option) for option in options]
+
+        def encode(value: object) -> Any:
+            if value is None and types.NoneType in kinds:
+                return None
+            errors = []
+            kind = type(value)
+            for index in sorted(
+                range(len(bare)), key=lambda i: (get_origin(bare[i]) or bare[i]) is not kind
+            ):
+                try:
+                    raw = encoders[index](value)
+                except BadValueError as error:
+                    errors.append(error)
+                else:
+                    is_clear = all(_differs(other, raw, value) for other in bare[:index])
+                    return raw if is_clear else {"$option": index, "value": raw}
+            raise errors[0]
+
+        return encode
+
+    def _collection(self, origin: type, kinds: tuple[Any, ...]) -> Encode:
+        repeats = origin is not tuple or ... in kinds
+        encoders = [self.for_type(kind) for kind in kinds if kind is not ...]
+        is_set = origin in (set, frozenset)
+
+        def encode(values: Any) -> list[Any]:
+            fits = isinstance(values, set | frozenset if is_set else list | tuple)
+            if not fits or not (repeats or len(values) == len(encoders)):
+                raise BadValueError(f"a {origin.__name__}", values)
+            items = check_each(encoders * len(values) if repeats else encoders, values)
+            return sorted(items, key=repr) if is_set else items
+
+        return encode
+
+    def _mapping(self, key_type: Any, item_type: Any) -> Encode:
+        encode_pair = self._collection(tuple, (key_type, item_type))
+
+        def encode(mapping: Any) -> Any:
+            if not isinstance(mapping, Mapping):
+                raise BadValueError("a mapping", mapping)
+            pairs = []
+            for key, item in mapping.items():
+                try:
+                    pairs.append(encode_pair((key, item)))
+                except BadValueError as error:
+                    error.path = error.path.partition("]")[2]
+                    raise error.inside(f"[{key!r}]") from None
+            return dict(pairs) if key_type is str else pairs
+
+        return encode
+
+    def _anything(self, value: Any) -> Any:
+        kind = type(value)
+        if value is None or (kind in PLAIN_TYPES and (kind is not float or math.isfinite(value))):
+            return value
+        if kind is tuple:
+            return check_each([self._anything] * len(value), value)
+        if kind is FrozenMap and all(type(key) is str and key[:1] != "$" for key in value):
+            return {key: self._anything(item) for key, item in value.items()}
+        if (tagged := self._tagged.get(dict if kind is FrozenMap else kind)) is not None:
+            return {tagged[0]: tagged[1](value)}
+        if self._for_hash and is_record(kind):
+            return [kind.__name__, self.record(value)]
+        if self._for_hash and isinstance(value, enum.Enum):
+            return [kind.__name__, value.name]
+        if isinstance(value, numbers.Real) and not isinstance(value, enum.Enum):  # Such as numpy's.
+            return self._anything(
+                int(value) if isinstance(value, numbers.Integral) else float(value)
+            )
+        hint = " Declare the field's type, or keep this outside the components."
+        raise BadValueError("plain data", value, hint)
+
+    def _hash_misfit(self, item: object, name: str) -> Any:
+        try:
+            return self._anything(item)
+        except BadValueError as error:
+            raise error.inside(f".{name}") from None
+
+
+def has_encoding(bare: Any) -> bool:
+    """Does this annotation say enough about a value that the value need not describe itself?"""
+    if get_origin(bare) in (list, tuple, set, frozenset, dict, Mapping):
+        return bool(get_args(bare))
+    is_simple = bare in (*PLAIN_TYPES, types.NoneType, Json, Vec2, FileName, Node, TileGrid)
+    is_choice = get_origin(bare) is Literal or is_union(bare) or isinstance(bare, enum.EnumType)
+    return is_simple or is_choice or is_record(bare)
+
+
+def _is_equal(item: object, default: object) -> bool:
+    return type(item) is type(default) and bool(item == default)
+
+
+def _variant(member: enum.Enum) -> Any:
+    return member.value if isinstance(member, enum.Flag) else member.name
+
+
+def _differs(earlier_option: Any, raw: object, value: object) -> bool:
+    """Is it certain that a reader will not take `raw` for this other option of a union?"""
+    if earlier_option in PLAIN_TYPES:
+        return type(raw) is type(value) or isinstance(raw, list | dict)
+    return is_record(earlier_option) and not isinstance(raw, dict)
+
+
+def relative_path(path: Path, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:  # On another Windows drive.
+        return path.as_posix()

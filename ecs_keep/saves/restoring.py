@@ -1,0 +1,156 @@
+"""Replaces a world's state with a world file's."""
+
+from __future__ import annotations
+
+import os
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ecs_keep.components.errors import KeepError, LoadError, suggest
+from ecs_keep.components.node import Node
+from ecs_keep.components.transform import Transform
+from ecs_keep.saves.catalogue import Catalogue
+from ecs_keep.saves.decoding import WorldDecoder
+from ecs_keep.saves.format import VERSION, NodeEntry, WorldFile, refuse_newer
+from ecs_keep.systems.json_files import Decoder, read_json
+from ecs_keep.systems.part import SavedPart
+from ecs_keep.systems.state import State
+from ecs_keep.world import World
+
+
+def restore(world: World, path: Path) -> None:
+    raw = read_json(path)
+    refuse_newer(path, raw, VERSION)
+    file: WorldFile = Decoder(path).decode(raw, WorldFile, "")
+    del raw
+    state = world._state
+    assets = _assets_folder(state, path, file)
+    loader = _Loader(path, file, Catalogue(state, file, assets), assets)
+    # A rehearsal in a spare world finds every mistake while the real one is untouched.
+    spare = World(state.seed)._state
+    spare.parts.update((cls, part) for cls, part in state.parts.items() if cls.lasting)
+    loader.fill(spare)
+    del spare
+    callbacks = {node: node._callbacks for node in state.store.nodes.values()}
+    listeners = state.signals.listeners
+    state.clear()
+    loader.fill(state)
+    state.signals.listeners = listeners
+    for node in state.store.nodes.values():
+        node._callbacks = callbacks.get(node)
+
+
+def _assets_folder(state: State, path: Path, file: WorldFile) -> Path:
+    """The game's own folder if it has all that the save needs, so that saves can be moved."""
+    own = state.assets.folder
+    if file.files is not None and all(os.path.isfile(own / name) for name in file.files):  # noqa: PTH113
+        return own
+    return (path.parent.resolve() / file.assets).resolve()
+
+
+class _Loader:
+    def __init__(self, path: Path, file: WorldFile, catalogue: Catalogue, assets: Path) -> None:
+        self._path, self._file, self._catalogue, self._assets = path, file, catalogue, assets
+
+    def fill(self, state: State) -> None:
+        """Put the file into a world that has no nodes."""
+        self._set_clock(state)
+        decoder = WorldDecoder(self._path, state.store)
+        nodes = self._make_nodes(state)
+        for index, node in nodes.items():
+            entry, place = self._file.nodes[index], f"nodes[{index}]"
+            if entry.parent is not None:
+                parent = decoder.decode(entry.parent, Node, f"{place}.parent")
+                with self._at(f"{place}.parent"):
+                    node.parent = parent
+            node.visible = entry.visible
+        for index, node in nodes.items():
+            self._add_components(decoder, node, self._file.nodes[index], f"nodes[{index}]")
+        self._restore_systems(state, decoder)
+
+    @contextmanager
+    def _at(self, place: str) -> Iterator[None]:
+        try:
+            yield
+        except KeepError as error:
+            raise LoadError(f"{self._path}: {place}: {error}") from None
+
+    def _set_clock(self, state: State) -> None:
+        file = self._file
+        state.assets.folder = self._assets
+        state.seed = state.seed if file.seed is None else file.seed
+        state.steps_per_second = file.steps_per_second or state.steps_per_second
+        state.steps, state.paused = file.steps, file.paused
+        state.input._load(file.input)
+        state.random.seed(state.seed)
+        if file.random is not None:
+            try:
+                words = struct.unpack(">625I", bytes.fromhex(file.random.words))
+                state.random.setstate((state.random.VERSION, words, file.random.spare_gauss))
+            except (ValueError, struct.error):
+                raise LoadError(f"{self._path}: random.words is damaged. Remove it.") from None
+
+    def _make_nodes(self, state: State) -> dict[int, Node]:
+        """Bare nodes in spawn order, each under its index in the file."""
+        store, nodes = state.store, {}
+        store.name_counts.clear()
+        for entity, index in sorted(self._ids().items()):
+            entry = self._file.nodes[index]
+            ordinal = store.name_counts[entry.name] if entry.ordinal is None else entry.ordinal
+            node = store.departed.pop((entity, entry.name, entry.born, ordinal), None)
+            node = nodes[index] = node or Node(store, entry.name, entry.born)
+            transform = Transform(
+                position=entry.position, rotation=entry.rotation, scale=entry.scale
+            )
+            store.set_next_entity(entity)
+            store.insert(node, transform)
+            node._ordinal, node._draws, node._visible = ordinal, entry.draws, True
+            for group in entry.groups:
+                node.add_to_group(group)
+        store.set_next_entity(max(self._file.next_id, max(store.nodes, default=0) + 1))
+        for name, count in self._file.name_counts.items():
+            store.name_counts[name] = count
+        return nodes
+
+    def _ids(self) -> dict[int, int]:
+        """The index of the entry with each id. One with no id follows the entry before it."""
+        taken: dict[int, int] = {}
+        for index, entry in enumerate(self._file.nodes):
+            if entry.id is not None and taken.setdefault(entry.id, index) != index:
+                raise LoadError(
+                    f"{self._path}: nodes[{index}].id: nodes[{taken[entry.id]}] has id {entry.id} "
+                    "already. Give it another, or leave it out."
+                )
+        free = 1
+        for index, entry in enumerate(self._file.nodes):
+            free = max(free, entry.id or 0)
+            while entry.id is None and taken.setdefault(free, index) != index:
+                free += 1
+        return taken
+
+    def _add_components(
+        self, decoder: WorldDecoder, node: Node, entry: NodeEntry, place: str
+    ) -> None:
+        order = {key: rank for rank, key in enumerate(entry.script_order)}
+        for key in sorted(entry.components, key=lambda key: order.get(key, -1)):
+            here = f"{place}.components.{key}"
+            with self._at(f"{place}.components"):
+                cls = self._catalogue.find(key)
+            if cls is not None:
+                fields: Any = self._catalogue.carry_over(decoder, key, entry.components[key])
+                component = decoder.decode(fields, cls, here)
+                with self._at(here):
+                    node.add(component)
+
+    def _restore_systems(self, state: State, decoder: WorldDecoder) -> None:
+        for name, raw in sorted(self._file.systems.items()):
+            if name not in SavedPart.by_name:
+                hint = suggest(name, SavedPart.by_name)
+                raise LoadError(f'{self._path}: systems has no field "{name}".{hint}')
+            cls, data_type = SavedPart.by_name[name]
+            data = decoder.decode(raw, data_type, f"systems.{name}")
+            with self._at(f"systems.{name}"):
+                state.part(cls).restore(data)
