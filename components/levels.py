@@ -1,0 +1,26 @@
+"""What a level editor says about a thing."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeAlias
+
+from ecs_keep.components.component import Component
+from ecs_keep.components.fields import Point, about, default
+from ecs_keep.components.frozen import FrozenMap
+from ecs_keep.components.vec2 import Vec2
+
+Shape: TypeAlias = Literal[
+    "rectangle", "ellipse", "capsule", "point", "polygon", "polyline", "tile", "text"
+]
+
+
+class Properties(Component):
+    """The outline and custom fields of an entity, object, layer or level from LDtk or Tiled."""
+
+    size: Annotated[Point, about("Its width and height in the editor.", "u", ge=0)] = default(
+        Vec2()
+    )
+    shape: Annotated[Shape, about("The kind of outline.")] = "rectangle"
+    values: Annotated[Mapping[str, Any], about("The custom fields, by name.")] = default(
+        FrozenMap()
+    )
+    id: Annotated[str, about("LDtk's `iid`, or Tiled's id.")] = ""

@@ -1,0 +1,157 @@
+"""The parts of LDtk's JSON that we use."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Raw, field
+
+from ecs_keep.levels.sources import Count, Fraction, HexColor, Length, Number, Side, Whole
+
+MAX_INT_GRID_VALUE = 65_535
+
+
+class Record(msgspec.Struct, rename="camel", kw_only=True, gc=False):
+    pass
+
+
+class Header(Record):
+    json_version: str | None = None
+    layer_instances: Raw = Raw()
+
+
+class IntGridValue(Record):
+    value: Annotated[int, msgspec.Meta(ge=1, le=MAX_INT_GRID_VALUE)]
+    identifier: str | None = None
+    color: HexColor = ""
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in (self.identifier, str(self.value)) if name]
+
+
+class LayerDef(Record):
+    uid: int
+    identifier: str
+    int_grid_values: tuple[IntGridValue, ...] = ()
+    tile_pivot_x: Number = 0.0
+    tile_pivot_y: Number = 0.0
+
+
+class EntityDef(Record):
+    uid: int
+    render_mode: str = "Rectangle"
+    tile_render_mode: str = "FitInside"
+    tile_opacity: Fraction = 1.0
+
+
+class TilesetDef(Record):
+    uid: int
+    tile_grid_size: Side
+    rel_path: str | None = None
+
+
+class Defs(Record):
+    layers: tuple[LayerDef, ...] = ()
+    entities: tuple[EntityDef, ...] = ()
+    tilesets: tuple[TilesetDef, ...] = ()
+
+
+class World(Record):
+    identifier: str = ""
+    levels: tuple[Raw, ...] = ()
+
+
+class Project(Record):
+    """Levels are left as text, since only one of them is wanted."""
+
+    defs: Defs = field(default_factory=Defs)
+    levels: tuple[Raw, ...] = ()
+    worlds: tuple[World, ...] = ()
+
+
+class LevelHeader(Record):
+    identifier: str
+    iid: str = ""
+    external_rel_path: str | None = None
+
+
+class CustomField(Record):
+    identifier: str = field(name="__identifier")
+    type: str = field(name="__type")
+    value: Any = field(name="__value", default=None)
+
+
+class GridPoint(Record):
+    cx: Whole
+    cy: Whole
+
+
+class EntityRef(Record):
+    entity_iid: str
+    level_iid: str = ""
+
+
+class TilesetRect(Record):
+    tileset_uid: int
+    x: Count
+    y: Count
+    w: Side
+    h: Side
+
+
+class Entity(Record):
+    identifier: str = field(name="__identifier")
+    px: tuple[Number, Number]
+    width: Length
+    height: Length
+    pivot: tuple[Number, Number] = field(name="__pivot", default=(0.0, 0.0))
+    tags: tuple[str, ...] = field(name="__tags", default=())
+    tile: TilesetRect | None = field(name="__tile", default=None)
+    iid: str = ""
+    def_uid: int = -1
+    field_instances: tuple[CustomField, ...] = ()
+
+
+class PlacedTile(Record):
+    px: tuple[Whole, Whole]
+    src: tuple[Count, Count]
+    flips: Literal[0, 1, 2, 3] = field(name="f", default=0)
+    opacity: Fraction = field(name="a", default=1.0)
+
+
+class Layer(Record):
+    identifier: str = field(name="__identifier")
+    type: Literal["IntGrid", "Entities", "Tiles", "AutoLayer"] = field(name="__type")
+    columns: Count = field(name="__cWid")
+    rows: Count = field(name="__cHei")
+    grid_size: Side = field(name="__gridSize")
+    opacity: Fraction = field(name="__opacity", default=1.0)
+    offset_x: Number = field(name="__pxTotalOffsetX", default=0.0)
+    offset_y: Number = field(name="__pxTotalOffsetY", default=0.0)
+    tileset_uid: int | None = field(name="__tilesetDefUid", default=None)
+    layer_def_uid: int = -1
+    visible: bool = True
+    int_grid_csv: Raw = Raw()
+    auto_layer_tiles: tuple[PlacedTile, ...] = ()
+    grid_tiles: tuple[PlacedTile, ...] = ()
+    entity_instances: tuple[Entity, ...] = ()
+
+
+class BackgroundPlace(Record):
+    top_left_px: tuple[Number, Number]
+    scale: tuple[Length, Length]
+    crop_rect: tuple[Length, Length, Length, Length]
+
+
+class Level(Record):
+    identifier: str
+    px_wid: Count
+    px_hei: Count
+    layer_instances: tuple[Layer, ...]
+    """The topmost first."""
+    iid: str = ""
+    bg_color: HexColor = field(name="__bgColor", default="")
+    bg_rel_path: str | None = None
+    bg_pos: str | None = None
+    bg_place: BackgroundPlace | None = field(name="__bgPos", default=None)
+    field_instances: tuple[CustomField, ...] = ()

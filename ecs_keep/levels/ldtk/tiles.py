@@ -1,0 +1,161 @@
+"""LDtk's IntGrid, tile and auto layers."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_keep.components.errors import KeepError
+from ecs_keep.components.sprites import WHITE
+from ecs_keep.components.tile_grid import NO_TILE
+from ecs_keep.components.tiles import Tile, TileLayer, TileMap
+from ecs_keep.components.vec2 import Vec2
+from ecs_keep.levels.drafts import Draft
+from ecs_keep.levels.grids import Lattice, layer_draft, mask_layer, tile_layer
+from ecs_keep.levels.ldtk import model
+from ecs_keep.levels.ldtk.project import Project
+from ecs_keep.levels.rules import PLAIN, Rules
+from ecs_keep.levels.sources import CELL_BYTES, Sources, cells_from_text, color_of, multiply
+
+_FLIP_X, _FLIP_Y = 1, 2
+_BLANK = Tile()
+
+
+def lattice_of(layer: model.Layer) -> Lattice:
+    cell = Vec2(float(layer.grid_size), float(layer.grid_size))
+    return Lattice(Vec2(layer.offset_x, layer.offset_y), cell, layer.columns, layer.rows)
+
+
+def tile_map_layer(project: Project, layer: model.Layer, rules: Rules) -> Draft:
+    """Its first `TileLayer` has the layer's name: an IntGrid's values, or else its lowest tiles."""
+    name, fade = layer.identifier, multiply(opacity=layer.opacity)
+    definition = project.layers.get(layer.layer_def_uid) or model.LayerDef(uid=0, identifier=name)
+    values = definition.int_grid_values if layer.type == "IntGrid" else ()
+    ground = rules.of([name], parts=[name for value in values for name in value.names])
+    tileset = _flat_colors(values)
+    picture = None if layer.tileset_uid is None else project.tileset(layer.tileset_uid)[0]
+    has_picture = picture is not None and project.sources.picture_size(picture) is not None
+    if layer.type == "IntGrid":
+        cells = _int_grid(layer, tileset)
+        sheets = _sheets(project, layer, definition, tileset)
+        # Like the editor, show the values where there is no picture to draw their tiles from.
+        layers = [tile_layer(name, cells, ground, color=fade, visible=not has_picture)]
+        layers += [
+            tile_layer(f"{name} {number}", sheet, PLAIN, color=fade, visible=has_picture)
+            for number, sheet in enumerate(sheets, 2)
+        ]
+        layers += _masks(values, cells, rules, project.sources)
+    else:
+        sheets = _sheets(project, layer, definition, tileset) or [_empty(layer)]
+        layers = [
+            tile_layer(name if number == 1 else f"{name} {number}", sheet, ground, color=fade)
+            for number, sheet in enumerate(sheets, 1)
+        ]
+    tile_map = TileMap(tile_size=layer.grid_size, layers=layers, tileset=tileset)
+    return layer_draft(name, lattice_of(layer), tile_map, layer.visible)
+
+
+def _flat_colors(values: tuple[model.IntGridValue, ...]) -> list[Tile]:
+    """A tileset in which each IntGrid value is the number of its colour."""
+    tileset = [_BLANK] * max((value.value + 1 for value in values), default=0)
+    for value in values:
+        tileset[value.value] = Tile(color=color_of(value.color) or WHITE)
+    return tileset
+
+
+def _int_grid(layer: model.Layer, tileset: list[Tile]) -> NDArray[np.int32]:
+    cells = cells_from_text(bytes(layer.int_grid_csv), layer.columns, layer.rows)
+    highest = int(cells.max(initial=0))
+    if highest > model.MAX_INT_GRID_VALUE:
+        raise KeepError(f"an IntGrid value is from 0 to {model.MAX_INT_GRID_VALUE:,}.")
+    tileset += [_BLANK] * (highest + 1 - len(tileset))
+    tiles = cells.view(np.int32)
+    tiles[tiles == 0] = NO_TILE
+    return tiles
+
+
+def _masks(
+    values: tuple[model.IntGridValue, ...], cells: NDArray[np.int32], rules: Rules, sources: Sources
+) -> list[TileLayer]:
+    return [
+        mask_layer(value.names[0], cells, [value.value], ground, sources)
+        for value in values
+        if (ground := rules.of(value.names)) != PLAIN
+    ]
+
+
+def _empty(layer: model.Layer) -> NDArray[np.int32]:
+    return np.full((layer.rows, layer.columns), NO_TILE, np.int32)
+
+
+def _sheets(
+    project: Project, layer: model.Layer, definition: model.LayerDef, tileset: list[Tile]
+) -> list[NDArray[np.int32]]:
+    """The layer's tiles, stacked from the bottom up. Their looks are added to `tileset`."""
+    placed = layer.grid_tiles + layer.auto_layer_tiles
+    if not placed or layer.tileset_uid is None or not layer.columns or not layer.rows:
+        return []
+    picture, side = project.tileset(layer.tileset_uid)
+    grid, stack = layer.grid_size, Stack(layer, project.sources)
+    # An auto layer's tiles have their pivot worked into their places already.
+    spare = grid - side if layer.type == "Tiles" else 0
+    shift_x, shift_y = definition.tile_pivot_x * spare, definition.tile_pivot_y * spare
+    numbers: dict[tuple[object, ...], int] = {}
+    for tile in placed:
+        x, y = tile.px
+        column = min(max((x + grid // 2) // grid, 0), layer.columns - 1)
+        row = min(max((y + grid // 2) // grid, 0), layer.rows - 1)
+        offset = x + shift_x - column * grid, y + shift_y - row * grid
+        key = tile.src, tile.flips, tile.opacity, offset
+        if key not in numbers:
+            numbers[key] = len(tileset)
+            tint = project.sources.tint(picture, f"{layer.identifier}{tile.src}")
+            look = Tile(
+                texture=picture,
+                crop=(*tile.src, side, side),
+                color=multiply(tint, opacity=tile.opacity),
+                size=None if side == grid else Vec2(float(side), float(side)),
+                offset=Vec2(*offset),
+                flip_x=bool(tile.flips & _FLIP_X),
+                flip_y=bool(tile.flips & _FLIP_Y),
+            )
+            tileset.append(look)
+        stack.put(numbers[key], column, row, offset, side)
+    return stack.sheets
+
+
+class Stack:
+    """Deals tiles onto as few sheets as draw them in the order given wherever they overlap.
+
+    Sheets are drawn in turn, each in reading order, so a tile's *turn* is its sheet times the
+    number of cells, plus its cell. Each takes the first turn after all that it covers.
+    """
+
+    def __init__(self, layer: model.Layer, sources: Sources) -> None:
+        self.sheets: list[NDArray[np.int32]] = []
+        self._layer, self._sources = layer, sources
+        self._last_turns: dict[int, int] = {}
+
+    def put(
+        self, number: int, column: int, row: int, offset: tuple[float, float], side: int
+    ) -> None:
+        layer = self._layer
+        cell, count = row * layer.columns + column, layer.columns * layer.rows
+        if offset == (0, 0) and side <= layer.grid_size:
+            covered = [cell]
+        else:
+            columns = self._span(column, offset[0], side, layer.columns)
+            rows = self._span(row, offset[1], side, layer.rows)
+            self._sources.spend(len(columns) * len(rows) * CELL_BYTES * 8)
+            covered = [y * layer.columns + x for y in rows for x in columns]
+        sheet = (max([self._last_turns.get(each, -1) for each in covered]) - cell) // count + 1
+        for each in covered:
+            self._last_turns[each] = sheet * count + cell
+        if sheet == len(self.sheets):
+            self._sources.spend_on_grid(layer.columns, layer.rows)
+            self.sheets.append(_empty(layer))
+        self.sheets[sheet][row, column] = number
+
+    def _span(self, own: int, offset: float, side: int, count: int) -> range:
+        """The columns or rows that a tile touches, its own among them."""
+        grid = self._layer.grid_size
+        first, stop = own + int(offset // grid), own - int(-(offset + side) // grid)
+        return range(max(min(first, own), 0), min(max(stop, own + 1), count))

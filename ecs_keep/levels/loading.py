@@ -1,0 +1,68 @@
+"""Puts a level into a world: all of it, or nothing."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ecs_keep.components.checks import as_text, checked, checker
+from ecs_keep.components.errors import KeepError, LoadError
+from ecs_keep.components.fields import FileName
+from ecs_keep.components.node import Node
+from ecs_keep.levels.drafts import Draft, check, spawn
+from ecs_keep.levels.rules import Rules
+
+if TYPE_CHECKING:
+    from ecs_keep.world import World
+
+
+def load_ldtk(
+    world: World,
+    path: str | os.PathLike[str],
+    level: str | None = None,
+    solid: Iterable[str | int] = (),
+    costs: Mapping[str, float] | Mapping[int, float] | Mapping[str | int, float] | None = None,
+) -> Node:
+    """Spawn one level of an LDtk project, the first by default, and return its root node.
+
+    `solid` names the IntGrid values (by identifier or number) and layers that block. `costs` maps
+    such names to the cost of walking there.
+    """
+    from ecs_keep.levels.ldtk import read_level
+
+    name = None if level is None else as_text(level, "load_ldtk: level")
+    rules = Rules(solid, costs)
+    return _load(world, path, lambda file: read_level(file, name, rules))
+
+
+def load_tiled(
+    world: World,
+    path: str | os.PathLike[str],
+    solid: Iterable[str] = (),
+    costs: Mapping[str, float] | None = None,
+) -> Node:
+    """Spawn an orthogonal Tiled map, in XML or JSON, and return its root node.
+
+    `solid` names the layers that block, or properties that are true of the tiles, objects and
+    layers that do. `costs` maps such names to the cost of walking there.
+    """
+    from ecs_keep.levels.tiled import read_map
+
+    rules = Rules(solid, costs)
+    return _load(world, path, lambda file: read_map(file, rules))
+
+
+def _load(world: World, path: str | os.PathLike[str], read: Callable[[Path], Draft]) -> Node:
+    file = (world.assets / checked(checker(FileName), path, "A level's path")).absolute()
+    try:
+        root = read(file)
+        check(world, root)
+    except LoadError:
+        raise
+    except KeepError as error:
+        raise LoadError(f"{file}: {error}") from None
+    except MemoryError:
+        raise LoadError(f"{file}: there is not enough memory to read it.") from None
+    return spawn(world, root)

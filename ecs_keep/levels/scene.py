@@ -1,0 +1,98 @@
+"""A level as a scene, with a walker who goes where you click."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ecs_keep.components import Camera, Confiner, NavAgent, Properties, Sprite, Vec2, tree
+from ecs_keep.components.errors import KeepError
+from ecs_keep.components.node import Node
+from ecs_keep.levels.loading import load_ldtk, load_tiled
+from ecs_keep.systems.assets import read_bytes
+from ecs_keep.verbs import walk_to
+
+if TYPE_CHECKING:
+    from ecs_keep.world import World
+
+_START_NAMES = re.compile("player|hero|start|spawn", re.IGNORECASE)
+_VIEW_CELLS = Vec2(48.0, 27.0)
+_CELLS_A_SECOND = 8
+_WALKER_COLOR, _RIM_COLOR = (255, 214, 64), (40, 28, 20)
+
+
+def level_scene(
+    path: str | os.PathLike[str], solid: Iterable[str] = (), level: str | None = None
+) -> Callable[[World], None]:
+    """A scene function that loads the level, and adds the walker and a camera."""
+    file, names = Path(path).absolute(), [solid] if isinstance(solid, str) else list(solid)
+
+    def build(world: World) -> None:
+        if _is_ldtk(file):
+            root = load_ldtk(world, file, level, names)
+        elif level is None:
+            root = load_tiled(world, file, names)
+        else:
+            raise KeepError(f"{file}: a Tiled map is a single level, so there is none to choose.")
+        _add_walker(world, root)
+
+    return build
+
+
+def _is_ldtk(path: Path) -> bool:
+    if path.suffix.lower() == ".json":  # Either editor can use this name.
+        return b'"jsonVersion"' in read_bytes(path)
+    return path.suffix.lower() in (".ldtk", ".ldtkl")
+
+
+def _add_walker(world: World, root: Node) -> None:
+    nav_map = world.nav_map(root)
+    nav_map._refresh()
+    frame = nav_map._frame
+    cell = min(frame.cell_width, frame.cell_height)
+    size = Vec2(frame.cell_width * frame.columns, frame.cell_height * frame.rows)
+    middle = Vec2(frame.left, frame.top) + size / 2
+    marks = (node for node in tree.descendants(root) if _marks_start(node))
+    column, row = nav_map.cell_at(next((node.global_position for node in marks), middle))
+    rows, columns = np.nonzero(nav_map._cells[1:-1, 1:-1] == 0)
+    if rows.size:
+        nearest = np.argmin(np.hypot(columns - column, rows - row))
+        column, row = int(columns[nearest]), int(rows[nearest])
+
+    walker = world.spawn(
+        "walker",
+        Sprite(size=(cell * 0.75, cell * 0.75), color=_RIM_COLOR),
+        NavAgent(speed=_CELLS_A_SECOND * cell, arrive_distance=0, allow_partial=True, nav_map=root),
+        position=nav_map.cell_center(column, row),
+    )
+    face = Sprite(size=(cell * 0.5, cell * 0.5), color=_WALKER_COLOR, sort_layer=1)
+    world.spawn("face", face, parent=walker)
+    _add_camera(world, walker, middle, size, _VIEW_CELLS * max(cell, 16))
+
+    def click_to_walk(world: World) -> None:
+        if world.input.held("click") or world.input.pressed("click"):
+            walk_to(world.find("walker"), world.input.pointer)
+
+    world.add_system(click_to_walk)
+
+
+def _marks_start(node: Node) -> bool:
+    is_thing = Properties in node and node.parent is not None and node.parent.parent is not None
+    return is_thing and any(map(_START_NAMES.search, (node.name, *node.groups)))
+
+
+def _add_camera(world: World, walker: Node, middle: Vec2, size: Vec2, view: Vec2) -> None:
+    """Show a small level whole, and follow the walker round a large one."""
+    if size.x <= view.x and size.y <= view.y:
+        camera = Camera(scaling="letterbox", width=size.x, extent=size.y)
+        world.spawn("camera", camera, position=middle)
+    else:
+        world.spawn(
+            "camera", Camera(scaling="letterbox", width=view.x, extent=view.y), parent=walker
+        )
+        world.spawn("bounds", Confiner(bounds=size), position=middle)
