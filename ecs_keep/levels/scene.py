@@ -20,10 +20,16 @@ from ecs_keep.verbs import walk_to
 if TYPE_CHECKING:
     from ecs_keep.world import World
 
+_EDITORS = {".ldtk": "LDtk", ".ldtkl": "LDtk", ".tmx": "Tiled", ".tmj": "Tiled"}
 _START_NAMES = re.compile("player|hero|start|spawn", re.IGNORECASE)
 _VIEW_CELLS = Vec2(48.0, 27.0)
 _CELLS_A_SECOND = 8
 _WALKER_COLOR, _RIM_COLOR = (255, 214, 64), (40, 28, 20)
+
+
+def is_level(path: Path) -> bool:
+    """Is this a file of LDtk's or Tiled's, and not a world file?"""
+    return _editor(path) is not None
 
 
 def level_scene(
@@ -33,7 +39,7 @@ def level_scene(
     file, names = Path(path).absolute(), [solid] if isinstance(solid, str) else list(solid)
 
     def build(world: World) -> None:
-        if _is_ldtk(file):
+        if _editor(file) == "LDtk":
             root = load_ldtk(world, file, level, names)
         elif level is None:
             root = load_tiled(world, file, names)
@@ -44,10 +50,13 @@ def level_scene(
     return build
 
 
-def _is_ldtk(path: Path) -> bool:
-    if path.suffix.lower() == ".json":  # Either editor can use this name.
-        return b'"jsonVersion"' in read_bytes(path)
-    return path.suffix.lower() in (".ldtk", ".ldtkl")
+def _editor(path: Path) -> str | None:
+    if path.suffix.lower() != ".json":
+        return _EDITORS.get(path.suffix.lower())
+    data = read_bytes(path)
+    if b'"jsonVersion"' in data:
+        return "LDtk"
+    return "Tiled" if b'"tilewidth"' in data and b'"orientation"' in data else None
 
 
 def _add_walker(world: World, root: Node) -> None:
