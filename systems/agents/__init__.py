@@ -1,0 +1,70 @@
+"""The `navigation`, `avoidance` and `movement` systems.
+
+`navigation` works out a stride for each agent, `avoidance` may bend it, and `movement` takes it.
+The modules that use kernels are imported when the first agent has something to do.
+"""
+
+from ecs_keep.components.agents import NavAgent
+from ecs_keep.components.bodies import CharacterBody
+from ecs_keep.components.checks import write
+from ecs_keep.components.vec2 import Vec2
+from ecs_keep.systems.agents.checks import problems
+from ecs_keep.systems.agents.verbs import walk_number, walk_result
+from ecs_keep.systems.agents.walks import Walks
+from ecs_keep.systems.physics.bodies import move_bodies
+from ecs_keep.systems.state import State
+
+__all__ = [
+    "avoidance",
+    "movement",
+    "navigation",
+    "problems",
+    "walk_number",
+    "walk_result",
+    "warm_up",
+]
+
+
+def navigation(state: State) -> None:
+    if Walks in state.parts or state.store.count(NavAgent):
+        walks = state.part(Walks)
+        walks.notice_changes()
+        if walks.awake:
+            from ecs_keep.systems.agents import stepping
+
+            stepping.navigate(walks)
+
+
+def avoidance(state: State) -> None:
+    walks: Walks | None = state.parts.get(Walks)
+    if walks is not None and walks.avoiders:
+        from ecs_keep.systems.agents import crowds
+
+        crowds.avoid(walks)
+
+
+def movement(state: State) -> None:
+    walks: Walks | None = state.parts.get(Walks)
+    if walks is not None and walks.driven:
+        _let_go(walks)
+    if walks is None or not len(walks.active):
+        move_bodies(state)
+        return
+    from ecs_keep.systems.agents import stepping
+
+    bodies = stepping.take_strides(walks)
+    move_bodies(state)
+    stepping.conclude(walks, bodies)
+
+
+def warm_up(state: State) -> None:
+    """Compile or load the kernels that this scene will need, changing nothing."""
+
+
+def _let_go(walks: Walks) -> None:
+    """Stop the bodies that agents drove, unless something else has set a velocity since."""
+    for node, velocity in walks.driven.items():
+        body = node._components.get(CharacterBody)
+        if body is not None and body.velocity == velocity:
+            write(body, "velocity", Vec2())
+    walks.driven.clear()

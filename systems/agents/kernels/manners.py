@@ -1,0 +1,106 @@
+"""What velocity obstacles leave open: who gives way, when to wait, and when a crowd is there."""
+
+import math
+
+import numpy as np
+
+from ecs_keep.systems.agents.kernels.neighbours import Disc
+from ecs_keep.systems.agents.kernels.queueing import length
+from ecs_keep.systems.agents.records import Floats, Indexes, Records, Walk
+from ecs_keep.systems.kernels import inlined, kernel
+
+TOUCH = 0.25
+"""Two discs touch when the gap is less than this share of their two radii."""
+HELD_UP = 0.5
+"""A walker is held up when it goes forward at less than this share of its speed."""
+PACKING = 0.7
+"""The share of the ground that a crowd at rest covers."""
+PATIENCE_SECONDS = 0.5
+"""How long a walker tries to get further into the crowd at its goal."""
+GOLDEN_ANGLE = 2.399963229728653
+
+
+@inlined
+def away_from(me: Disc, other: Disc, gap: float) -> tuple[float, float]:
+    """The direction from another disc. Those on one spot each have their own."""
+    across, down, distance = me.x - other.x, me.y - other.y, gap + me.radius + other.radius
+    if distance < 1e-6:
+        own, others = me.entity * GOLDEN_ANGLE, other.entity * GOLDEN_ANGLE
+        across, down = math.cos(own) - math.cos(others), math.sin(own) - math.sin(others)
+        distance = length(across, down)
+    return across / distance, down / distance
+
+
+@inlined
+def give_way(
+    me: Disc, other: Disc, away_x: float, away_y: float, wish_x: float, wish_y: float
+) -> tuple[float, float]:
+    """Back off and aside, if I hold up one that has the right of way."""
+    pressing = other.wish_x * away_x + other.wish_y * away_y
+    goes_first = other.to_go < me.to_go or (other.to_go == me.to_go and other.entity < me.entity)
+    wanted = other.wish_x * other.wish_x + other.wish_y * other.wish_y
+    achieved = other.wish_x * other.velocity_x + other.wish_y * other.velocity_y
+    if pressing <= 0 or not goes_first or achieved > HELD_UP * wanted:
+        return wish_x, wish_y
+    back = max(pressing - (wish_x * away_x + wish_y * away_y), 0.0)
+    aside = pressing / math.sqrt(wanted)
+    if other.wish_x * away_y - other.wish_y * away_x <= 0:
+        aside = -aside
+    return (
+        wish_x + back * away_x - aside * other.wish_y,
+        wish_y + back * away_y + aside * other.wish_x,
+    )
+
+
+@inlined
+def queue_behind(walk: Walk, me: Disc, other: Disc) -> None:
+    """One that waits in line is not stuck while those ahead of it move."""
+    if other.walking and (other.x - me.x) * me.wish_x + (other.y - me.y) * me.wish_y > 0:
+        walk.idle = min(walk.idle, other.idle + 1)
+
+
+@inlined
+def joins_crowd(me: Disc, other: Disc, crowd_radius: float, dt: float) -> bool:
+    """Whether a walker is as near its goal as it can expect, given one that it touches."""
+    shares_goal = length(me.goal_x - other.goal_x, me.goal_y - other.goal_y) <= me.radius
+    if not (me.walking and other.settled and shares_goal):
+        return False
+    if me.settled:  # It has been sent there again.
+        crowd_radius *= 2
+    return me.to_go <= crowd_radius or me.idle * dt >= PATIENCE_SECONDS
+
+
+@kernel
+def crowd_radii(discs: Records) -> Floats:
+    """For each disc, the room that those who have arrived at its goal take up round it."""
+    size = 2
+    while size < 2 * len(discs):
+        size *= 2
+    # A hash table with open addressing, from a goal to the first disc that settled there.
+    firsts, radii = np.empty(size, np.int64), np.empty(len(discs), np.float64)
+    for slot in range(size):
+        firsts[slot] = -1
+    for i in range(len(discs)):
+        radii[i] = 0.0
+        if discs[i].settled:
+            slot = _slot(firsts, discs, discs[i])
+            if firsts[slot] < 0:
+                firsts[slot] = i
+            radii[firsts[slot]] += discs[i].radius * discs[i].radius
+    shared = np.empty(len(discs), np.float64)
+    for i in range(len(discs)):
+        first = firsts[_slot(firsts, discs, discs[i])]
+        shared[i] = 0.0 if first < 0 else math.sqrt(radii[first] / PACKING)
+    return shared
+
+
+@inlined
+def _slot(firsts: Indexes, discs: Records, disc: Disc) -> int:
+    mixed = abs(disc.goal_x * 0.7548776662466927 + disc.goal_y * 0.5698402909980532) * 977.0
+    slot = int(min(mixed, 2.0**60)) & len(firsts) - 1
+    while firsts[slot] >= 0:
+        first: Disc = discs[firsts[slot]]
+        if first.goal_x == disc.goal_x and first.goal_y == disc.goal_y:
+            break
+        slot = (slot + 1) & len(firsts) - 1
+    return slot

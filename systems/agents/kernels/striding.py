@@ -1,0 +1,182 @@
+"""One step along a route: working it out, taking it, and seeing what came of it."""
+
+import math
+
+import numpy as np
+
+from ecs_keep.systems.agents.kernels.places import mover_row, set_world_position, world_position
+from ecs_keep.systems.agents.kernels.queueing import (
+    SAME_PLACE,
+    ask_for_plan,
+    distance_left,
+    length,
+)
+from ecs_keep.systems.agents.records import (
+    BY_BODY,
+    BY_READER,
+    BY_US,
+    NONE,
+    STUCK,
+    Agents,
+    Floats,
+    Indexes,
+    Records,
+    Transforms,
+    Walk,
+    Waypoint,
+)
+from ecs_keep.systems.kernels import inlined, kernel
+from ecs_keep.systems.state import EPSILON
+
+HEADWAY_SECONDS = 0.1
+"""Headway is getting as far as it would walk in this time."""
+RETRY_SECONDS = 1.0
+STUCK_SECONDS = 2.0
+
+
+@kernel
+def stride(
+    active: Indexes, walks: Records, points: Records, out_x: Floats, out_y: Floats, dt: float
+) -> None:
+    """Work out where each agent's route takes it on this step, and so its velocity."""
+    for row in active:
+        walk: Walk = walks[row]
+        walk.striding, walk.bent, walk.joins_crowd, walk.on_link = True, False, False, False
+        walk.to_x, walk.to_y = walk.x, walk.y
+        walk.to_next, walk.to_crossing = walk.next, walk.crossing
+        jump_x, jump_y = _follow_route(walk, points, walk.speed * dt)
+        if walk.driver == BY_READER:  # It has only the velocity to get across an instant link by.
+            jump_x = jump_y = 0.0
+        across, down = walk.to_x - walk.x - jump_x, walk.to_y - walk.y - jump_y
+        walk.heading = 0 if abs(across) < SAME_PLACE else 1 if across > 0 else -1
+        out_x[row] = walk.velocity_x = across / dt
+        out_y[row] = walk.velocity_y = down / dt
+
+
+@inlined
+def _follow_route(walk: Walk, points: Records, reach: float) -> tuple[float, float]:
+    """Take the end of the stride `reach` along the route. Gives what instant links added."""
+    jump_x = jump_y = 0.0
+    while walk.walking and walk.to_next < walk.end and reach > 0:
+        point: Waypoint = points[walk.to_next]
+        across, down = point.x - walk.to_x, point.y - walk.to_y
+        gap = length(across, down)
+        walk.on_link |= point.leg > 0
+        if point.instant:
+            jump_x, jump_y, gap = jump_x + across, jump_y + down, 0.0
+        if gap > reach + EPSILON:
+            walk.to_x += across / gap * reach
+            walk.to_y += down / gap * reach
+            walk.to_crossing = point.leg > 0
+            break
+        walk.to_x, walk.to_y, walk.to_crossing = point.x, point.y, False
+        walk.to_next += 1
+        # A stride round a corner is a chord, and off the route there may be a wall across it.
+        reach = 0.0 if walk.astray else reach - gap
+    return jump_x, jump_y
+
+
+@kernel
+def take_strides(
+    active: Indexes, walks: Records, agents: Agents, transforms: Transforms, dt: float
+) -> tuple[Indexes, Indexes]:
+    """Move the agents. Gives the transforms moved, and the agents whose bodies are to do it."""
+    moved, bodied = np.empty(len(active), np.int64), np.empty(len(active), np.int64)
+    moved_count = bodied_count = 0
+    for row in active:
+        walk: Walk = walks[row]
+        if not walk.striding:
+            continue
+        mover = mover_row(agents, transforms, row)
+        x, y = world_position(transforms, mover)
+        to_x, to_y = walk.to_x, walk.to_y
+        if walk.bent:
+            to_x, to_y = walk.x + walk.velocity_x * dt, walk.y + walk.velocity_y * dt
+        if walk.driver == BY_BODY and (walk.walking or walk.bent):
+            bodied[bodied_count] = row
+            bodied_count += 1
+        is_ours = walk.driver == BY_US or (walk.driver == BY_BODY and walk.on_link)
+        if is_ours and (to_x != walk.x or to_y != walk.y):
+            if abs(x - walk.x) + abs(y - walk.y) > SAME_PLACE:  # Moved since `navigation` ran.
+                to_x, to_y, walk.map = x + to_x - walk.x, y + to_y - walk.y, 0
+            set_world_position(transforms, mover, to_x, to_y)
+            moved[moved_count] = mover
+            moved_count += 1
+    return moved[:moved_count], bodied[:bodied_count]
+
+
+@kernel
+def conclude(
+    active: Indexes,
+    walks: Records,
+    points: Records,
+    agents: Agents,
+    transforms: Transforms,
+    now: int,
+    dt: float,
+) -> Indexes:
+    """See where the agents got to.
+
+    Gives a line for each that Python must attend to: its row, the waypoint it was making for and
+    whether it was on a link before, the way to face or 0, and its outcome or NONE.
+    """
+    news, count = np.empty((len(active), 5), np.int64), 0
+    for row in active:
+        walk: Walk = walks[row]
+        if not walk.striding:
+            continue
+        walk.striding = False
+        mover = mover_row(agents, transforms, row)
+        was_next, was_crossing = walk.next, walk.crossing
+        x, y = world_position(transforms, mover)
+        outcome = NONE
+        if walk.driver == BY_READER:
+            # It has not moved yet, so it is judged where it is, and trusted to take the stride.
+            outcome = _outcome(walk, points, agents.arrive_distance[row], now, dt)
+            x, y = walk.x + walk.velocity_x * dt, walk.y + walk.velocity_y * dt
+        _move_on(walk, x, y, dt)
+        if walk.driver != BY_READER:
+            outcome = _outcome(walk, points, agents.arrive_distance[row], now, dt)
+        agents.velocity_x[row], agents.velocity_y[row] = walk.velocity_x, walk.velocity_y
+        turns = agents.face_walk[row] and transforms.facing[mover] != walk.heading
+        face = walk.heading if turns else 0
+        if outcome != NONE or face != 0 or walk.on_link:
+            news[count, 0], news[count, 1], news[count, 2] = row, was_next, was_crossing
+            news[count, 3], news[count, 4] = face, outcome
+            count += 1
+    return news[:count]
+
+
+@inlined
+def _move_on(walk: Walk, x: float, y: float, dt: float) -> None:
+    """Record where a stride really ended."""
+    if abs(x - walk.to_x) + abs(y - walk.to_y) <= SAME_PLACE:
+        walk.astray &= walk.to_next == walk.next
+        walk.next, walk.crossing = walk.to_next, walk.to_crossing
+    else:
+        walk.astray, walk.on_link = walk.walking, False
+        if walk.walking or walk.avoids:
+            walk.velocity_x, walk.velocity_y = (x - walk.x) / dt, (y - walk.y) / dt
+    walk.x, walk.y = x, y
+
+
+@inlined
+def _outcome(walk: Walk, points: Records, near_enough: float, now: int, dt: float) -> int:
+    if not walk.walking:
+        return NONE
+    has_more = walk.next < walk.end
+    may_end = walk.ending != NONE and not (has_more and points[walk.next].links_left)
+    is_there = walk.joins_crowd or distance_left(walk, points) <= near_enough + EPSILON
+    walk.settled = may_end and is_there
+    if walk.settled:
+        return walk.ending
+    if length(walk.x - walk.anchor_x, walk.y - walk.anchor_y) > walk.speed * HEADWAY_SECONDS:
+        walk.anchor_x, walk.anchor_y, walk.idle = walk.x, walk.y, 0
+    elif has_more:  # Waiting for a plan is not being stuck.
+        walk.idle += 1
+        if walk.idle == math.ceil(RETRY_SECONDS / dt - 1e-6):
+            walk.planned = 0
+            ask_for_plan(walk, now)
+        if walk.idle >= math.ceil(STUCK_SECONDS / dt - 1e-6):
+            return STUCK
+    return NONE

@@ -1,0 +1,131 @@
+"""Keeping an agent that is off its route out of the walls, and bringing it back."""
+
+from ecs_keep.systems.agents.kernels.queueing import ask_for_plan, length
+from ecs_keep.systems.agents.records import Floats, Indexes, Records, Walk, Waypoint
+from ecs_keep.systems.kernels import inlined, kernel, subkernel
+from ecs_keep.systems.navigation.grid import OPEN, Grid
+from ecs_keep.systems.navigation.kernels.lines import cell_at, cost_along, in_cells, is_clear
+
+WALL_PLANES = 4
+LOOK_EVERY = 8
+"""In steps. Agents take turns at looking further than the waypoint at their feet."""
+LOOK_CELLS = 12
+CORNER_RADII = 6.0
+"""From this near a corner of its route, an agent in a crowd may cut it."""
+MOST_CELLS_AWAY = 8
+"""The widest margin that is kept from walls, which bounds the work for a giant."""
+
+
+@subkernel
+def is_open_line(grid: Grid, x0: float, y0: float, x1: float, y1: float) -> bool:
+    """Whether every cell that a line enters is open, by Amanatides and Woo's traversal."""
+    cell, last = cell_at(grid, x0, y0), cell_at(grid, x1, y1)
+    if cell == last or cell == 0 or last == 0:
+        return cell == last
+    (column0, row0), (column1, row1) = in_cells(grid, x0, y0), in_cells(grid, x1, y1)
+    row, last_row = cell // grid.stride, last // grid.stride
+    column = cell - row * grid.stride
+    columns, rows = last - last_row * grid.stride - column, last_row - row
+    next_column = (column + (columns > 0) - column0) / (column1 - column0)
+    next_row = (row + (rows > 0) - row0) / (row1 - row0)
+    while columns or rows:
+        if rows == 0 or (columns != 0 and next_column < next_row):
+            step = 1 if columns > 0 else -1
+            cell, columns = cell + step, columns - step
+            next_column += 1 / abs(column1 - column0)
+        else:
+            step = 1 if rows > 0 else -1
+            cell, rows = cell + step * grid.stride, rows - step
+            next_row += 1 / abs(row1 - row0)
+        if grid.cells[cell] != OPEN:
+            return False
+    return True
+
+
+@inlined
+def wall_planes(
+    grid: Grid, x: float, y: float, margin: float, reach: float, dt: float, planes: Floats
+) -> None:
+    """On each of four sides, forbid the velocities that end within `margin` of a blocked cell.
+
+    Standing still is always allowed: one that is too near is not pushed away.
+    """
+    width, height = grid.cell_width, grid.cell_height
+    margin = min(max(margin, 1e-3 * width), MOST_CELLS_AWAY * width)
+    reach = min(margin + reach, (MOST_CELLS_AWAY + 1) * width)
+    first_column, first_row = in_cells(grid, x - reach, y - reach)
+    last_column, last_row = in_cells(grid, x + reach, y + reach)
+    rows = len(grid.cells) // grid.stride
+    for row in range(max(int(first_row), 0), min(int(last_row) + 1, rows)):
+        for column in range(max(int(first_column), 0), min(int(last_column) + 1, grid.stride)):
+            if grid.cells[row * grid.stride + column] == OPEN:
+                continue
+            left, top = grid.left + (column - 1) * width, grid.top + (row - 1) * height
+            away_x = x - min(max(x, left), left + width)
+            away_y = y - min(max(y, top), top + height)
+            gap = length(away_x, away_y)
+            side = int(away_x > 0) if abs(away_x) > abs(away_y) else 2 + (away_y > 0)
+            if 0 < gap < planes[side, 3]:
+                planes[side, 0], planes[side, 1] = away_x / gap, away_y / gap
+                planes[side, 2], planes[side, 3] = -max(gap - margin, 0.0) / dt, gap
+
+
+@inlined
+def confine(grid: Grid, x: float, y: float, vx: float, vy: float, dt: float) -> tuple[float, float]:
+    """The velocity, or as much of it along one axis as enters no blocked cell."""
+    for attempt in range(3):
+        # The whole, then the greater part, then the lesser.
+        keeps_x = attempt == 0 or (attempt == 1) == (abs(vx) >= abs(vy))
+        keeps_y = attempt == 0 or not keeps_x
+        if is_open_line(grid, x, y, x + vx * keeps_x * dt, y + vy * keeps_y * dt):
+            return vx * keeps_x, vy * keeps_y
+    return 0.0, 0.0
+
+
+@kernel
+def rejoin(
+    rows: Indexes, walks: Records, points: Records, entities: Indexes, grid: Grid, now: int
+) -> None:
+    """Let strays pass the waypoints that they will not touch, or plan again if they are lost."""
+    for row in rows:
+        walk: Walk = walks[row]
+        if walk.next >= walk.end or walk.crossing or points[walk.next].leg > 0:
+            continue
+        looks = (entities[row] + now) % LOOK_EVERY == 0
+        if walk.next + 1 < walk.end and _may_pass(walk, points, grid, looks):
+            walk.next += 1
+        elif looks and not _sees(grid, walk, points[walk.next]):
+            ask_for_plan(walk, now)
+
+
+@inlined
+def _may_pass(walk: Walk, points: Records, grid: Grid, looks: bool) -> bool:
+    corner: Waypoint = points[walk.next]
+    after: Waypoint = points[walk.next + 1]
+    off_x, off_y = walk.x - corner.x, walk.y - corner.y
+    off, cell = length(off_x, off_y), max(grid.cell_width, grid.cell_height)
+    touches = off <= max(walk.radius, cell / 2)
+    if after.leg > 0:
+        return touches and _sees(grid, walk, corner)
+    if not (touches or looks):
+        return False
+    before: Waypoint = points[walk.next - 1]
+    is_past = off_x * (corner.x - before.x) + off_y * (corner.y - before.y) > 0
+    if is_past or (touches and walk.avoids):
+        return _sees(grid, walk, after)
+    if off > CORNER_RADII * walk.radius + cell or not is_clear(
+        grid, walk.x, walk.y, after.x, after.y
+    ):
+        return False
+    return grid.uniform or cost_along(grid, walk.x, walk.y, after.x, after.y) <= (
+        off * grid.costs[cell_at(grid, walk.x, walk.y)]
+        + cost_along(grid, corner.x, corner.y, after.x, after.y)
+    )
+
+
+@subkernel
+def _sees(grid: Grid, walk: Walk, point: Waypoint) -> bool:
+    """Whether the first stretch of the way to a point is open."""
+    across, down = point.x - walk.x, point.y - walk.y
+    share = min(1.0, LOOK_CELLS * grid.cell_width / length(across, down))
+    return is_open_line(grid, walk.x, walk.y, walk.x + across * share, walk.y + down * share)

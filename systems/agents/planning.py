@@ -1,0 +1,146 @@
+"""Keeps routes true to the maps, and serves the queue for new ones within a budget."""
+
+import numpy as np
+
+from ecs_keep.components.navigation import NavLink
+from ecs_keep.systems.agents.kernels import queueing
+from ecs_keep.systems.agents.records import UNREACHABLE, Indexes
+from ecs_keep.systems.agents.walks import Walks, groups
+from ecs_keep.systems.navigation import Changes, SceneMap, Plans, maps_of
+
+BUDGET = 250_000
+"""The work that planning may do in one step. A unit is about that of looking at one cell."""
+BATCH_WORK = 1_000
+"""Charged for each batch, so that agents that all differ are spread over steps too."""
+WINDOW = 2048
+"""The most agents that are looked at in one step."""
+
+
+def follow_maps(walks: Walks) -> None:
+    """Cut the routes that the maps' changes have cut."""
+    for entity in walks.maps:
+        nav_map = walks.nav_map(entity)
+        if (changes := nav_map._take_changes()) is not None:
+            _cut_routes(walks, nav_map, changes)
+
+
+def forget_lost_maps(walks: Walks) -> None:
+    """Whoever was on a map that has gone looks for another."""
+    maps = maps_of(walks.state)
+    for entity, node in list(walks.maps.items()):
+        if not (node.alive and maps.is_map(node)):
+            del walks.maps[entity]
+            walks.records["map"][walks.records["map"] == entity] = 0
+
+
+def plan(walks: Walks) -> None:
+    """Serve the oldest requests."""
+    state, records = walks.state, walks.records
+    intervals, now = walks.table["repath_interval"], state.step_number
+    queue = queueing.waiting(walks.active, records, walks.routes.points, intervals, now, state.dt)
+    if not len(queue):
+        walks.floods.clear()
+        return
+    queue = queue[records["ticket"][queue].argsort(kind="stable")[:WINDOW]]
+    pick_maps(walks, queue[records["pick_map"][queue]])
+    budget, floods = BUDGET, walks.floods
+    walks.floods = {}
+    for batch in batches(walks, queue):
+        walk = records[batch[0]]
+        key = entity, style = int(walk["map"]), walks.styles[walk["style"]]
+        flood = floods.get(key)
+        if entity not in walks.maps:
+            _end_unreachable(walks, batch)
+        elif budget > 0:
+            starts, goals = queueing.starts_and_goals(batch, records)
+            plans = walks.nav_map(entity)._plan(starts, goals, style.options(), budget, flood)
+            _hand_out(walks, batch[plans.served], plans)
+            budget, flood = budget - plans.work - BATCH_WORK, plans.resume
+        if flood is not None:
+            walks.floods[key] = flood
+
+
+def batches(walks: Walks, rows: Indexes) -> list[Indexes]:
+    """Split agents into those with the same map and style, keeping their order."""
+    if len(rows) == 1:
+        return [rows]
+    keys = walks.records["map"][rows] * len(walks.styles.all) + walks.records["style"][rows]
+    return [rows[group] for group in groups(keys)]
+
+
+def pick_maps(walks: Walks, rows: Indexes) -> None:
+    """Put agents on the map that they name, or else on the one that they stand in."""
+    if not len(rows):
+        return
+    state, records = walks.state, walks.records
+    maps = maps_of(state)
+    choices: list[SceneMap | None] = [*maps.all()]
+    picks = maps.locate(queueing.starts_and_goals(rows, records)[0]).tolist()
+    for i, number in enumerate(records["style"][rows].tolist()):
+        if (style := walks.styles.all[number]).nav_map is not None:
+            picks[i] = len(choices)
+            choices.append(style.named_map(state))
+    choices.append(None)  # For the pick -1.
+    entities = {pick: _adopt(walks, choices[pick]) for pick in dict.fromkeys(picks)}
+    records["map"][rows] = [entities[pick] for pick in picks]
+
+
+def _adopt(walks: Walks, nav_map: SceneMap | None) -> int:
+    """Start to follow a map's changes, and give its entity."""
+    if nav_map is None:
+        return 0
+    node = nav_map._node
+    assert node is not None
+    if node._entity not in walks.maps:
+        walks.maps[node._entity] = node
+        nav_map._take_changes()
+    return node._entity
+
+
+def _hand_out(walks: Walks, rows: Indexes, plans: Plans) -> None:
+    base = walks.routes.reserve(len(plans.points), walks.records)
+    points, now = walks.routes.points, walks.state.step_number
+    unreachable, links = queueing.hand_out(
+        rows, walks.records, points, base, plans.first, plans.points, plans.legs, plans.partial, now
+    )
+    if unreachable:
+        _end_unreachable(walks, rows[np.diff(plans.first) == 0])
+    if links:
+        nodes, crossed = walks.state.store.nodes, np.flatnonzero(plans.legs > 0)
+        instant = [nodes[link][NavLink].instant for link in plans.legs[crossed].tolist()]
+        points["instant"][base + crossed] = instant
+
+
+def _end_unreachable(walks: Walks, rows: Indexes) -> None:
+    for row in rows.tolist():
+        walks.end(row, UNREACHABLE)
+
+
+def _cut_routes(walks: Walks, nav_map: SceneMap, changes: Changes) -> None:
+    from ecs_keep.systems.agents.kernels import cuts
+
+    assert nav_map._node is not None
+    records, points, now = walks.records, walks.routes.points, walks.state.step_number
+    entity, closed = nav_map._node._entity, changes.closed
+    cell = max(nav_map._frame.cell_width, nav_map._frame.cell_height)
+    rows = cuts.suspects(walks.active, records, points, entity, closed, cell, changes.eased, now)
+    for batch in batches(walks, rows):
+        grid = nav_map._grid(walks.styles[records["style"][batch[0]]].options())
+        cuts.cut_blocked(batch, records, points, grid, closed, cell, now)
+    if changes.links:
+        rows = np.flatnonzero((records["map"] == entity) & (records["next"] < records["end"]))
+        for row in rows[points["links_left"][records["next"][rows]] > 0].tolist():
+            if (at := _first_lost_link(walks, nav_map, row)) is not None:
+                cuts.cut_at(row, records, at, now)
+
+
+def _first_lost_link(walks: Walks, nav_map: SceneMap, row: int) -> int | None:
+    """A link that it has begun to cross is not lost."""
+    walk, points = walks.records[row], walks.routes.points
+    for at in range(walk["next"] + walk["crossing"], walk["end"]):
+        start, end = points[at - 1], points[at]
+        if end["leg"] > 0 and not nav_map._has_link(
+            int(end["leg"]), start["x"], start["y"], end["x"], end["y"]
+        ):
+            return at
+    return None

@@ -1,0 +1,148 @@
+"""What the kernels know of an agent and its route, as numpy records and columns."""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Records: TypeAlias = NDArray[np.void]
+Floats: TypeAlias = NDArray[np.float64]
+Indexes: TypeAlias = NDArray[np.int64]
+Flags: TypeAlias = NDArray[np.bool_]
+Choices: TypeAlias = NDArray[np.int8]
+
+# The choices of NavAgent.outcome and NavAgent.moves, as their columns hold them.
+OUTCOMES = ("none", "arrived", "unreachable", "partial", "stopped", "stuck")
+NONE, ARRIVED, UNREACHABLE, PARTIAL, STOPPED, STUCK = range(6)
+MOVES_SELF, MOVES_PARENT, MOVES_NONE = range(3)
+
+# What moves an agent's node: we do, its body does, the keys do, or whoever reads `velocity` does.
+BY_US, BY_BODY, BY_KEYS, BY_READER = range(4)
+
+LAST_IN_QUEUE = 1 << 48
+"""Added to the ticket of one whose route is good, and may only have become the worse one."""
+
+
+class Walk:
+    """One agent's record. Every field starts as zero."""
+
+    # What a saved game holds. `saving.SavedWalk` has the same fields.
+    walking: bool
+    number: int
+    """Given by `walk_to`, for whoever awaits this walk. 0 for one begun through the fields."""
+    arrived_number: int
+    """That of the last walk that arrived."""
+    goal_x: float
+    goal_y: float
+    """The target, as last noticed."""
+    new_goal: bool
+    """`navigation` has not run since the goal changed."""
+    x: float
+    y: float
+    """Where the last step left it. If it is found elsewhere, something else has moved it."""
+    pick_map: bool
+    """Its next plan looks for a map afresh."""
+    ending: int
+    """The outcome at the end of its route. NONE if that is cut short, or leads to an old goal."""
+    crossing: bool
+    """It is part of the way along a link."""
+    astray: bool
+    """It has been pushed off its route."""
+    settled: bool
+    """It has arrived at its goal, or at the crowd round it."""
+    ticket: int
+    """The step on which it asked for a plan; 0 if it wants none."""
+    planned: int
+    """The step of its last plan; 0 if the next may not wait for `repath_interval`."""
+    anchor_x: float
+    anchor_y: float
+    """Where it last made headway."""
+    idle: int
+    """For how many steps it has made none."""
+
+    # What is saved in another form.
+    map: int
+    """The entity of its map's node, or 0."""
+    style: int
+    """An index into `Walks.styles`."""
+    next: int
+    end: int
+    """The waypoints still to go, in the pool. Its leg starts at `next - 1`. No route has end 0."""
+
+    # What lasts for one step.
+    striding: bool
+    """It has a stride that `movement` has not taken yet."""
+    driver: int
+    speed: float
+    radius: float
+    avoids: bool
+    to_x: float
+    to_y: float
+    to_next: int
+    to_crossing: bool
+    """Where the stride ends."""
+    on_link: bool
+    """The stride has a link in it, so nothing may bend or stop it."""
+    bent: bool
+    """Avoidance changed the stride."""
+    joins_crowd: bool
+    """Those who have arrived at its goal are in its way."""
+    heading: int
+    """-1 if its route leads left, 1 if right."""
+    velocity_x: float
+    velocity_y: float
+    was_velocity_x: float
+    was_velocity_y: float
+    """How it means to move, and how it moved on the step before."""
+
+
+class Waypoint:
+    """One point of a route."""
+
+    x: float
+    y: float
+    leg: int
+    """The kind of leg that ends here: WALK, HOP, or the entity of a link."""
+    instant: bool
+    to_end: float
+    """The length of the route from here on."""
+    links_left: int
+    """With this leg."""
+
+
+def dtype_of(record: type) -> np.dtype[np.void]:
+    """The numpy type with a class's fields, the widest first so that none needs padding."""
+    fields = sorted(record.__annotations__.items(), key=lambda field: field[1] is bool)
+    return np.dtype(fields, align=True)
+
+
+class Agents(NamedTuple):
+    """The columns of `NavAgent` that kernels read."""
+
+    transform: Indexes
+    moves: Choices
+    moving: Flags
+    target_x: Floats
+    target_y: Floats
+    speed: Floats
+    radius: Floats
+    avoidance: Flags
+    arrive_distance: Floats
+    face_walk: Flags
+    velocity_x: Floats
+    velocity_y: Floats
+
+
+class Transforms(NamedTuple):
+    """The columns of `Transform`, and two that we add to them."""
+
+    parent: Indexes
+    position_x: Floats
+    position_y: Floats
+    rotation: Floats
+    scale_x: Floats
+    scale_y: Floats
+    driver: Choices
+    """What would move the node for an agent."""
+    facing: Choices
+    """The heading that its sprite is known to show, or 0."""

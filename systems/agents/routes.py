@@ -1,0 +1,45 @@
+"""Every agent's route, in one array."""
+
+import math
+
+import numpy as np
+
+from ecs_keep.components.vec2 import Vec2
+from ecs_keep.systems.agents.records import Records, Waypoint, dtype_of
+
+
+class RoutePool:
+    """New routes go at the end. When it is full, the waypoints still needed are packed anew."""
+
+    def __init__(self) -> None:
+        self.points: Records = np.zeros(256, dtype_of(Waypoint))
+        self._used = 0
+
+    def reserve(self, count: int, walks: Records) -> int:
+        """Make room for some waypoints, and give the index of the first."""
+        if self._used + count > len(self.points):
+            self._pack(count, walks)
+        self._used += count
+        return self._used - count
+
+    def ahead(self, walk: np.void) -> list[Vec2]:
+        """The points that one agent has still to go to."""
+        points = self.points[walk["next"] : walk["end"]]
+        return list(map(Vec2, points["x"].tolist(), points["y"].tolist()))
+
+    def length_ahead(self, walk: np.void, position: Vec2) -> float:
+        first, last = self.points[walk["next"]], self.points[walk["end"] - 1]
+        to_first = math.hypot(first["x"] - position.x, first["y"] - position.y)
+        return float(to_first + first["to_end"] - last["to_end"])
+
+    def _pack(self, spare: int, walks: Records) -> None:
+        routed = np.flatnonzero(walks["end"])
+        firsts = walks["next"][routed] - 1
+        counts = walks["end"][routed] - firsts
+        shifts = np.cumsum(counts) - counts - firsts
+        self._used = int(counts.sum())
+        kept = self.points[np.arange(self._used) - np.repeat(shifts, counts)]
+        self.points = np.zeros(2 * (self._used + spare) + 4 * len(walks), self.points.dtype)
+        self.points[: self._used] = kept
+        walks["next"][routed] += shifts
+        walks["end"][routed] += shifts

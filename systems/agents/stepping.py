@@ -1,0 +1,91 @@
+"""What the `navigation` and `movement` systems do when there is somebody to move."""
+
+from ecs_keep.components.bodies import CharacterBody
+from ecs_keep.components.checks import write
+from ecs_keep.components.node import Node
+from ecs_keep.components.sprites import Sprite
+from ecs_keep.components.vec2 import Vec2
+from ecs_keep.systems.agents import floors, planning
+from ecs_keep.systems.agents.kernels import queueing, striding
+from ecs_keep.systems.agents.records import NONE, STOPPED, Indexes
+from ecs_keep.systems.agents.walks import Walks, mover_of
+
+
+def navigate(walks: Walks) -> None:
+    state, records, (agents, transforms) = walks.state, walks.records, walks.columns()
+    planning.forget_lost_maps(walks)
+    walks.active, upset, walkers, walks.avoiders, strays = queueing.survey(
+        walks.table.rows(), records, agents, transforms, state.step_number
+    )
+    walks.awake = len(walks.active) > 0
+    for row in upset.tolist():
+        _interrupt(walks, row)
+    if walkers:
+        planning.follow_maps(walks)
+        if strays:
+            floors.rejoin(walks)
+        planning.plan(walks)
+    points = walks.routes.points
+    striding.stride(walks.active, records, points, agents.velocity_x, agents.velocity_y, state.dt)
+
+
+def take_strides(walks: Walks) -> dict[Node, int]:
+    """Move those with no body, and set the velocities of the others. Gives these, with rows."""
+    records = walks.records
+    moved, bodied = striding.take_strides(walks.active, records, *walks.columns(), walks.state.dt)
+    walks.state.store.note_moves(moved)
+    bodies = {}
+    for row in bodied.tolist():
+        walk, mover = records[row], mover_of(walks.node(row))
+        if (body := mover.get(CharacterBody)) is not None:
+            # A link may lead through a wall, so there the body has been carried.
+            walked = Vec2(float(walk["velocity_x"]), float(walk["velocity_y"]))
+            write(body, "velocity", Vec2() if walk["on_link"] else walked)
+            bodies[mover] = row
+    return bodies
+
+
+def conclude(walks: Walks, bodies: dict[Node, int]) -> None:
+    """After the bodies have moved: signal links, turn sprites, and end walks."""
+    state, records, points = walks.state, walks.records, walks.routes.points
+    for mover, row in bodies.items():
+        body, walk = mover[CharacterBody], records[row]
+        walks.driven[mover] = body.velocity
+        if walk["on_link"]:
+            write(body, "moved", Vec2(float(walk["velocity_x"]), float(walk["velocity_y"])))
+    news: Indexes = striding.conclude(
+        walks.active, records, points, *walks.columns(), state.step_number, state.dt
+    )
+    for row, was_next, was_crossing, face, outcome in news.tolist():
+        if records[row]["on_link"]:
+            _signal_links(walks, row, was_next, was_crossing)
+        if face:
+            _face(walks, mover_of(walks.node(row)), face)
+        if outcome != NONE:
+            walks.end(row, outcome)
+
+
+def _interrupt(walks: Walks, row: int) -> None:
+    """Attend to an agent that was moved off a link, or whose `moving` was set off."""
+    walk = walks.records[row]
+    if walk["to_crossing"] and not walk["crossing"]:
+        walks.signal_link(row, "nav:link_left", int(walks.routes.points[walk["next"]]["leg"]))
+    if walk["walking"] and not walks.table.cells["moving"][row]:
+        walks.end(row, STOPPED)
+
+
+def _signal_links(walks: Walks, row: int, was_next: int, was_crossing: bool) -> None:
+    walk = walks.records[row]
+    legs = walks.routes.points["leg"][was_next : walk["next"] + walk["crossing"]].tolist()
+    for at, link in enumerate(legs, was_next):
+        if link > 0 and not (was_crossing and at == was_next):
+            walks.signal_link(row, "nav:link_entered", link)
+        if link > 0 and at < walk["next"]:
+            walks.signal_link(row, "nav:link_left", link)
+
+
+def _face(walks: Walks, mover: Node, heading: int) -> None:
+    sprite = mover.get(Sprite)
+    if sprite is not None and sprite.flip_x != (heading < 0):
+        sprite.flip_x = heading < 0
+    walks.state.store.transforms.cells["facing"][mover._row] = heading

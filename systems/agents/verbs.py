@@ -1,0 +1,121 @@
+"""Sending agents on walks, and asking about them."""
+
+from ecs_keep.components.agents import NavAgent
+from ecs_keep.components.checks import as_point
+from ecs_keep.components.node import Node
+from ecs_keep.components.vec2 import Pair, Vec2
+from ecs_keep.systems.agents.records import STOPPED
+from ecs_keep.systems.agents.styles import Style, style_fields
+from ecs_keep.systems.agents.walks import Walks, mover_of
+from ecs_keep.systems.navigation import SceneMap, Options, maps_of
+from ecs_keep.systems.state import state_of
+from ecs_keep.systems.verb import verb
+
+
+@verb
+def walk_to(node: Node, point: Pair) -> None:
+    """Send this node's agent to a point, in place of any walk that it is on."""
+    walks, row = _walks_and_row(node)
+    walks.begin(row, as_point(point, "walk_to: the point", node))
+
+
+@verb
+def stop_walking(node: Node) -> None:
+    """End the walk as `stopped`. It does nothing to an agent that stands."""
+    walks, row = _walks_and_row(node)
+    if walks.table.cells["moving"][row] or walks.records[row]["walking"]:
+        walks.end(row, STOPPED)
+
+
+@verb
+def is_walking(node: Node) -> bool:
+    """Whether this node's agent is on a walk."""
+    return node[NavAgent].moving
+
+
+@verb
+def arrived(node: Node) -> bool:
+    """Whether the last walk to end did so by arriving."""
+    agent = node[NavAgent]
+    if agent.outcome != "arrived":
+        return False
+    walks, row = _walks_and_row(node)
+    return agent.moving or not walks.records[row]["walking"]  # Else it has just been stopped.
+
+
+@verb
+def distance_left(node: Node) -> float:
+    """The length of the route still to go: the straight distance until it has one, 0 at rest."""
+    walks, row = _walks_and_row(node)
+    if not walks.table.cells["moving"][row]:
+        return 0.0
+    position = mover_of(node).global_position
+    if _has_route(walks, row):
+        return walks.routes.length_ahead(walks.records[row], position)
+    return position.distance_to(node[NavAgent].target)
+
+
+def route_left(node: Node) -> list[Vec2]:
+    """The points still to go, in the world. There are none at rest, or until it has planned."""
+    walks, row = _walks_and_row(node)
+    return walks.routes.ahead(walks.records[row]) if _has_route(walks, row) else []
+
+
+@verb
+def can_reach(node: Node, point: Pair) -> bool:
+    """Whether this node's agent has a full route to a point."""
+    goal = as_point(point, "can_reach: the point", node)
+    nav_map, start, options = question_of(node)
+    return nav_map is not None and nav_map._reaches(*start, *goal, options)
+
+
+@verb
+def road_distance(node: Node, point: Pair) -> float:
+    """The length of this agent's full route to a point, or -1 if it has none."""
+    goal = as_point(point, "road_distance: the point", node)
+    nav_map, start, options = question_of(node)
+    found = None if nav_map is None else nav_map._find(*start, *goal, options)
+    return -1.0 if found is None else found.length
+
+
+def walk_number(node: Node) -> int:
+    """Names the walk that `walk_to` has just begun."""
+    walks, row = _walks_and_row(node)
+    return int(walks.records[row]["number"])
+
+
+def walk_result(node: Node, number: int) -> bool | None:
+    """None while that walk goes on, and then whether it arrived."""
+    if (agent := node.get(NavAgent)) is None:
+        return False
+    walks, row = _walks_and_row(node)
+    walk = walks.records[row]
+    if walk["number"] == number and agent.moving and _keeps_goal(walks, row):
+        return None
+    return bool(walk["arrived_number"] == number)
+
+
+def question_of(node: Node) -> tuple[SceneMap | None, Vec2, Options]:
+    """The map that an agent would walk on now, from where, and its options for a full route."""
+    walks, row = _walks_and_row(node)
+    style = Style(*style_fields(walks.table.cells, [row])[0])
+    start = mover_of(node).global_position
+    named = style.nav_map is not None
+    nav_map = style.named_map(walks.state) if named else maps_of(walks.state).at(*start)
+    return nav_map, start, style.options()._replace(partial=False)
+
+
+def _walks_and_row(node: Node) -> tuple[Walks, int]:
+    return state_of(node).part(Walks), node[NavAgent]._row
+
+
+def _keeps_goal(walks: Walks, row: int) -> bool:
+    cells, walk = walks.table.cells, walks.records[row]
+    return (cells["target_x"][row], cells["target_y"][row]) == (walk["goal_x"], walk["goal_y"])
+
+
+def _has_route(walks: Walks, row: int) -> bool:
+    walk = walks.records[row]
+    if not walks.table.cells["moving"][row] or walk["next"] >= walk["end"] or walk["new_goal"]:
+        return False
+    return _keeps_goal(walks, row)

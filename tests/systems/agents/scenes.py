@@ -1,0 +1,73 @@
+"""Small scenes, given in cells of 16 units."""
+
+import itertools
+import math
+
+from ecs_keep import Vec2
+from ecs_keep.components import NavAgent, NavLink, TileMap
+from ecs_keep.verbs import is_walking, walk_to
+
+OUTCOMES = ("arrived", "unreachable", "partial", "stopped", "stuck")
+SIGNALS = (*OUTCOMES, "ended", "link_entered", "link_left")
+
+
+def at(column, row):
+    return Vec2(column * 16 + 8.0, row * 16 + 8.0)
+
+
+def room(world, columns, rows, walls=()):
+    """A tile map, and the map that it makes."""
+    walls = set(walls)
+    lines = ("".join(".#"[(c, r) in walls] for c in range(columns)) for r in range(rows))
+    return world.nav_map(world.spawn("floor", TileMap.from_text("\n".join(lines))))
+
+
+def column_wall(column, rows, gaps=()):
+    return [(column, row) for row in range(rows) if row not in gaps]
+
+
+def block(nav_map, column, row, blocked=True):
+    nav_map.set_blocked(column * 16, row * 16, 16, 16, blocked)
+
+
+def link(world, start, end, **fields):
+    return world.spawn("link", NavLink(start=at(*start), end=at(*end), **fields))
+
+
+def walker(world, start, goal=None, *others, **fields):
+    node = world.spawn("walker", NavAgent(**fields), *others, position=start)
+    if goal is not None:
+        walk_to(node, goal)
+    return node
+
+
+def listen(node):
+    """A list that grows by each signal of a walk that the node hears, without its "nav:"."""
+    heard = []
+    for name in SIGNALS:
+        node.connect(f"nav:{name}", lambda signal, name=name: heard.append(name))
+    return heard
+
+
+def finish(world, node, limit=3000):
+    """Step until the walk ends. Gives every place that the node was in, from the first."""
+    trail = [node.global_position]
+    while is_walking(node):
+        assert len(trail) <= limit, "the walk never ended"
+        world.step()
+        trail.append(node.global_position)
+    return trail
+
+
+def cells_of(trail):
+    return {(int(x // 16), int(y // 16)) for x, y in trail}
+
+
+def length_of(points):
+    return sum(itertools.starmap(math.dist, itertools.pairwise(points)))
+
+
+def least_gap(nodes):
+    """The least room between two agents' rims."""
+    discs = [(node.global_position, node[NavAgent].radius) for node in nodes]
+    return min(math.dist(p, q) - a - b for (p, a), (q, b) in itertools.combinations(discs, 2))
