@@ -11,6 +11,7 @@ from ecs_keep.components.checks import checked, checker
 from ecs_keep.components.errors import KeepError
 from ecs_keep.scenes import Scene, scene_of
 from ecs_keep.window.opengl import NoWindowError as NoWindowError
+from ecs_keep.window.opengl import open_window
 from ecs_keep.world import World
 
 if TYPE_CHECKING:
@@ -58,9 +59,19 @@ def play_scene(
     `on_world` is given each fresh world before its first step. `steps` closes the window after
     that many. Raises `NoWindowError` before building anything if no window can open.
     """
-    raise NotImplementedError
+    from ecs_keep.window.game import Game
+    from ecs_keep.window.session import Session
+
+    with open_window(size) as window:
+        session = Session(scene, window.sounds.play, seed, steps, on_world)
+        window.run_screen(Game(session, overlay, watch))
+    session.world._quitting = False  # So that it can be played again.
+    return session.world
 
 
 def gallery() -> None:
     """Open the menu of demos, or raise `NoWindowError`."""
-    raise NotImplementedError
+    from ecs_keep.window.menu import Menu
+
+    with open_window(SIZE) as window:
+        window.run_screen(Menu(window.sounds.play))

@@ -41,7 +41,7 @@ def figures(state: State, node: Node, pictures: Pictures) -> Iterator[Figure]:
 
 
 def _picture(sprite: Sprite, look: Look, on_top: bool, pivots: bool, pictures: Pictures) -> Row:
-    patch = pictures.patch(look.texture, crop=look.rect)
+    patch = pictures.patch(look.texture, crop=look.rect, key=sprite.color_key)
     (width, height), (anchor_x, anchor_y) = look.size, look.anchor
     us: Row = quads.UPRIGHT_U
     vs: Row = quads.UPRIGHT_V

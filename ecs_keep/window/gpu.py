@@ -74,6 +74,10 @@ class Gpu:
             self._buffer.write(_bytes_of(batch[start:end]))
             self._geometry.render(self._program, vertices=4, instances=end - start)
 
+    def wait(self) -> None:
+        """Return once all has really been drawn, so that drawing can be timed."""
+        self._context.finish()
+
     def read(self, size: tuple[int, int]) -> Image.Image:
         """The frame so far, as a picture."""
         pixels = self._target.read(viewport=(0, 0, *size), components=4)

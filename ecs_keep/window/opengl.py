@@ -13,6 +13,7 @@ from ecs_keep.components.errors import KeepError
 if TYPE_CHECKING:
     import arcade
 
+    from ecs_keep.window.app import Window
     from ecs_keep.window.gpu import Gpu
 
 _PACKAGES = "libgl1 libglx-mesa0 libgl1-mesa-dri libfontconfig1 libegl1 libegl-mesa0"
@@ -23,7 +24,7 @@ class NoWindowError(KeepError):
 
 
 @contextlib.contextmanager
-def needing_opengl(purpose: str) -> Iterator[None]:
+def _needing_opengl(purpose: str) -> Iterator[None]:
     """Wraps the opening of a window. What pyglet raises there varies with what is missing."""
     try:
         _import_arcade()
@@ -35,18 +36,24 @@ def needing_opengl(purpose: str) -> Iterator[None]:
         ) from None
 
 
-def require_display() -> None:
+@contextlib.contextmanager
+def open_window(size: tuple[int, int]) -> Iterator["Window"]:
     if not _has_display():
-        raise NoWindowError(
-            "Cannot open a window: there is no display. Step the world headless, or take a "
-            "screenshot, which needs none."
-        )
+        raise NoWindowError("Cannot open a window: there is no display.")
+    with _needing_opengl("open a window"):
+        from ecs_keep.window.app import Window
+
+        window = Window(size)
+    try:
+        yield window
+    finally:
+        window.close()
 
 
 @contextlib.contextmanager
 def offscreen() -> Iterator["Gpu"]:
     """A context of its own for pictures. A window that was in use is current again afterwards."""
-    with needing_opengl("take a picture"):
+    with _needing_opengl("take a picture"):
         import arcade
 
         previous = arcade.window_commands._window

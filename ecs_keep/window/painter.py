@@ -43,18 +43,20 @@ class Painter(Part):
         return camera_view(self.state, camera, poses.of(node).to_world((0, 0)), screen)
 
     @np.errstate(over="ignore", invalid="ignore")  # What is absurdly far or large is not drawn.
-    def paint(self, gpu: "Gpu", screen: Area, poses: Poses, overlay: bool = False) -> View:
+    def paint(
+        self, gpu: "Gpu", screen: Area, poses: Poses, overlay: bool = False, hud: bool = True
+    ) -> View:
         self._scenery.refresh()
         view = self.view(screen, poses)
         gpu.clear(screen, view.background)
         self._paint_scene(gpu, view, poses)
-        hud = self._scenery.in_view(poses, view.hud, view.area, on_hud=True)
         marks, world = Marks(), self.state.store.world
         for drawer in world._drawers:
             drawer(world, Pen(marks, view, poses))
         if overlay:
             draw_overlay(self.state, marks, view, poses)
-        marks.add(hud.quads)
+        if hud:
+            marks.add(self._scenery.in_view(poses, view.hud, view.area, on_hud=True).quads)
         gpu.draw(marks.finish(), view.area)
         return view
 

@@ -39,6 +39,23 @@ class Area(NamedTuple):
         left, top, width, height = self
         return Area(left + across, top + down, width - 2 * across, height - 2 * down)
 
+    def cut_left(self, width: int) -> tuple["Area", "Area"]:
+        """A strip, and the rest. So too for the other sides."""
+        rest = self._replace(left=self.left + width, width=self.width - width)
+        return self._replace(width=width), rest
+
+    def cut_right(self, width: int) -> tuple["Area", "Area"]:
+        rest, strip = self.cut_left(self.width - width)
+        return strip, rest
+
+    def cut_top(self, height: int) -> tuple["Area", "Area"]:
+        rest = self._replace(top=self.top + height, height=self.height - height)
+        return self._replace(height=height), rest
+
+    def cut_bottom(self, height: int) -> tuple["Area", "Area"]:
+        rest, strip = self.cut_top(self.height - height)
+        return strip, rest
+
     def centered(self, width: int, height: int) -> "Area":
         left, top = self.left + (self.width - width) // 2, self.top + (self.height - height) // 2
         return Area(left, top, width, height)

@@ -1,0 +1,193 @@
+"""A game on the screen, with the tools that the function keys call up."""
+
+import itertools
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ecs_keep.components.errors import KeepError
+from ecs_keep.components.vec2 import Vec2
+from ecs_keep.window import theme
+from ecs_keep.window.capture import save_png
+from ecs_keep.window.inspector import Inspector
+from ecs_keep.window.live_profile import LiveProfile
+from ecs_keep.window.painter import Painter
+from ecs_keep.window.session import Session
+from ecs_keep.window.ui import BODY, BOLD, MONO, PADDING, ROW, Ui, wrapped
+from ecs_keep.window.view import Area
+
+if TYPE_CHECKING:
+    from ecs_keep.window.gpu import Gpu
+    from ecs_keep.window.reloading import Reloader
+
+_NOTICE_SECONDS = 2.5
+
+
+class Game:
+    """A `Screen`."""
+
+    def __init__(self, session: Session, overlay: bool = False, watch: bool = False) -> None:
+        self.session = session
+        self._overlay = overlay
+        self._inspector: Inspector | None = None
+        self._profile: LiveProfile | None = None
+        self._reloader: Reloader | None = None
+        self._ui = Ui()
+        self._notice, self._notice_left = "", 0.0
+        self._picture_wanted = False
+        self._tools = {
+            "f1": self._toggle_inspector,
+            "f2": self._toggle_overlay,
+            "f3": self._toggle_profile,
+            "f5": self._restart,
+            "f6": self._toggle_pause,
+            "f7": self._single_step,
+            "f12": self._want_picture,
+        }
+        if watch:
+            from ecs_keep.window import reloading
+
+            self._reloader = reloading.Reloader(session)
+
+    @property
+    def title(self) -> str:
+        return "ecs-keep" if self.session.scene is None else f"{self.session.scene.name} - ecs-keep"
+
+    @property
+    def over(self) -> bool:
+        return self.session.over
+
+    @property
+    def is_typing(self) -> bool:
+        return self._inspector is not None and self._inspector.is_typing
+
+    def key(self, name: str, down: bool) -> None:
+        controls = self.session.controls
+        if name in self._tools:
+            if down:
+                self._tools[name]()
+        elif not (down and self._tools_take(name)):
+            controls.key(name, down)
+
+    def text(self, typed: str) -> None:
+        if self._inspector is not None:
+            self._inspector.text(typed)
+
+    def point(self, pointer: Vec2) -> None:
+        self.session.controls.pointer = pointer
+
+    def wheel(self, notches: float) -> None:
+        controls = self.session.controls
+        if not (self._inspector and self._inspector.wheel(controls.pointer, notches)):
+            controls.wheel += notches
+
+    def update(self, elapsed: float) -> None:
+        self._notice_left -= elapsed
+        if self._reloader is not None and (done := self._reloader.look()):
+            self._notify(done)
+        if self._profile is not None:
+            self._profile.follow(self.session.world)
+        self.session.advance(elapsed)
+
+    def draw(self, gpu: "Gpu", screen: Area) -> None:
+        session, started = self.session, time.perf_counter()
+        painter, poses = session.world._state.part(Painter), session.poses()
+        try:
+            session.controls.view = painter.paint(gpu, screen, poses, self._overlay)
+        except session.survives as error:  # From a drawer.
+            session.report(error)
+        if self._profile is not None:
+            gpu.wait()
+            self._profile.note_drawing(time.perf_counter() - started, painter.nodes_drawn)
+        self._ui, free = Ui(session.controls.pointer), screen
+        if self._inspector is not None:
+            view = painter.view(screen, poses)
+            free = self._inspector.draw(self._ui, screen, session.world, view, poses)
+        if self._profile is not None:
+            self._profile.draw(self._ui, free)
+        self._draw_messages(free.inset(PADDING, PADDING))
+        gpu.draw(self._ui.marks.finish(), screen)
+        if self._picture_wanted:
+            self._save_picture(gpu, screen)
+
+    def close(self) -> None:
+        for each in (self._profile, self._reloader, self.session):
+            if each is not None:
+                each.close()
+
+    def _tools_take(self, name: str) -> bool:
+        """A press that the tools use never reaches the game."""
+        pointer = self.session.controls.pointer
+        if name != "mouse_left" or pointer is None:
+            return self._inspector is not None and self._inspector.key(name)
+        if self._inspector is None:
+            return self._ui.click(pointer)
+        self._inspector.stop_typing()
+        if not self._ui.click(pointer) and (view := self.session.controls.view) is not None:
+            self._inspector.pick(self.session.world, view, pointer)
+        return True
+
+    def _toggle_inspector(self) -> None:
+        self._inspector = None if self._inspector else Inspector()
+
+    def _toggle_overlay(self) -> None:
+        self._overlay = not self._overlay
+
+    def _toggle_profile(self) -> None:
+        if self._profile is not None:
+            self._profile.close()
+        self._profile = None if self._profile else LiveProfile(self.session.world)
+
+    def _restart(self) -> None:
+        if self.session.scene is None:
+            self._notify("To restart, give play() the build function in place of the World")
+            return
+        try:
+            self.session.restart(self.session.scene)
+        except (KeepError, *self.session.survives) as error:
+            self.session.report(error)
+
+    def _toggle_pause(self) -> None:
+        self.session.halt = None if self.session.halt else "player"
+        self.session.forget_error()
+
+    def _single_step(self) -> None:
+        self.session.forget_error()
+        self.session.halt = "player"
+        self.session.step()
+
+    def _want_picture(self) -> None:
+        self._picture_wanted, self._notice_left = True, 0.0
+
+    def _save_picture(self, gpu: "Gpu", screen: Area) -> None:
+        self._picture_wanted = False
+        names = (Path(f"screenshot-{number}.png") for number in itertools.count(1))
+        path = next(name for name in names if not name.exists())
+        try:
+            save_png(gpu.read((screen.width, screen.height)), path)
+        except KeepError as error:
+            self._notify(str(error))
+        else:
+            self._notify(f"Saved {path.absolute()}")
+
+    def _notify(self, notice: str) -> None:
+        self._notice, self._notice_left = notice, _NOTICE_SECONDS
+
+    def _draw_messages(self, free: Area) -> None:
+        session, ui = self.session, self._ui
+        status = self._notice if self._notice_left > 0 else ""
+        if session.halt and not status:
+            status = f"Paused after step {session.world.steps:,}     F6: go on     F7: one step"
+        if status:
+            strip, free = free.cut_bottom(ROW + 2 * PADDING)
+            width = min(round(BODY.width(status)) + 2 * PADDING, strip.width)
+            ui.text(status, ui.panel(strip.centered(width, strip.height)), theme.ACCENT)
+        if session.error:
+            most = max(free.height // 2 // ROW, 1)
+            lines = wrapped(session.error, free.width - 2 * PADDING, most, MONO)
+            box = free.inset(0, 4).cut_bottom((len(lines) + 1) * ROW + 2 * PADDING + 4)[0]
+            heading, body = ui.panel(box).cut_top(ROW + 4)
+            ui.outline(box, theme.WARNING, 2)
+            stopped = "The game has stopped" if session.halt else "The game plays on as it was"
+            ui.text(stopped, heading, theme.WARNING, BOLD)
+            ui.paragraph(lines, body, theme.TEXT, MONO)

@@ -1,0 +1,74 @@
+"""Makes every gamepad press the keys named `pad_...`."""
+
+import contextlib
+import functools
+from collections.abc import Callable
+
+import pyglet
+from pyglet.input import Controller
+from pyglet.math import Vec2
+
+_DEAD_ZONE = 0.38  # The sine of 22.5 degrees, so that eight directions share a stick evenly.
+
+
+class Gamepads:
+    def __init__(self, on_key: Callable[[str, bool], object]) -> None:
+        self._on_key = on_key
+        self._held: dict[tuple[Controller, str], set[str]] = {}
+        self._open: list[Controller] = []
+        # Containers and sandboxes have no list of input devices.
+        with contextlib.suppress(OSError):
+            _manager().push_handlers(self)
+            for pad in _manager().get_controllers():
+                self.on_connect(pad)
+
+    def close(self) -> None:
+        if _manager.cache_info().currsize:
+            _manager().remove_handlers(self)
+        for pad in list(self._open):
+            self.on_disconnect(pad)
+
+    def on_connect(self, pad: Controller) -> None:
+        with contextlib.suppress(pyglet.input.DeviceException):
+            pad.open()
+            pad.push_handlers(self)
+            self._open.append(pad)
+
+    def on_disconnect(self, pad: Controller) -> None:
+        if pad in self._open:
+            self._open.remove(pad)
+            pad.remove_handlers(self)
+            pad.close()
+        for _, control in list(self._held):
+            self._hold(pad, control, set())
+
+    def on_button_press(self, pad: Controller, button: str) -> None:
+        self._hold(pad, button, {"pad_" + button.replace("shoulder", "_shoulder")})
+
+    def on_button_release(self, pad: Controller, button: str) -> None:
+        self._hold(pad, button, set())
+
+    def on_dpad_motion(self, pad: Controller, tilt: Vec2) -> None:
+        self._hold(pad, "dpad", _directions(tilt))
+
+    def on_stick_motion(self, pad: Controller, stick: str, tilt: Vec2) -> None:
+        if stick == "leftstick":
+            self._hold(pad, "left tilt", _directions(tilt))
+
+    def _hold(self, pad: Controller, control: str, keys: set[str]) -> None:
+        before = set().union(*self._held.values())
+        self._held[pad, control] = keys
+        now = set().union(*self._held.values())
+        for name in sorted(before ^ now):
+            self._on_key(name, name in now)
+
+
+def _directions(tilt: Vec2) -> set[str]:
+    pushes = {"pad_left": -tilt.x, "pad_right": tilt.x, "pad_up": tilt.y, "pad_down": -tilt.y}
+    return {name for name, push in pushes.items() if push > _DEAD_ZONE}
+
+
+@functools.cache
+def _manager() -> pyglet.input.ControllerManager:
+    """One for the process: it joins pyglet's event loop, and cannot leave."""
+    return pyglet.input.ControllerManager()

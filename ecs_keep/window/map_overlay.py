@@ -1,0 +1,80 @@
+"""The overlay's blocked and priced cells, and their counts."""
+
+import numpy as np
+
+from ecs_keep.components.navigation import NavRegion
+from ecs_keep.components.transform import Placement
+from ecs_keep.systems.navigation import NavMap, maps_of
+from ecs_keep.systems.state import State
+from ecs_keep.window import quads, theme
+from ecs_keep.window.grids import Cells, cells_in_view, mosaic
+from ecs_keep.window.marks import Marks
+from ecs_keep.window.ui import BODY, BOLD, ROW, Ui, rows_of
+from ecs_keep.window.view import View
+
+BLOCKED = (255, 48, 64)
+DEAR = (70, 130, 255)
+CHEAP = (90, 240, 130)
+_OPACITY = 105
+_RULE = (255, 255, 255, 30)
+_LEAST_RULED = 8  # Pixels to a cell.
+_MOST_COUNTED = 4
+
+_SHADES = np.array([(0, 0, 0, 0), *((*c, _OPACITY) for c in (BLOCKED, DEAR, CHEAP))], np.uint8)
+
+
+def maps_in_use(state: State) -> list[NavMap]:
+    """The regions, which agents prefer, or else the tile maps."""
+    maps = maps_of(state)
+    return [each for each in maps.all() if NavRegion in each._node] or maps.all()
+
+
+def draw_cells(nav_map: NavMap, marks: Marks, view: View) -> None:
+    nav_map._refresh()
+    frame, scale = nav_map._frame, view.world.scale
+    x, y = view.world.to_pixels((frame.left, frame.top))
+    grid = Placement(x, y, 0.0, frame.cell_width * scale, frame.cell_height * scale)
+    cells = cells_in_view(grid, frame.columns, frame.rows, view.area)
+    blocked, costs = nav_map._cells[1:-1, 1:-1][cells] != 0, nav_map._costs[1:-1, 1:-1][cells]
+    if not blocked.size:
+        return
+    shades = _SHADES[np.select([blocked, costs > 1, costs < 1], [1, 2, 3])]
+    batch, page = mosaic(shades, cells, grid, quads.ink((255, 255, 255)))
+    marks.add(batch)
+    marks.pages.append(page)
+    if min(grid.scale_x, grid.scale_y) >= _LEAST_RULED:
+        _draw_rules(marks, grid, cells)
+    marks.frame((x, y, *grid.to_world((frame.columns, frame.rows))), (255, 255, 255, 150), 1)
+
+
+def draw_counts(maps: list[NavMap], marks: Marks, view: View) -> None:
+    """A line for each map, at the top of the view. Its swatches are the key to the cells."""
+    ui = Ui(marks=marks)
+    for nav_map, row in zip(
+        maps[:_MOST_COUNTED], rows_of(view.area.inset(0, 8), ROW + 10), strict=False
+    ):
+        name = f"{nav_map._node.name[:30]}: {nav_map.cell_count:,} cells"
+        counts = {
+            BLOCKED: f"{nav_map.blocked_count:,} blocked",
+            DEAR: f"{nav_map.priced_count:,} priced",
+        }
+        width = BOLD.width(name) + sum(BODY.width(text) + 30 for text in counts.values())
+        chip = row.centered(round(width) + 20, ROW + 8)
+        ui.fill(chip, theme.PANEL)
+        rest = ui.text(name, chip.inset(10, 0), theme.TEXT, BOLD)
+        for color, text in counts.items():
+            swatch, rest = rest.cut_left(24)
+            ui.fill(swatch.centered(10, 10), color)
+            rest = ui.text(text, rest)
+
+
+def _draw_rules(marks: Marks, grid: Placement, cells: Cells) -> None:
+    rows, columns = cells
+    left, top = grid.to_world((columns.start, rows.start))
+    right, bottom = grid.to_world((columns.stop, rows.stop))
+    for column in range(columns.start + 1, columns.stop):
+        x = grid.x + column * grid.scale_x
+        marks.box((x, top, x + 1, bottom), _RULE)
+    for row in range(rows.start + 1, rows.stop):
+        y = grid.y + row * grid.scale_y
+        marks.box((left, y, right, y + 1), _RULE)

@@ -1,0 +1,42 @@
+"""Brings saved scripts and scene files into a game in play."""
+
+from ecs_keep.systems.scripts import script_files
+from ecs_keep.window.session import Session
+from ecs_keep.window.watcher import Watcher
+
+
+class Reloader:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._watcher = Watcher()
+        self._scene_is_stale = False
+        """The scene's file has changed, and has not yet been built without an error."""
+        if session.survives:
+            session.survives = (Exception,)
+        self.look()
+
+    def look(self) -> str:
+        """Take up whatever has been saved. Gives what was done, in a few words."""
+        session, scene = self._session, self._session.scene
+        files = script_files(session.world._state)
+        if scene and scene.file and scene.read_again:
+            files.append(scene.file)
+        saved = self._watcher.saved(files)
+        if not saved:
+            return ""
+        try:
+            # A scene may have failed only for a script that is now mended.
+            if scene and scene.read_again and (self._scene_is_stale or scene.file in saved):
+                self._scene_is_stale = True
+                session.restart(scene.read_again())
+                self._scene_is_stale = False
+                return "Restarted"
+            session.world.reload_scripts()
+        except Exception as error:  # The user's Python may raise anything.
+            session.report(error)
+            return ""
+        session.forget_error()
+        return "Reloaded " + ", ".join(sorted(file.name for file in saved))
+
+    def close(self) -> None:
+        self._watcher.close()

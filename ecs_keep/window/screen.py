@@ -1,0 +1,35 @@
+"""What a window shows and sends its events to: a game, or the menu."""
+
+from typing import TYPE_CHECKING, Protocol
+
+from ecs_keep.components.vec2 import Vec2
+from ecs_keep.window.view import Area
+
+if TYPE_CHECKING:
+    from ecs_keep.window.gpu import Gpu
+
+
+class Screen(Protocol):
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def over(self) -> bool:
+        """The window should close."""
+
+    def key(self, name: str, down: bool) -> None:
+        """A key, or a button of the mouse or a gamepad, by the name that `bind` takes."""
+
+    def text(self, typed: str) -> None:
+        """Typed characters, or a backspace."""
+
+    def point(self, pointer: Vec2) -> None:
+        """The pointer moved, to so many pixels from the top left."""
+
+    def wheel(self, notches: float) -> None: ...
+
+    def update(self, elapsed: float) -> None: ...
+
+    def draw(self, gpu: "Gpu", screen: Area) -> None: ...
+
+    def close(self) -> None: ...

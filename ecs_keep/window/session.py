@@ -1,0 +1,136 @@
+"""A world in play: stepping it in real time, pausing, restarting, and what went wrong."""
+
+import sys
+import time
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+from ecs_keep.cli.reporting import explain
+from ecs_keep.components.errors import KeepError, LoadError, ScriptError
+from ecs_keep.scenes import Scene
+from ecs_keep.systems.agents import warm_up
+from ecs_keep.systems.state import EPSILON
+from ecs_keep.window.controls import Controls
+from ecs_keep.window.painter import Painter
+from ecs_keep.window.poses import Columns, Poses, remember
+from ecs_keep.world import World
+
+_LONGEST_FRAME = 0.25
+"""Seconds. The game does not make up for a longer stall, such as a window being dragged."""
+_STEPPING_TIME = 0.05
+"""The seconds of a frame after which no further step begins. The game then runs slow."""
+_PROBLEMS_PRINTED = 20
+
+
+class Session:
+    def __init__(
+        self,
+        scene: Scene | World,
+        on_sound: Callable[[Path], object] | None = None,
+        seed: int = 0,
+        steps: int | None = None,
+        on_world: Callable[[World], object] | None = None,
+    ) -> None:
+        self.scene = None if isinstance(scene, World) else scene
+        self.controls = Controls()
+        self.halt: Literal["player", "error"] | None = None
+        """Why no step is taken. Unlike `world.paused`, the game knows nothing of it."""
+        self.error = ""
+        self.survives: tuple[type[Exception], ...] = (ScriptError, LoadError)
+        """The errors that pause the game and are shown. Any other ends it."""
+        if steps is not None:  # Nobody may be there to go on.
+            self.survives = ()
+        self._on_sound, self._on_world = on_sound, on_world
+        self._seed, self._steps_left = seed, steps
+        self._problems_printed: set[str] = set()
+        self._begin(scene if isinstance(scene, World) else scene.new_world(seed))
+
+    @property
+    def over(self) -> bool:
+        return self.world._quitting or self._steps_left == 0
+
+    def advance(self, elapsed: float) -> None:
+        """Take the steps that have fallen due in so many seconds."""
+        if self.halt:
+            return
+        dt, deadline = self.world.dt, time.perf_counter() + _STEPPING_TIME
+        self._owed += min(elapsed, _LONGEST_FRAME)
+        while self._owed >= dt - EPSILON and not (self.over or self.halt):
+            self._owed -= dt
+            self.step()
+            if time.perf_counter() > deadline:
+                self._owed = min(self._owed, dt)
+                return
+
+    def step(self) -> None:
+        state = self.world._state
+        self.controls.feed(state)
+        self._before = remember(state.store.transforms)
+        if self._steps_left:
+            self._steps_left -= 1
+        try:
+            self.world.step()
+        except self.survives as error:
+            self.report(error)
+            self.halt = self.halt or "error"
+
+    def poses(self) -> Poses:
+        progress = 1.0 if self.halt else self._owed / self.world.dt
+        return Poses(self.world._store.transforms, self._before, progress)
+
+    def restart(self, scene: Scene) -> None:
+        """If the scene fails to build, the old world plays on."""
+        world = scene.new_world(self._seed)
+        self.close()
+        self.scene = scene
+        self.forget_error()
+        self._begin(world)
+
+    def report(self, error: Exception) -> None:
+        """Show an error in the window, and on standard error."""
+        if isinstance(error, KeepError):
+            message = in_full = explain(error)
+        else:
+            message, in_full = _brief_traceback(error), "".join(traceback.format_exception(error))
+        if message != self.error:
+            print(in_full, file=sys.stderr)
+        self.error = message
+
+    def forget_error(self) -> None:
+        self.error = ""
+        if self.halt == "error":
+            self.halt = None
+
+    def close(self) -> None:
+        """Leave the world as it would be had no window shown it."""
+        state = self.world._state
+        state.on_sound = None
+        if (painter := state.parts.pop(Painter, None)) is not None:
+            painter.close()
+
+    def _begin(self, world: World) -> None:
+        self.world = world
+        self._owed = 0.0
+        self._before: Columns | None = None
+        world._state.on_sound = self._on_sound
+        self._print_problems()
+        warm_up(world._state)
+        if self._on_world is not None:
+            self._on_world(world)
+
+    def _print_problems(self) -> None:
+        messages = dict.fromkeys(problem.message for problem in self.world.problems())
+        fresh = [message for message in messages if message not in self._problems_printed]
+        self._problems_printed.update(fresh)
+        for message in fresh[:_PROBLEMS_PRINTED]:
+            print(f"Problem: {message}", file=sys.stderr)
+        if len(fresh) > _PROBLEMS_PRINTED:
+            print(f"And {len(fresh) - _PROBLEMS_PRINTED} more problems.", file=sys.stderr)
+
+
+def _brief_traceback(error: Exception) -> str:
+    """The innermost call, and the error. A syntax error tells its own place."""
+    calls = [] if isinstance(error, SyntaxError) else traceback.format_tb(error.__traceback__, -1)
+    return "".join(calls + traceback.format_exception_only(error)).rstrip()
