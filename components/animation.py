@@ -60,7 +60,7 @@ class AnimatedSprite(ColumnComponent):
         "idle"
     )
     playing: Annotated[bool, about("When off, it holds the frame that it is on.")] = True
-    speed: Annotated[float, about("Multiplies the rate of play.", ge=0)] = 1.0
+    speed: Annotated[float, about("Multiplies the rate of play.", ge=0, le=1e6)] = 1.0
     frame_size: Annotated[
         bool, about("Keep each frame's pixel size, with its pivot on the node.")
     ] = False

@@ -2,7 +2,9 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+
+import numpy as np
 
 from ecs_keep import components as c
 from ecs_keep.components.errors import KeepError, suggest
@@ -13,35 +15,45 @@ from ecs_keep.systems.cameras import cameras
 from ecs_keep.systems.navigation import nav_maps
 from ecs_keep.systems.paths import path_follow
 from ecs_keep.systems.physics.areas import areas
-from ecs_keep.systems.scripts import scripts
+from ecs_keep.systems.scripts import scripted_count, scripts
 from ecs_keep.systems.signals import signals
 from ecs_keep.systems.state import State
 from ecs_keep.systems.timers import timers
 from ecs_keep.systems.tweens import tweens
 
-BUILT_IN: dict[Callable[[State], None], tuple[type, ...]] = {
-    signals: (),
-    scripts: (),
-    timers: (c.Timer,),
-    nav_maps: (c.NavRegion, c.TileMap),
-    navigation: (c.NavAgent,),
-    avoidance: (c.NavAgent,),
-    movement: (c.NavAgent, c.CharacterBody),
-    path_follow: (c.PathFollow,),
-    tweens: (Turn, Slide),
-    areas: (c.Collider,),
-    state_machines: (c.StateMachine,),
-    animation: (c.AnimatedSprite,),
-    cameras: (c.Camera,),
+
+def _carriers(*types: type) -> Callable[[State], int]:
+    return lambda state: sum(map(state.store.count, types))
+
+
+def _avoiders(state: State) -> int:
+    return int(np.count_nonzero(state.store.table(c.NavAgent)["avoidance"]))
+
+
+BUILT_IN: dict[Callable[[State], None], Callable[[State], int]] = {
+    signals: lambda state: len(state.signals.heard),
+    scripts: scripted_count,
+    timers: _carriers(c.Timer),
+    nav_maps: _carriers(c.NavRegion, c.TileMap),
+    navigation: _carriers(c.NavAgent),
+    avoidance: _avoiders,
+    movement: _carriers(c.NavAgent, c.CharacterBody),
+    path_follow: _carriers(c.PathFollow),
+    tweens: _carriers(Turn, Slide),
+    areas: _carriers(c.Collider),
+    state_machines: _carriers(c.StateMachine),
+    animation: _carriers(c.AnimatedSprite),
+    cameras: _carriers(c.Camera),
 }
-"""Each with the components that it works on."""
+"""Each with how to count what it works on, for the profiler."""
 
 
 @dataclasses.dataclass(eq=False)
 class System:
     name: str
     run: Callable[[], object]
-    built_in: bool = False
+    count: Callable[[State], int] | None = None
+    """None for a user's system, whose queries are counted instead."""
     always: bool = False
     enabled: bool = True
     follows: str | None = None
@@ -52,23 +64,23 @@ class Schedule:
     def __init__(self, state: State) -> None:
         self._state = state
         self.systems: list[System] = []
+        self.stopwatch: Callable[[Iterable[System]], None] | None = None
+        """While profiling, this runs the systems."""
         self.reset()
 
     def reset(self) -> None:
         """Go back to the built-in systems alone."""
         self.systems = [
-            System(fn.__name__, functools.partial(fn, self._state), built_in=True)
-            for fn in BUILT_IN
+            System(fn.__name__, functools.partial(fn, self._state), count)
+            for fn, count in BUILT_IN.items()
         ]
 
     def run(self, paused: bool) -> None:
         # The list is replaced and never changed, so a system may add or remove others.
-        for system in self.systems:
-            if system.enabled and (system.always or not paused):
-                system.run()
+        self._run(each for each in self.systems if each.enabled and (each.always or not paused))
 
     def run_one(self, name: str) -> None:
-        self.find(name).run()
+        self._run([self.find(name)])
 
     def find(self, name: str) -> System:
         for system in self.systems:
@@ -98,6 +110,13 @@ class Schedule:
         gone = self.find(name)
         gone.enabled = False
         self.systems = [system for system in self.systems if system is not gone]
+
+    def _run(self, systems: Iterable[System]) -> None:
+        if self.stopwatch is not None:
+            self.stopwatch(systems)
+            return
+        for system in systems:
+            system.run()
 
     def _behind(self, name: str) -> int:
         """The place after a system, and after those that were put after it earlier."""

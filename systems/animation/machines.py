@@ -39,7 +39,8 @@ class Machines(Part):
         try:
             graph = self._graphs[node] = graph_of(self.state.assets, machine.graph)
         except KeepError as error:
-            self.state.part(Art).report(error)
+            names_its_file = isinstance(machine.graph, str)
+            self.state.part(Art).report(error if names_its_file else KeepError(f"{node}: {error}"))
             return
         write(machine, "state", graph.state_of(machine))
         write(machine, "parameters", FrozenMap(graph.parameters_of(machine)))

@@ -11,7 +11,6 @@ import numpy as np
 from ecs_keep.components.animation import AnimatedSprite, Clip
 from ecs_keep.components.checks import write
 from ecs_keep.components.errors import LoadError
-from ecs_keep.components.node import Node
 from ecs_keep.systems.animation.art import Art
 from ecs_keep.systems.animation.clips import animations_of
 from ecs_keep.systems.part import Part
@@ -85,7 +84,7 @@ class Playback(Part):
             if not loop:
                 self._end(row, len(starts) - 2)
                 return
-            time = time % starts[-1] if time < math.inf else 0.0
+            time %= starts[-1]
         frame = cells["frame"][row] = bisect.bisect_right(starts, time) - 1
         into_frame = time - starts[frame]
         cells["elapsed"][row] = into_frame - EPSILON if into_frame > 2 * EPSILON else 0.0
@@ -93,7 +92,7 @@ class Playback(Part):
 
     def _end(self, row: int, last_frame: int) -> None:
         cells, node = self._table.cells, self._table.nodes[row]
-        assert isinstance(node, Node)
+        assert node is not None
         cells["frame"][row], cells["elapsed"][row], cells["ended"][row] = last_frame, 0.0, True
         cells["rate"][row], cells["due"][row] = 0.0, math.inf
         self.state.signals.send(node, "animation:ended", sender=node)

@@ -94,7 +94,7 @@ def test_a_stopped_clip_goes_on_from_where_it_stood(world, field, off, on):
     assert sprite.frame == 1
 
 
-@pytest.mark.parametrize(("speed", "duration"), [(1e308, 0.1), (1, 1e-300), (1e308, 1e308)])
+@pytest.mark.parametrize(("speed", "duration"), [(1e6, 0.1), (1, 1e-300), (1e6, 1e308)])
 def test_extreme_rates_neither_hang_nor_leave_the_clip(world, speed, duration):
     node = world.spawn("a", AnimatedSprite(animations=clip_of(*[duration] * 3), speed=speed))
     world.step(200)

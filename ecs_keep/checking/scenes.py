@@ -1,0 +1,108 @@
+"""Builds a scene, and places each of its mistakes at the line that made it."""
+
+import contextlib
+import itertools
+import re
+import sys
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from types import CodeType
+from typing import NamedTuple
+
+from ecs_keep.components.errors import CompileError, KeepError
+from ecs_keep.components.node import Node
+from ecs_keep.components.transform import Transform
+from ecs_keep.game_code import is_game_frame, is_game_module
+from ecs_keep.replacing import replaced
+from ecs_keep.scenes import find_scene
+from ecs_keep.world import World
+
+_HAS_PLACE = re.compile(r"((?:\w:)?[^:\n]+):(\d+)(:\d+)?: ")
+
+
+class Site(NamedTuple):
+    """An instruction in the game's Python."""
+
+    code: CodeType
+    offset: int
+
+    def __str__(self) -> str:
+        line, _, column, _ = next(
+            itertools.islice(self.code.co_positions(), self.offset // 2, None)
+        )
+        return f"{self.code.co_filename}:{line or 1}:{(column or 0) + 1}"
+
+
+class Built(NamedTuple):
+    world: World
+    """As far as the scene got."""
+    mistakes: list[str]
+
+
+def build_scene(name: str, file: Path) -> Built:
+    world, start = World(assets=file.parent), f"{file}:1:1"
+    is_python = file.suffix == ".py"
+    try:
+        with _own_imports(file.parent), _spawn_sites(world) as sites:
+            find_scene(name).build(world)
+            problems = world.problems()
+    except (Exception, SystemExit) as error:
+        if not is_python and not isinstance(error, KeepError):
+            raise  # No user's code ran, so the fault is ours.
+        return Built(world, explained(error, file))
+    places = sites if is_python else {}
+    return Built(world, [f"{places.get(node, start)}: {message}" for node, message in problems])
+
+
+def explained(error: BaseException, file: Path) -> list[str]:
+    """Each mistake in an error that arose from `file`, starting with `file:line:column`."""
+    if isinstance(error, SyntaxError):
+        return [f"{error.filename or file}:{error.lineno or 1}:{error.offset or 1}: {error.msg}"]
+    place: Site | str = f"{file}:1:1"
+    step = error.__traceback__
+    while step is not None:
+        if is_game_frame(step.tb_frame):
+            place = Site(step.tb_frame.f_code, step.tb_lasti)
+        step = step.tb_next
+    if not isinstance(error, KeepError):
+        return [f"{place}: {''.join(traceback.format_exception_only(error)).strip()}"]
+    mistakes = error.diagnostics if isinstance(error, CompileError) else ()
+    return [_placed(str(each).removeprefix(f"{file}: "), place) for each in mistakes or [error]]
+
+
+def _placed(message: str, fallback: Site | str) -> str:
+    place = _HAS_PLACE.match(message)
+    if place is None or not Path(place[1]).is_absolute():
+        return f"{fallback}: {message}"
+    return f"{place[1]}:{place[2]}{place[3] or ':1'}: {message[place.end() :]}"
+
+
+@contextlib.contextmanager
+def _spawn_sites(world: World) -> Iterator[dict[Node, Site]]:
+    sites: dict[Node, Site] = {}
+    insert = world._store.insert
+
+    def insert_and_note(node: Node, transform: Transform) -> None:
+        insert(node, transform)
+        frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+        if caller := next(filter(is_game_frame, frames), None):
+            sites[node] = Site(caller.f_code, caller.f_lasti)
+
+    with replaced(world._store, "insert", insert_and_note):
+        yield sites
+
+
+@contextlib.contextmanager
+def _own_imports(folder: Path) -> Iterator[None]:
+    """Forget a game's modules afterwards, for the next game may have others of the same names."""
+    before = set(sys.modules)
+    try:
+        with replaced(sys, "path", sys.path.copy()):
+            yield
+    finally:
+        for name in sys.modules.keys() - before:
+            file = getattr(sys.modules[name], "__file__", None) or ""
+            is_ours = name.startswith("ecs_keep")
+            if not is_ours and is_game_module(name, file) and Path(file).is_relative_to(folder):
+                del sys.modules[name]

@@ -1,0 +1,52 @@
+"""`ecs-keep check`: lists the mistakes in scripts, scenes, levels and art files."""
+
+import argparse
+import contextlib
+import os
+import sys
+from pathlib import Path
+
+from ecs_keep import demos
+from ecs_keep.checking.checker import Checker
+from ecs_keep.checking.finding import files_in
+from ecs_keep.cli.reporting import with_progress
+from ecs_keep.components.errors import KeepError
+from ecs_keep.systems.assets import existing_file
+
+Target = tuple[Path, str | None]
+"""A file, and its name as a scene where that is not just its path."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", metavar="PATH", nargs="+", help="a script, scene, level, art file or folder"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    targets = list(dict.fromkeys(each for path in arguments.paths for each in _targets(path)))
+    checker, mistakes = Checker(), dict[str, None]()
+    with contextlib.redirect_stdout(sys.stderr):  # What a scene prints is not a mistake.
+        for index in with_progress(len(targets), "Checking"):
+            mistakes.update(dict.fromkeys(checker.mistakes(*targets[index])))
+    here = Path.cwd()
+    for mistake in mistakes:
+        print(mistake.replace(f"{here}{os.sep}", "") if here.name else mistake)
+    print(f"{_counted(len(mistakes), 'problem')} in {_counted(len(targets), 'file')}.")
+    return 1 if mistakes else 0
+
+
+def _targets(name: str) -> list[Target]:
+    path = Path(os.path.abspath(name))  # noqa: PTH100 (`resolve` would name a link's target)
+    if os.path.isdir(path):  # noqa: PTH112 (`is_dir` raises for a name that is too long)
+        if files := list(files_in(path)):
+            return [(file, None) for file in files]
+        raise KeepError(f"{name}: there is no script, scene, level or art file in this folder.")
+    if name in demos.DEMOS:
+        return [(Path(demos.__file__).with_name(f"{name}.py"), name)]
+    file, colon, _ = str(path).rpartition(".py:")
+    return [(existing_file(Path(f"{file}.py")), name) if colon else (existing_file(path), None)]
+
+
+def _counted(number: int, thing: str) -> str:
+    return f"{number or 'No'} {thing}{'' if number == 1 else 's'}"

@@ -1,0 +1,18 @@
+"""Tells a game's own Python from ours and from libraries', so that reports point at the game."""
+
+import functools
+import sysconfig
+from pathlib import Path
+from types import FrameType
+
+
+def is_game_frame(frame: FrameType) -> bool:
+    return is_game_module(frame.f_globals.get("__name__") or "", frame.f_code.co_filename)
+
+
+@functools.cache
+def is_game_module(name: str, file: str) -> bool:
+    if name.partition(".")[0] == "ecs_keep":
+        return name.startswith("ecs_keep.demos.")
+    libraries = (sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
+    return file.endswith(".py") and not any(map(Path(file).is_relative_to, libraries))

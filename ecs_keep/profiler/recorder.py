@@ -1,0 +1,57 @@
+"""Switches the timing of a world on and off."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from ecs_keep.profiler.report import Report, Timing, summarise
+from ecs_keep.profiler.samples import Call, Floats, Samples
+from ecs_keep.profiler.stopwatch import Stopwatch
+
+if TYPE_CHECKING:
+    from ecs_keep.world import World
+
+
+class Recorder:
+    """Times a world's steps between `start` and `stop`, keeping all or only the last `keep`."""
+
+    def __init__(self, world: World, keep: int | None = None) -> None:
+        self.samples = Samples(world.dt, keep)
+        self._state, self._schedule = world._state, world._schedule
+
+    def start(self) -> None:
+        stopwatch = self._schedule.stopwatch
+        if not isinstance(stopwatch, Stopwatch):
+            stopwatch = self._schedule.stopwatch = Stopwatch(self._state, self._schedule)
+        if self.samples not in stopwatch.listeners:
+            stopwatch.listeners.append(self.samples)
+
+    def stop(self) -> None:
+        stopwatch = self._schedule.stopwatch
+        if isinstance(stopwatch, Stopwatch) and self.samples in stopwatch.listeners:
+            stopwatch.listeners.remove(self.samples)
+            if not stopwatch.listeners:
+                self._schedule.stopwatch = None
+
+    def add(self, name: str, seconds: float, entities: int) -> None:
+        """Note work outside the step that has just ended, such as drawing a frame."""
+        self.samples.add_other(Call(name, perf_counter() - seconds, seconds, entities, cold=False))
+
+    def report(self) -> dict[str, Timing]:
+        return summarise(self.samples)
+
+    def series(self) -> dict[str, Floats]:
+        return self.samples.series()
+
+
+@contextlib.contextmanager
+def profile(world: World) -> Iterator[Report]:
+    recorder = Recorder(world)
+    recorder.start()
+    try:
+        yield Report(recorder.samples)
+    finally:
+        recorder.stop()
