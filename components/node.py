@@ -150,9 +150,7 @@ class Node:
     def parent(self, parent: Node | None) -> None:
         self._live_row()
         if parent is not None:
-            tree.check_parent(self._store, parent, str(self), tree.height(self))
-            if parent is self or self in tree.ancestors(parent):
-                raise KeepError(f"{self} cannot go under {parent}: that would make a cycle.")
+            tree.check_parent(self, parent)
         tree.set_parent(self, parent)
 
     @property

@@ -31,18 +31,21 @@ def descendants(node: Node) -> list[Node]:
     return found
 
 
-def check_parent(store: Store, parent: Node, place: str, height: int = 1) -> None:
-    """Refuse a parent that cannot take a subtree `height` nodes tall."""
-    if getattr(parent, "_store", None) is not store:
-        raise KeepError(f"{place}: the parent must be a node of the same world, not {parent!r}.")
+def check_parent(node: Node, parent: Node) -> None:
+    """Refuse a parent that cannot take this node."""
+    if getattr(parent, "_store", None) is not node._store:
+        raise KeepError(f"{node}: the parent must be a node of the same world, not {parent!r}.")
     if not parent.alive:
-        raise KeepError(f"{place}: its parent, {parent}, has been despawned.")
-    if 1 + sum(1 for _ in ancestors(parent)) + height > MAX_DEPTH:
-        raise KeepError(f"{place}: the node tree may be {MAX_DEPTH} deep at most.")
+        raise KeepError(f"{node}: its parent, {parent}, has been despawned.")
+    above = [parent, *ancestors(parent)]
+    if node in above:
+        raise KeepError(f"{node} cannot go under {parent}: that would make a cycle.")
+    if len(above) + _height(node) > MAX_DEPTH:
+        raise KeepError(f"{node}: the node tree may be {MAX_DEPTH} deep at most.")
 
 
-def height(node: Node) -> int:
-    return 1 + max(map(height, node._children or ()), default=0)
+def _height(node: Node) -> int:
+    return 1 + max(map(_height, node._children or ()), default=0)
 
 
 def set_parent(node: Node, parent: Node | None) -> None:

@@ -21,7 +21,7 @@ from ecs_keep.systems.messages import (
     keep_point,
     kept_point,
 )
-from ecs_keep.systems.navigation.__init__ import set_blocked
+from ecs_keep.systems.navigation import set_blocked
 from ecs_keep.systems.nodes import (
     alive,
     despawn,

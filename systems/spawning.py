@@ -26,7 +26,7 @@ def spawn(
     components = [store.upgrade(component) for component in components]
     store.check([transform, *components], node)
     if parent is not None:
-        tree.check_parent(store, parent, str(node))
+        tree.check_parent(node, parent)
     names = _group_names(node, groups)
     store.insert(node, transform)
     for component in components:

@@ -1,0 +1,156 @@
+import gc
+import subprocess
+import sys
+import weakref
+
+import esper
+import msgspec
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ecs_keep import KeepError, Node, World
+from ecs_keep.components import Camera, NavAgent, PathFollow, Sprite, Timer, Transform
+
+
+class Friend(msgspec.Struct):
+    of: Node | None = None
+
+
+edits = st.lists(st.tuples(st.sampled_from(["spawn", "toggle", "despawn"]), st.integers(0, 99)))
+
+
+@given(edits)
+def test_queries_match_a_scan_in_spawn_order(edits):
+    world = World()
+    for edit, number in edits:
+        cls = (Timer, Sprite, NavAgent)[number % 3]
+        if edit == "spawn" or not world.nodes:
+            world.spawn("n", cls())
+            continue
+        node = world.nodes[number % len(world.nodes)]
+        if edit == "despawn":
+            node.despawn()
+        else:
+            node.remove(cls) if cls in node else node.add(cls())
+        for types in [(Timer,), (Sprite, Timer), (NavAgent, Sprite)]:
+            having = [node for node in world.nodes if all(cls in node for cls in types)]
+            assert list(world.query(*types)) == [(n, *(n[c] for c in types)) for n in having]
+
+
+def test_spawning_and_despawning_inside_a_query(world):
+    nodes = [world.spawn("old", Timer()) for _ in range(3)]
+    visited = []
+    for node, _ in world.query(Timer):
+        visited.append(node)
+        nodes[1].despawn()
+        world.spawn("new", Timer())
+    assert visited == [nodes[0], nodes[2]]
+
+
+def test_single(world):
+    with pytest.raises(KeepError, match="found 0"):
+        world.single(Camera)
+    camera = world.spawn("a", Camera())[Camera]
+    assert world.single(Camera) is camera
+    world.spawn("b", Camera())
+    with pytest.raises(KeepError, match='found 2, on node "a", on node "b"'):
+        world.single(Camera)
+
+
+def test_the_order_of_systems(world):
+    def idle(world): ...
+
+    world.add_system(idle, "first")
+    world.add_system(idle, "second")
+    world.add_system(idle, "before_all", before="signals")
+    world.add_system(idle, "late", after="cameras")
+    world.add_system(idle, "later", after="cameras")
+    assert world.systems == [
+        *("before_all", "signals", "scripts", "first", "second", "timers", "nav_maps"),
+        *("navigation", "avoidance", "movement", "path_follow", "tweens", "areas"),
+        *("state_machines", "animation", "cameras", "late", "later"),
+    ]
+    with pytest.raises(KeepError, match='Did you mean "timers"'):
+        world.add_system(idle, after="timer")
+    with pytest.raises(KeepError, match="already a system"):
+        world.add_system(idle, "first")
+
+
+def test_systems_can_be_skipped_removed_and_run_alone(world):
+    timer = world.spawn("n", Timer(wait_time=1))[Timer]
+    world.enable_system("timers", False)
+    world.step()
+    assert timer.time_left == 0
+    world.run_system("timers")
+    assert (timer.time_left, world.steps) == (pytest.approx(59 / 60), 1)
+    world.remove_system("timers")
+    assert "timers" not in world.systems
+
+
+def test_a_processor_sees_its_own_world_through_esper():
+    class Census(esper.Processor):
+        def process(self, dt):
+            found = esper.get_components(Transform, NavAgent)
+            self.seen = dt, [(entity, t.position.x, a.speed) for entity, (t, a) in found]
+
+    worlds, processors = [World(steps_per_second=10), World()], [Census(), Census()]
+    for number, (world, processor) in enumerate(zip(worlds, processors, strict=True)):
+        world.spawn("n", NavAgent(speed=number), position=(number + 5, 0))
+        world.add_system(processor)
+        world.enable_system("navigation", False)
+    for world in worlds:
+        world.run_system("Census")
+    assert [each.seen for each in processors] == [(0.1, [(1, 5, 0)]), (1 / 60, [(1, 6, 1)])]
+    assert esper.list_worlds() == ["default"]
+
+
+def test_a_dropped_world_is_freed():
+    world = World()
+    node = world.spawn("n", Timer(), PathFollow(), Friend())
+    node[PathFollow].path = node[Friend].of = node
+    node.connect("timer:fired", lambda signal, world=world: world.quit())
+    world.step(2)
+    alive = weakref.ref(world)
+    del world, node
+    gc.collect()
+    assert alive() is None
+
+
+def test_paused_only_always_systems_run(world):
+    calls = []
+    world.add_system(lambda world: calls.append("usual"))
+    world.add_system(lambda world: calls.append("always"), always=True)
+    world.paused = True
+    world.step()
+    assert (calls, world.steps) == (["always"], 0)
+
+
+def test_changing_scene_waits_for_the_end_of_the_step(world):
+    seen = []
+    old = world.spawn("old")
+    world.add_system(lambda world: world.change_scene(lambda world: world.spawn("new")), "change")
+    world.add_system(lambda world: seen.append(old.alive))
+    world.connect("ping", seen.append)
+    world.step()
+    world.find("new").emit("ping")
+    world.step()
+    assert (seen, old.alive, world.find("new").entity) == ([True], False, 2)
+    assert "change" not in world.systems
+
+
+def test_a_step_cannot_start_inside_another(world):
+    world.add_system(lambda world: world.step(), "nested")
+    with pytest.raises(KeepError, match="inside a step"):
+        world.step()
+    world.remove_system("nested")
+    world.step()
+    assert world.steps == 2
+
+
+def test_simulation_imports_nothing_heavy():
+    program = (
+        "import sys, ecs_keep; ecs_keep.World().step();"
+        "print(*{'arcade', 'numba', 'pyglet', 'PIL', 'pyparsing', 'rich'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == ""
