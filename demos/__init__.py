@@ -33,7 +33,9 @@ DEMOS = {
         Demo("pen", "Sheep wander round each other, and dislike the mud.", _WATCH),
         Demo("yard", "A cart does its round, and a gate opens to let it by.", _WATCH),
         Demo("keep", "Steal the treasure from under the guards' noses.", f"{_WALK}   E: use"),
-        Demo("crowd", "Thousands cross a town, and nobody collides.", "Click: gather   Space: wall"),
+        Demo(
+            "crowd", "Thousands cross a town, and nobody collides.", "Click: gather   Space: wall"
+        ),
         Demo("chase", "Only the goblin fits through the gap.", "Click: run   Space: door"),
     )
 }

@@ -1,0 +1,1 @@
+"""The demos' pictures and sounds. `build.py` makes them from the text in source/."""

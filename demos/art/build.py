@@ -1,0 +1,177 @@
+"""Builds the sheet, its .meta and .anim files and the sounds: python -m ecs_keep.demos.art.build
+
+Each table in source/*.toml is a drawing, a character to a pixel. Its keys are:
+
+pixels    The rows. Drawings side by side become name_1, name_2 and so on.
+like      Start from an earlier table's drawings instead; `frame` picks one of them.
+swap      Replace colours.
+size      Pad it on the right and below to [width, height].
+mirror    Flip it left to right.
+unfold    It is the left half ("across"), or the top left quarter (true).
+outline   Draw a dark line round it.
+shadow    Put a patch of shade under it.
+"""
+
+import json
+import math
+import tomllib
+import wave
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageColor
+
+HERE = Path(__file__).parent
+DRAWINGS = ("floors", "walls", "figures", "props", "town")
+CLEAR, INK, SHADE = ".", "k", "x"
+SHEET_WIDTH, GAP = 256, 2
+SAMPLE_RATE = 22_050
+
+Drawing = NDArray[np.str_]
+Region = tuple[int, int, int, int]
+
+
+def read_source(name: str) -> dict[str, Any]:
+    return tomllib.loads((HERE / "source" / f"{name}.toml").read_text("utf-8"))
+
+
+def read_frames(name: str, pixels: str) -> list[Drawing]:
+    lines = [line.split() for line in pixels.splitlines()]
+    for number, line in enumerate(lines, 1):
+        if [len(row) for row in line] != [len(row) for row in lines[0]]:
+            raise ValueError(f"[{name}]: row {number} is not as wide as the first.")
+    return [np.array([list(row) for row in rows]) for rows in zip(*lines, strict=True)]
+
+
+def outlined(drawing: Drawing) -> Drawing:
+    filled = np.pad(drawing != CLEAR, 1)
+    beside = filled[:-2, 1:-1] | filled[2:, 1:-1] | filled[1:-1, :-2] | filled[1:-1, 2:]
+    return np.where(beside & (drawing == CLEAR), INK, drawing)
+
+
+def shadowed(drawing: Drawing) -> Drawing:
+    """With an ellipse of shade behind its lowest rows."""
+    height, width = drawing.shape
+    y, x = np.indices(drawing.shape) + 0.5
+    depth = max(width / 8, 2)
+    patch = np.hypot((x - width / 2) / (width * 0.42), (y - height + depth) / depth) <= 1
+    return np.where(patch & (drawing == CLEAR), SHADE, drawing)
+
+
+def finished(drawing: Drawing, table: dict[str, Any]) -> Drawing:
+    swap = table.get("swap", {})
+    drawing = np.array([[swap.get(pixel, pixel) for pixel in row] for row in drawing])
+    if "size" in table:
+        width, height = table["size"]
+        spare = (0, height - drawing.shape[0]), (0, width - drawing.shape[1])
+        drawing = np.pad(drawing, spare, constant_values=CLEAR)
+    if table.get("mirror"):
+        drawing = np.fliplr(drawing)
+    if unfold := table.get("unfold"):
+        drawing = np.hstack([drawing, np.fliplr(drawing)])
+        if unfold != "across":
+            drawing = np.vstack([drawing, np.flipud(drawing)])
+    if table.get("outline"):
+        drawing = outlined(drawing)
+    return shadowed(drawing) if table.get("shadow") else drawing
+
+
+def drawn_pictures() -> dict[str, Image.Image]:
+    palette = {key: ImageColor.getcolor(rgb, "RGBA") for key, rgb in read_source("palette").items()}
+    palette[CLEAR] = (0, 0, 0, 0)
+    frames_of: dict[str, list[Drawing]] = {}
+    pictures = {}
+    for source in DRAWINGS:
+        for name, table in read_source(source).items():
+            frames = (
+                frames_of[table["like"]] if "like" in table else read_frames(name, table["pixels"])
+            )
+            if "frame" in table:
+                frames = [frames[table["frame"] - 1]]
+            frames_of[name] = frames = [finished(frame, table) for frame in frames]
+            for number, frame in enumerate(frames, 1):
+                colors = np.array([[palette[pixel] for pixel in row] for row in frame], np.uint8)
+                pictures[f"{name}_{number}" if len(frames) > 1 else name] = Image.fromarray(colors)
+    return pictures
+
+
+def light(strength: NDArray[np.float64], bands: int) -> Image.Image:
+    """White, with `strength` from 0 to 1 as its opacity, in a few flat bands."""
+    pixels = np.full((*strength.shape, 4), 255, np.uint8)
+    pixels[..., 3] = np.ceil(strength.clip(0, 1) * bands) * (255 // bands)
+    return Image.fromarray(pixels)
+
+
+def wedge() -> Image.Image:
+    """What a guard sees, with its tip in the middle of the left side."""
+    y, x = np.indices((154, 112)) + 0.5
+    distance, angle = np.hypot(x, y - 77), np.arctan2(y - 77, x)
+    # The brighter part ends at 64, where a suspicious guard gives chase.
+    return light((abs(angle) <= 0.6) * ((distance <= 64) * 0.5 + (distance <= 112) * 0.5), bands=2)
+
+
+def glow() -> Image.Image:
+    y, x = np.indices((48, 48)) + 0.5
+    return light(1 - np.hypot(x - 24, y - 24) / 24, bands=3)
+
+
+def pack(pictures: dict[str, Image.Image]) -> tuple[Image.Image, dict[str, Region]]:
+    """Lay the pictures on shelves, tallest first."""
+    regions: dict[str, Region] = {}
+    x = y = bottom = 0
+    for name, picture in sorted(pictures.items(), key=lambda item: -item[1].height):
+        if x + picture.width > SHEET_WIDTH:
+            x, y = 0, bottom + GAP
+        regions[name] = (x, y, *picture.size)
+        x, bottom = x + picture.width + GAP, max(bottom, y + picture.height)
+    sheet = Image.new("RGBA", (SHEET_WIDTH, bottom))
+    for name, region in regions.items():
+        sheet.paste(pictures[name], region[:2])
+    return sheet, regions
+
+
+def struck(partials: dict[float, float], pitch: float, seconds: float) -> NDArray[np.float64]:
+    """Sine waves at multiples of a pitch, each with its loudness. The higher die away sooner."""
+    time = np.arange(int(seconds * SAMPLE_RATE)) / SAMPLE_RATE
+    sound = np.zeros_like(time)
+    for ratio, loudness in partials.items():
+        sound += (
+            loudness * np.sin(math.tau * pitch * ratio * time) * np.exp(-ratio * time / seconds)
+        )
+    # The fades at both ends keep it from clicking.
+    sound *= np.minimum(time / 0.003, 1) * (1 - time / seconds) ** 2
+    return 0.6 * sound / sum(partials.values())
+
+
+def write_sound(path: Path, sound: NDArray[np.float64]) -> None:
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+        file.writeframes((sound * 32767).round().astype("<i2").tobytes())
+
+
+def write_listing(path: Path, head: dict[str, str], key: str, entries: dict[str, Any]) -> None:
+    """JSON with one entry to a line."""
+    lines = ",\n".join(f'  "{name}": {json.dumps(entry)}' for name, entry in entries.items())
+    start = "".join(f'"{name}": "{value}", ' for name, value in head.items())
+    path.write_text(f'{{{start}"{key}": {{\n{lines}\n}}}}\n', "utf-8")
+
+
+def build(folder: Path) -> None:
+    sheet, regions = pack(drawn_pictures() | {"wedge": wedge(), "glow": glow()})
+    sheet.save(folder / "sheet.png", optimize=True)
+    write_listing(folder / "sheet.png.meta", {}, "regions", dict(sorted(regions.items())))
+    for name, table in read_source("clips").items():
+        frames_of = table.pop("clips")
+        clips = {clip: table | {"frames": frames} for clip, frames in frames_of.items()}
+        write_listing(folder / f"{name}.anim", {"sheet": "sheet.png"}, "clips", clips)
+    # A church bell's partials: the hum, the prime, a minor third, a fifth and the octaves.
+    bell = {0.5: 0.5, 1: 1.0, 1.2: 0.7, 1.5: 0.3, 2: 0.9, 3: 0.3, 4.1: 0.2}
+    write_sound(folder / "bell.wav", struck(bell, pitch=520, seconds=1.8))
+    clay = {1: 1.0, 1.47: 0.8, 2.09: 0.9, 2.56: 0.6, 3.71: 0.7, 5.13: 0.4}
+    write_sound(folder / "pot.wav", struck(clay, pitch=610, seconds=0.16))
+
+
+if __name__ == "__main__":
+    build(HERE)
