@@ -6,6 +6,8 @@ import dataclasses
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ecs_keep.components.checks import BadValueError, check_record
+from ecs_keep.components.errors import KeepError
 from ecs_keep.components.frozen import FrozenMap
 from ecs_keep.components.levels import Properties
 from ecs_keep.components.node import Node
@@ -52,10 +54,15 @@ class Draft:
         return [each for each in self.components if isinstance(each, Sprite | TileMap | Label)]
 
 
-def check(world: World, root: Draft) -> None:
-    """Raise whatever spawning would."""
+def check(root: Draft) -> None:
+    """Refuse now what spawning would refuse half-way."""
     for draft in root.walk():
-        world._state.store.check(draft.components, f'"{draft.name}"')
+        for component in draft.components:
+            try:
+                check_record(component)
+            except BadValueError as error:
+                place = f'"{draft.name}": {type(component).__name__}'
+                raise KeepError(error.explain(place)) from None
 
 
 def spawn(world: World, root: Draft) -> Node:

@@ -58,7 +58,7 @@ def _load(world: World, path: str | os.PathLike[str], read: Callable[[Path], Dra
     file = (world.assets / checked(checker(FileName), path, "A level's path")).absolute()
     try:
         root = read(file)
-        check(world, root)
+        check(root)
     except LoadError:
         raise
     except KeepError as error:

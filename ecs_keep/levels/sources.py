@@ -23,6 +23,7 @@ T = TypeVar("T")
 MAX_NESTING = 32
 CELL_BYTES = 4
 _PIECE_BYTES = 2**20
+_OBJECT_BYTES_A_CHARACTER = 8
 
 # Bounded, so that no sum or product of them is infinite or overflows an array's integers.
 Number: TypeAlias = Annotated[float, msgspec.Meta(ge=-1e9, le=1e9)]
@@ -54,6 +55,10 @@ class Sources:
     def spend_on_grid(self, columns: int, rows: int) -> None:
         check_cells(columns, rows)
         self.spend(columns * rows * CELL_BYTES)
+
+    def spend_on_copy(self, value: object) -> None:
+        """Pay for something that is written once and handed to many, such as a template."""
+        self.spend(len(repr(value)) * _OBJECT_BYTES_A_CHARACTER)
 
     def read(self, path: Path) -> bytes:
         data = read_bytes(path)

@@ -10,7 +10,7 @@ from ecs_keep.levels.sources import Count, Fraction, HexColor, Length, Number, S
 MAX_INT_GRID_VALUE = 65_535
 
 
-class Record(msgspec.Struct, rename="camel", kw_only=True, gc=False):
+class Record(msgspec.Struct, rename="camel", gc=False):
     pass
 
 

@@ -73,7 +73,7 @@ def _flattened(layers: Iterable[model.Layer], group: Layer, sources: Sources) ->
     for data in layers:
         check_nesting(len(group.names))
         with inside(f'layer "{data.name}"'):
-            sources.spend(len(repr(group.values)))
+            sources.spend_on_copy(group.values)
             values = group.values | values_of(data.properties)
         layer = Layer(
             data,

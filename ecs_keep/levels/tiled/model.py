@@ -10,7 +10,7 @@ from msgspec import Raw, field
 from ecs_keep.levels.sources import Cell, Count, Fraction, HexColor, Length, Number, Side, Whole
 
 
-class Record(msgspec.Struct, kw_only=True, gc=False):
+class Record(msgspec.Struct, gc=False):
     pass
 
 
@@ -43,7 +43,7 @@ class Picture(Record):
     transparentcolor: HexColor = ""
 
 
-class TileInfo(Picture, kw_only=True):
+class TileInfo(Picture):
     id: Count = 0
     type: str = ""
     class_: str = field(name="class", default="")
@@ -56,7 +56,7 @@ class TileInfo(Picture, kw_only=True):
     properties: Properties = ()
 
 
-class Tileset(Picture, kw_only=True):
+class Tileset(Picture):
     firstgid: Count = 1
     source: str = ""
     name: str = ""
@@ -112,7 +112,7 @@ class Template(Record):
     tileset: Tileset | None = None
 
 
-class Chunk(Record):
+class Chunk(Record, kw_only=True):
     x: Whole = 0
     y: Whole = 0
     width: Count

@@ -45,8 +45,6 @@ class _Template(NamedTuple):
     object: model.Object
     values: dict[str, Any]
     tilesets: Tilesets
-    size: int
-    """Of its file, which each use is charged."""
 
 
 class Objects:
@@ -69,7 +67,7 @@ class Objects:
         if data.gid:
             tileset, number = tilesets.find(data.gid)
             info, natural = tileset.info(number), tileset.art(number).size
-            self._sources.spend(len(repr(tileset.values.get(number))))
+            self._sources.spend_on_copy(tileset.values.get(number))
             shape, kind = "tile", kind or info.type or info.class_
             values = tileset.values.get(number, {}) | values
             box = Vec2(box.x or natural.x, box.y or natural.y)
@@ -104,15 +102,15 @@ class Objects:
         if data.template not in self._templates:
             self._templates[data.template] = self._open(beside(self._file, data.template))
         template = self._templates[data.template]
-        self._sources.spend(template.size)
+        given = template.object
+        self._sources.spend_on_copy((template.values, given.polygon, given.polyline, given.text))
         own = {name: v for name, v in msgspec.structs.asdict(data).items() if v is not None}
         tilesets = self._tilesets if data.gid else template.tilesets
-        return msgspec.structs.replace(template.object, **own), template.values | values, tilesets
+        return msgspec.structs.replace(given, **own), template.values | values, tilesets
 
     def _open(self, path: FilePath) -> _Template:
         with inside(path):
-            data = self._sources.read(path)
-            template = parse(data)(model.Template)
+            template = parse(self._sources.read(path))(model.Template)
             if template.object.template:
                 raise KeepError(
                     f'a template cannot be made from another, "{template.object.template}": '
@@ -121,7 +119,7 @@ class Objects:
             entries = [template.tileset] if template.tileset else []
             tilesets = Tilesets(entries, path, self._sources, self._opened)
             values = values_of(template.object.properties)
-            return _Template(template.object, values, tilesets, len(data))
+            return _Template(template.object, values, tilesets)
 
 
 def _sprite(

@@ -56,7 +56,7 @@ class Tileset:
     def frames(self, number: int) -> list[tuple[int, float]]:
         """The tile numbers of an animation, each with its seconds."""
         frames = self.info(number).animation
-        self._sources.spend(len(frames) * 256)
+        self._sources.spend_on_copy(frames)
         return [(frame.tileid, frame.duration / 1000) for frame in frames if frame.duration]
 
     def art(self, number: int) -> Art:

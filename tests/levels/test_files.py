@@ -1,0 +1,63 @@
+"""Files as people save them load alike, and a level lasts through a saved game."""
+
+import codecs
+import json
+
+import pytest
+
+from ecs_keep import World
+from ecs_keep.components import Properties
+from tests.levels.examples import NAMES, load, write_examples
+
+
+def reordered(text):
+    if text.startswith("<"):
+        return text.replace('width="4" height="3"', "height='3'\n\twidth='4'").encode()
+    return json.dumps(json.loads(text), sort_keys=True, indent="\t", ensure_ascii=False).encode()
+
+
+def with_doctype(text):
+    return text.replace("<map ", '<!DOCTYPE map SYSTEM "map.dtd">\n<!-- old --><map ').encode()
+
+
+VARIANTS = [
+    lambda text: codecs.BOM_UTF8 + text.encode(),
+    lambda text: reordered(text).replace(b"\n", b"\r\n"),
+    reordered,
+    with_doctype,
+]
+
+
+def loaded(path):
+    world = World(assets=path.parent)
+    load(world, path)
+    assert world.problems() == []
+    return world
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_an_ordinary_variant_loads_like_the_clean_file(tmp_path, name, variant):
+    folder = tmp_path / "Mes niveaux d'été"
+    write_examples(folder)
+    clean = loaded(folder / name).state_hash()
+    for file in folder / name, folder / "sheet.tsx", folder / "fire.tx":
+        file.write_bytes(variant(file.read_text("utf-8")))
+    assert loaded(folder / name).state_hash() == clean
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_saved_level_moves_with_its_folder(tmp_path, name):
+    write_examples(tmp_path / "here")
+    world = loaded(tmp_path / "here" / name)
+    world.step(10)
+    world.save(tmp_path / "here" / "save.json")
+    values = [repr(properties.values) for _, properties in world.query(Properties)]
+    blocked = world.nav_map(world.nodes[0]).blocked_count
+    (tmp_path / "here").rename(tmp_path / "there")
+
+    restored = World(assets=tmp_path / "there")
+    restored.restore("save.json")
+    assert restored.problems() == []
+    assert [repr(properties.values) for _, properties in restored.query(Properties)] == values
+    assert restored.nav_map(restored.nodes[0]).blocked_count == blocked > 0
