@@ -13,6 +13,7 @@ _FOUND = re.compile(rf"{STRING}|\w+|::|=>|->|\.\.|[-+*/%=!<>]=|&&|\|\||\S")
 
 # Habits from other languages: a pattern for the code around the error, with @ at its place.
 HABITS = {
+    r"\(\s*(&?self\s*@|@&)": "leave out `self`: a component's functions see its fields by name",
     r"\blet\s+mut\s+@": "leave out `mut`: every variable can be assigned",
     r"\blet\s+\w+\s*(:[^=;]*)?@;": "a variable needs a first value, as in `let count = 0;`",
     r"\bloop\s*@\{": "write `while true { }`",
@@ -28,7 +29,6 @@ HABITS = {
     r"@'": "a string takes double quotes",
     r"@#(?!\[)": "a comment starts with `//`",
     r"\.@[0-9]": "a number starts with a digit, as in `0.5`",
-    r"\(\s*(&?self\s*@|@&)": "leave out `self`: a component's functions see its fields by name",
     r"=>\s*@": "an arm's code goes in braces",
 }
 
@@ -74,6 +74,12 @@ def _hint(code: str, span: Span, expected: str) -> str:
         if re.search(habit, around):
             return hint
     word = code[span.start : span.end]
-    if word in grammar.KEYWORDS and "name" in expected:
+    if word in ("component", "const", "enum", "fn") and expected.endswith("or `}`"):
+        return "a `}` may be missing above"
+    if word in grammar.KEYWORDS and ("name" in expected or code.startswith(":", span.end)):
         return f"`{word}` is a keyword: choose another name"
+    if expected == "`:`":
+        return "give its type, as in `speed: f32`"
+    if (expected, word) == ("`;`", "}"):
+        return "every statement ends with `;`, and a function's value needs `return`"
     return near_name(word, re.findall(r"`(\w+)`", expected))

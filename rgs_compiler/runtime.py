@@ -15,8 +15,10 @@ T = TypeVar("T")
 
 MAX_TURNS = 1_000_000
 MAX_DEPTH = 64
-# Recursion can take for ever without one loop turn. This is a few seconds of it.
-MAX_CALLS = 10_000_000
+# Recursion can take for ever without one loop turn, so calls made by functions are counted too.
+# Each loop turn earns some more, so that a long loop may use helpers.
+MAX_CALLS = 1_000_000
+CALLS_PER_TURN = 16
 MAX_STRING_BYTES = 1 << 20
 MAX_DECIMALS = 20
 I32_MIN, I32_MAX = -(1 << 31), (1 << 31) - 1

@@ -82,8 +82,9 @@ class Signature:
 
     A question is answered at once, an order is handed to the host to apply later, and a wait
     gives the host something to resume the hook on. A question's `formula`, written like those in
-    primitives.py, stands in for the call. `review` is shown the arguments that are constant, with
-    None for the others, and the names of the script's own components.
+    primitives.py, stands in for the call. With `takes_lanes` a Vec2 is passed as two floats.
+    `review` is shown the arguments that are constant, with None for the others, and the names of
+    the script's own components.
     """
 
     name: str
@@ -91,6 +92,7 @@ class Signature:
     result: Type
     kind: Literal["question", "order", "wait"]
     formula: str | None = None
+    takes_lanes: bool = False
     review: Callable[[Sequence[object], Collection[str]], Objection | None] | None = None
 
 

@@ -2,7 +2,8 @@
 
 A function becomes `f(node, me, depth, *lanes)`, where `me` is the component. A hook becomes
 `f(node, me, dt)`, and gives None when it ends. At an `await` it gives `(state, wait, saved)`, and
-`f(node, me, dt, state, saved, outcome)` takes it on from there.
+`f(node, me, dt, state, saved, outcome)` takes it on from there. An order is handed to the host's
+`give` as `(verb, (node, *arguments), me, line)`.
 """
 
 import ast

@@ -17,7 +17,7 @@ from ecs_keep.rgs_compiler.generator.templates import (
 )
 from ecs_keep.rgs_compiler.generator.writer import Await, Lanes, Writer, function_name, verb_name
 from ecs_keep.rgs_compiler.primitives import lane_names
-from ecs_keep.rgs_compiler.runtime import MAX_CALLS, MAX_DEPTH
+from ecs_keep.rgs_compiler.runtime import CALLS_PER_TURN, MAX_CALLS, MAX_DEPTH
 from ecs_keep.rgs_compiler.types import ANY, BOOL, F32, NOTHING, VEC2, Signature, Type
 
 # Python's compiler recurses into an expression, so a larger one is cut into statements.
@@ -25,7 +25,7 @@ MAX_PIECES = 60
 
 COUNT_CALL = f"""
 calls += 1
-if depth >= {MAX_DEPTH} or calls > {MAX_CALLS}:
+if depth >= {MAX_DEPTH} or calls > {MAX_CALLS} and calls > {MAX_CALLS} + {CALLS_PER_TURN} * turns:
     too_many_calls(depth)
 """
 
@@ -165,12 +165,14 @@ def _verb_call(writer: Writer, call: checked.Call, verb: Signature, values: list
         parameters = [parameter.type for parameter in verb.parameters]
         lanes = _formula(writer, verb.formula, parameters, call, values)
         return lanes if verb.result == VEC2 else writer.hold(verb.result, lanes)
+    if verb.takes_lanes:
+        values = [[lane] for value in values for lane in value]
     arguments = [writer.boxed(value) for value in values]
     if verb.kind == "order":
         writer.emit(
-            "give((verb, node, arguments, me, line))",
+            "give((verb, arguments, me, line))",
             verb=verb_name(verb.name),
-            arguments=tuple_of(writer.line, arguments),
+            arguments=tuple_of(writer.line, [load(writer.line, "node"), *arguments]),
             line=literal(writer.line, writer.line),
         )
         return []

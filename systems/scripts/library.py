@@ -17,8 +17,8 @@ from ecs_keep.systems.scripts.offers import Offer, built_in_offers, user_offer
 from ecs_keep.systems.scripts.shortcuts import Census, present_names
 from ecs_keep.systems.state import State
 
-# The verb, its node and its other arguments; then the component and the line that gave it.
-Order: TypeAlias = tuple[Callable[..., object], Node, tuple[Any, ...], ScriptComponent, int]
+# The verb and its arguments, of which the node is the first; then the component and the line that gave it.
+Order: TypeAlias = tuple[Callable[..., object], tuple[Any, ...], ScriptComponent, int]
 HookTimer: TypeAlias = Callable[[str, float], object]
 
 _compiled = lru_cache(maxsize=256)(compile_program)

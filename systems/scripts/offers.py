@@ -122,6 +122,8 @@ def _verb_offer(function: Callable[..., Any], is_order: bool) -> Offer:
         formula=shortcuts.FORMULAS.get(signature.name),
         review=reflection.REVIEWS.get(signature.name),
     )
+    if quicker := shortcuts.ORDERS.get(signature.name):
+        return Offer(replace(signature, takes_lanes=True), quicker)
     if signature.result.item:
         return Offer(signature, lambda *arguments: tuple(function(*arguments)))
     return Offer(signature, function)

@@ -197,8 +197,8 @@ class Runner(SavedPart[SavedActors], saved_as="scripts", data=SavedActors):
         if len(actor.runs) >= MAX_WAITING_RUNS:
             raise _TooManyRunsError(line)
         if isinstance(until, Vec2):
-            arguments = until, (until := Wait(walk=waits.NOT_BEGUN))
-            order = (waits.start_walk, actor.node, arguments, actor.component, line)
+            point, until = until, Wait(walk=waits.NOT_BEGUN)
+            order = (waits.start_walk, (actor.node, point, until), actor.component, line)
             self._library.orders.append(order)
         actor.runs.append(Run(hook, at, until, saved))
         if hook == "loop":
@@ -208,13 +208,14 @@ class Runner(SavedPart[SavedActors], saved_as="scripts", data=SavedActors):
         orders = self._library.orders.copy()
         self._library.orders.clear()
         failed: set[int] = set()
-        for verb, node, arguments, component, line in orders:
+        for verb, arguments, component, line in orders:
+            node = arguments[0]
             if node._row < 0 and verb.__name__ not in LAST_WORDS:
                 continue
             if failed and id(component) in failed:
                 continue
             try:
-                verb(node, *arguments)
+                verb(*arguments)
             except Exception as fault:
                 failed.add(id(component))
                 actor = next(one for one in self.by_node[node] if one.component is component)

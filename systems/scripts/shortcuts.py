@@ -1,27 +1,30 @@
 """Quicker ways to the answers of the verbs that scripts ask most. The answers are the same."""
 
 from bisect import bisect_left, bisect_right
-from math import hypot, inf
+from math import hypot, inf, isfinite
 from operator import itemgetter
+from textwrap import indent
 from typing import Any
 
 from ecs_keep.components.index import spawn_order
 from ecs_keep.components.node import Node
+from ecs_keep.systems import nodes
 from ecs_keep.systems.state import State
+
+_HERE = """
+if node._parent is None:
+    x = xs[node._row]
+    y = ys[node._row]
+else:
+    x, y = node.global_position
+"""
 
 # The compiler writes these in place of a call. See rgs_compiler/primitives.py for their form.
 FORMULAS = {
     "this": "node",
     "time": "now",
     "alive": "a is not None and a._row >= 0",
-    "position": """
-if node._parent is None:
-    x = xs[node._row]
-    y = ys[node._row]
-else:
-    x, y = node.global_position
-x, y
-""",
+    "position": _HERE + "x, y",
     "position_of": """
 other = a
 if other is None or other._row < 0:
@@ -33,12 +36,45 @@ else:
     x, y = other.global_position
 x, y
 """,
-    "nearest": "census[a].nearest(node)",
-    "within": "census[a].within(node, b)",
+    "nearest": f"""
+members = census[a]
+found = members.only
+if found is None or found is node:
+{indent(_HERE, "    ")}
+    found = members.nearest(node, x, y)
+found
+""",
+    "within": _HERE + "found = census[a].within(node, x, y, b)\nfound",
 }
 
 # In a group this small, looking at everyone is quicker than searching.
 FEW = 12
+
+
+def translate(node: Node, x: float, y: float) -> None:
+    store, row = node._store, node._row
+    cells = store.transforms.cells
+    xs, ys = cells["position_x"], cells["position_y"]
+    new_x, new_y = xs[row] + x, ys[row] + y
+    if node._parent is None and isfinite(new_x + new_y):
+        xs[row], ys[row] = new_x, new_y
+        if cells["watched"][row]:
+            store.note_move(node)
+    else:
+        nodes.translate(node, (x, y))
+
+
+def move_to(node: Node, x: float, y: float) -> None:
+    if node._parent is None and isfinite(x + y):
+        cells = node._store.transforms.cells
+        cells["position_x"][node._row], cells["position_y"][node._row] = x, y
+        node._store.note_move(node)
+    else:
+        nodes.move_to(node, (x, y))
+
+
+# These are given a point as two floats, which saves making a Vec2 and checking it.
+ORDERS = {"translate": translate, "move_to": move_to}
 
 
 class Members:
@@ -47,18 +83,17 @@ class Members:
     def __init__(self, state: State, group: str) -> None:
         cells = state.store.transforms.cells
         xs, ys, shown = cells["position_x"], cells["position_y"], cells["shown"]
-        self._xs, self._ys = xs, ys
         self._members: list[tuple[float, float, Node]] = [
             (xs[row], ys[row], node) if node._parent is None else (*node.global_position, node)
             for node in state.store.group(group)
             if shown[row := node._row]
         ]
+        self.only = self._members[0][2] if len(self._members) == 1 else None
         self._by_x: list[tuple[float, float, Node]] = []
         self._sorted_xs: list[float] = []
         self._look_ups = 0
 
-    def nearest(self, node: Node) -> Node | None:
-        x, y = self._place(node)
+    def nearest(self, node: Node, x: float, y: float) -> Node | None:
         if len(self._members) > FEW and self._is_sorted():
             return self._sweep(node, x, y)
         found, least = None, inf
@@ -68,8 +103,7 @@ class Members:
                 found, least = other, distance
         return found
 
-    def within(self, node: Node, radius: float) -> tuple[Node, ...]:
-        x, y = self._place(node)
+    def within(self, node: Node, x: float, y: float, radius: float) -> tuple[Node, ...]:
         members = self._members
         if len(members) > FEW and self._is_sorted():
             start = bisect_left(self._sorted_xs, -radius, key=lambda other_x: other_x - x)
@@ -81,11 +115,6 @@ class Members:
             if hypot(other_x - x, other_y - y) <= radius and other is not node
         ]
         return tuple(sorted(found, key=spawn_order))
-
-    def _place(self, node: Node) -> tuple[float, float]:
-        if node._parent is None:
-            return self._xs[node._row], self._ys[node._row]
-        return node.global_position
 
     def _is_sorted(self) -> bool:
         """Sorting pays only when several ask, so the third to ask has it done."""

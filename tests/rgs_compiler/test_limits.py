@@ -102,8 +102,13 @@ def test_call_depth():
 
 
 def test_recursion_that_branches_cannot_hang_the_game():
-    with pytest.raises(ScriptError, match="10,000,000 calls"):
+    with pytest.raises(ScriptError, match="1,000,000 calls"):
         run("split(60);", "fn split(n: f32) { if n > 0 { split(n - 1); split(n - 1); } }")
+
+
+def test_a_long_loop_may_make_more_calls():
+    items = "fn outer() { inner(); inner(); inner(); } fn inner() { }"
+    assert run("for k in 0..400_000 { outer(); } show(1);", items) == [1]
 
 
 def test_string_size():

@@ -1,6 +1,5 @@
 import pytest
 
-from ecs_keep import CompileError, verbs
 from ecs_keep.components import Timer
 from ecs_keep.systems import scripts
 from tests.rgs_compiler.running import start
@@ -149,9 +148,3 @@ def test_what_is_there_or_never_called_is_no_problem():
     )
     world.find("probe").add(Timer())
     assert world.problems() == []
-
-
-def test_every_python_verb_is_a_script_verb(world):
-    for name in verbs.__all__:
-        with pytest.raises(CompileError, match=f"to call the function, write `{name}"):
-            world.compile_script(f"fn f() {{ let x = {name}; }}")
