@@ -119,7 +119,7 @@ def _drawings() -> dict[str, NDArray[np.bool_]]:
 def _pixel_glyph(character: str) -> Glyph:
     if character.isspace():
         return Glyph(FLAT, (0, 0, 0, 0), 3)
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if not {letter, *marks} <= _drawings().keys() or unicodedata.combining(letter):
         patch, edges, advance = _smooth_glyph("Sans_Bold", 8 * _FINENESS, 7 * _FINENESS, character)
         left, top, right, bottom = (edge / _FINENESS for edge in edges)

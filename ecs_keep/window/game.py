@@ -142,9 +142,10 @@ class Game:
         if self.session.scene is None:
             self._notify("To restart, give play() the build function in place of the World")
             return
+        shown: tuple[type[Exception], ...] = (KeepError, *self.session.survives)
         try:
             self.session.restart(self.session.scene)
-        except (KeepError, *self.session.survives) as error:
+        except shown as error:
             self.session.report(error)
 
     def _toggle_pause(self) -> None:

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from arcade import ArcadeContext
-from arcade.gl import BufferDescription, Framebuffer, Texture2D
+from arcade.gl import BufferDescription, Context, Framebuffer, Texture2D
 from numpy.typing import NDArray
 from PIL import Image
 from pyglet import gl
@@ -20,11 +19,11 @@ from ecs_keep.window.view import NUDGE, Area
 
 
 class Gpu:
-    def __init__(self, context: ArcadeContext) -> None:
+    def __init__(self, context: Context) -> None:
         self._context = context
-        self._program = context.load_program(
-            vertex_shader=Path(__file__).with_name("quads.vert.glsl"),
-            fragment_shader=Path(__file__).with_name("quads.frag.glsl"),
+        self._program = context.program(
+            vertex_shader=Path(__file__).with_name("quads.vert.glsl").read_text(),
+            fragment_shader=Path(__file__).with_name("quads.frag.glsl").read_text(),
         )
         self._program["nudge"] = NUDGE
         self._buffer = context.buffer(reserve=4 * quads.WIDTH, usage="stream")

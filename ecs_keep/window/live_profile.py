@@ -24,6 +24,7 @@ _COLUMNS = (("entities", 64), ("worst", 56), ("p95", 56), ("mean", 56))
 
 class LiveProfile:
     def __init__(self, world: World) -> None:
+        self._due = 0.0
         self._begin(world)
 
     def follow(self, world: World) -> None:
@@ -60,7 +61,7 @@ class LiveProfile:
     def _begin(self, world: World) -> None:
         self._world, self._recorder = world, Recorder(world, keep=_STEPS_KEPT)
         self._recorder.start()
-        self._report, self._due = self._recorder.report(), 0.0
+        self._report = self._recorder.report()
 
     def _draw_graph(
         self, ui: Ui, area: Area, series: Mapping[str, NDArray[Any]], colors: Mapping[str, Color]

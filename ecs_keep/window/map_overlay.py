@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ecs_keep.components.navigation import NavRegion
-from ecs_keep.components.transform import Placement
-from ecs_keep.systems.navigation import NavMap, maps_of
+from ecs_keep.components import NavAgent, NavRegion
+from ecs_keep.components.transform import Placement, placements
+from ecs_keep.systems.navigation import SceneMap, maps_of
 from ecs_keep.systems.state import State
 from ecs_keep.window import quads, theme
 from ecs_keep.window.grids import Cells, cells_in_view, mosaic
@@ -23,13 +23,17 @@ _MOST_COUNTED = 4
 _SHADES = np.array([(0, 0, 0, 0), *((*c, _OPACITY) for c in (BLOCKED, DEAR, CHEAP))], np.uint8)
 
 
-def maps_in_use(state: State) -> list[NavMap]:
-    """The regions, which agents prefer, or else the tile maps."""
-    maps = maps_of(state)
-    return [each for each in maps.all() if NavRegion in each._node] or maps.all()
+def maps_in_use(state: State) -> list[SceneMap]:
+    """Regions, and the tile maps that agents stand on. With neither, every tile map."""
+    maps, store = maps_of(state), state.store
+    agents = store.table(NavAgent)
+    places = placements(store.transforms, agents["transform"][agents.rows()])[:2].T
+    stood_on = set(maps.locate(places).tolist())
+    known = enumerate(maps.all())
+    return [m for index, m in known if index in stood_on or NavRegion in m._node] or maps.all()
 
 
-def draw_cells(nav_map: NavMap, marks: Marks, view: View) -> None:
+def draw_cells(nav_map: SceneMap, marks: Marks, view: View) -> None:
     nav_map._refresh()
     frame, scale = nav_map._frame, view.world.scale
     x, y = view.world.to_pixels((frame.left, frame.top))
@@ -47,7 +51,7 @@ def draw_cells(nav_map: NavMap, marks: Marks, view: View) -> None:
     marks.frame((x, y, *grid.to_world((frame.columns, frame.rows))), (255, 255, 255, 150), 1)
 
 
-def draw_counts(maps: list[NavMap], marks: Marks, view: View) -> None:
+def draw_counts(maps: list[SceneMap], marks: Marks, view: View) -> None:
     """A line for each map, at the top of the view. Its swatches are the key to the cells."""
     ui = Ui(marks=marks)
     for nav_map, row in zip(

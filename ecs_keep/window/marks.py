@@ -66,8 +66,7 @@ class Marks:
         """Many circles at once, each inked from its radius inwards."""
         # Enough sides for the largest to stray half a pixel from a true circle.
         sides = 4 * math.ceil(min(max(math.sqrt(radii.max(initial=0)) * 0.8, 2), 64))
-        angles = np.arange(sides)[:, None] + (0, 1, 1, 0)
-        angles = angles % sides * (math.tau / sides)
+        angles = (np.arange(sides)[:, None] + (0, 1, 1, 0)) % sides * (math.tau / sides)
         reach = np.maximum(radii[:, None, None] - np.array([0, 0, width, width]), 0)
         xs = centers[:, 0, None, None] + reach * np.cos(angles)
         ys = centers[:, 1, None, None] + reach * np.sin(angles)
@@ -92,10 +91,11 @@ def _trapezoids(corners: Sequence[Vec2]) -> Iterator[tuple[Four, Four]]:
     ]
     for top, bottom in itertools.pairwise(sorted({corner.y for corner in corners})):
         spanning = (side for side in sides if side[0].y <= top and side[1].y >= bottom)
-        cuts = sorted(((_x_at(*side, top), _x_at(*side, bottom)) for side in spanning), key=sum)
+        cuts = sorted(((_x_at(side, top), _x_at(side, bottom)) for side in spanning), key=sum)
         for left, right in zip(cuts[::2], cuts[1::2], strict=True):
             yield (left[0], right[0], right[1], left[1]), (top, top, bottom, bottom)
 
 
-def _x_at(upper: Vec2, lower: Vec2, y: float) -> float:
+def _x_at(side: list[Vec2], y: float) -> float:
+    upper, lower = side
     return upper.lerp(lower, (y - upper.y) / (lower.y - upper.y)).x

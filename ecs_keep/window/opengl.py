@@ -1,4 +1,4 @@
-"""Imports arcade, on a display or without one, and says plainly when there is no OpenGL."""
+"""Gets an OpenGL context, on a display or without one, and says plainly when there is none."""
 
 import contextlib
 import ctypes
@@ -6,12 +6,12 @@ import functools
 import os
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ecs_keep.components.errors import KeepError
 
 if TYPE_CHECKING:
-    import arcade
+    from pyglet.window import BaseWindow
 
     from ecs_keep.window.app import Window
     from ecs_keep.window.gpu import Gpu
@@ -27,7 +27,6 @@ class NoWindowError(KeepError):
 def _needing_opengl(purpose: str) -> Iterator[None]:
     """Wraps the opening of a window. What pyglet raises there varies with what is missing."""
     try:
-        _import_arcade()
         yield
     except Exception as error:
         raise NoWindowError(
@@ -52,59 +51,49 @@ def open_window(size: tuple[int, int]) -> Iterator["Window"]:
 
 @contextlib.contextmanager
 def offscreen() -> Iterator["Gpu"]:
-    """A context of its own for pictures. A window that was in use is current again afterwards."""
+    """A context of its own for pictures. One that was in use is current again afterwards."""
     with _needing_opengl("take a picture"):
-        import arcade
+        from arcade.gl import Context  # First, for arcade sets pyglet's options.
+        from pyglet import gl
 
-        previous = arcade.window_commands._window
+        previous, previous_wrapper = gl.current_context, Context.active
         window = _hidden_window()
-    _make_current(window)
+    window.switch_to()
     try:
         yield _gpu_of(window)
     finally:
-        arcade.set_window(None)
+        Context.active = previous_wrapper
         if previous is not None:
-            _make_current(previous)
+            previous.set_current()
 
 
 @functools.cache
-def _hidden_window() -> "arcade.Window":
-    import arcade
+def _hidden_window() -> "BaseWindow":
     import pyglet
 
-    window = arcade.Window(64, 64, visible=False, antialiasing=False)
-    # It must take no part in anyone's event loop, nor keep one running.
-    pyglet.clock.unschedule(window._dispatch_frame)
-    pyglet.app.windows.discard(window)
+    options: dict[str, Any] = {"major_version": 3, "minor_version": 3}
+    window: BaseWindow
+    if _has_display():
+        window = pyglet.window.Window(1, 1, visible=False, config=pyglet.gl.Config(**options))
+    else:
+        # pyglet's own switch to EGL is of no use once a game has imported arcade.
+        from pyglet.display.headless import HeadlessDisplay
+        from pyglet.gl.headless import HeadlessConfig
+        from pyglet.window.headless import HeadlessWindow
+
+        window = HeadlessWindow(1, 1, display=HeadlessDisplay(), config=HeadlessConfig(**options))
+    pyglet.app.windows.discard(window)  # It must not keep anyone's event loop running.
     return window
 
 
 @functools.cache
-def _gpu_of(window: "arcade.Window") -> "Gpu":
+def _gpu_of(window: "BaseWindow") -> "Gpu":
+    from arcade.gl import provider
+
     from ecs_keep.window.gpu import Gpu
 
-    return Gpu(window.ctx)
-
-
-def _make_current(window: "arcade.Window") -> None:
-    import arcade
-
-    window.switch_to()
-    arcade.set_window(window)
-    arcade.ArcadeContext.activate(window.ctx)
-
-
-def _import_arcade() -> None:
-    # arcade chooses between a display and EGL once, as it is imported. Child processes must not
-    # inherit the choice.
-    use_egl = "ARCADE_HEADLESS" not in os.environ and not _has_display()
-    if use_egl:
-        os.environ["ARCADE_HEADLESS"] = "1"
-    try:
-        import arcade  # noqa: F401
-    finally:
-        if use_egl:
-            del os.environ["ARCADE_HEADLESS"]
+    provider.set_provider("opengl")
+    return Gpu(provider.get_context(window))
 
 
 @functools.cache

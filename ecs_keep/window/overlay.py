@@ -73,8 +73,8 @@ class _Overlay:
                 outlines[WALL].append(self._curve(node, outline))
         for node, body in self._store.all(CharacterBody):
             outlines[BODY].append(box_polygon(centered_box(self._at(node), body.size)).corners)
-        for color, chains in outlines.items():
-            self._chains(chains, color)
+        for ink, chains in outlines.items():
+            self._chains(chains, ink)
 
     def paths(self) -> None:
         for node, path in self._store.all(Path):
@@ -128,7 +128,7 @@ class _Overlay:
 
     def _cross(self, at: Vec2) -> list[list[Vec2]]:
         arm = 3.5 * self._width / self._view.world.scale
-        return [[at - (arm, slope), at + (arm, slope)] for slope in (arm, -arm)]  # noqa: RUF005
+        return [[at - slant, at + slant] for slant in (Vec2(arm, arm), Vec2(arm, -arm))]
 
     def _chains(self, chains: Iterable[Sequence[Vec2]], color: Color) -> None:
         legs = [(*start, *end) for chain in chains for start, end in itertools.pairwise(chain)]
@@ -147,4 +147,5 @@ class _Overlay:
 
     def _pixels(self, points: ArrayLike) -> NDArray[np.float64]:
         x, y, scale = self._view.world
-        return np.array(points, np.float64).reshape(-1, 2) * scale + np.array([x, y])
+        pixels: NDArray[np.float64] = np.reshape(points, (-1, 2)) * scale + np.array([x, y])
+        return pixels

@@ -1,6 +1,7 @@
 """The quads of every drawn node, kept in arrays so that a frame visits only nodes that changed."""
 
 import bisect
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,7 +60,7 @@ class Scenery:
         self._notice_animation()
         if nodes := self._changes.drain():
             stays = np.flatnonzero(~np.isin(self._pieces.entity, [n._entity for n in nodes]))
-            pairs = zip(self._pieces, self._cut(nodes), strict=True)
+            pairs: Iterator[Any] = zip(self._pieces, self._cut(nodes), strict=True)
             self._pieces = Pieces(
                 *(np.concatenate([old.take(stays, 0), new]) for old, new in pairs)
             )

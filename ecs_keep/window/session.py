@@ -34,6 +34,7 @@ class Session:
         on_world: Callable[[World], object] | None = None,
     ) -> None:
         self.scene = None if isinstance(scene, World) else scene
+        self.world: World
         self.controls = Controls()
         self.halt: Literal["player", "error"] | None = None
         """Why no step is taken. Unlike `world.paused`, the game knows nothing of it."""
@@ -45,6 +46,8 @@ class Session:
         self._on_sound, self._on_world = on_sound, on_world
         self._seed, self._steps_left = seed, steps
         self._problems_printed: set[str] = set()
+        self._owed = 0.0
+        self._before: Columns | None = None
         self._begin(scene if isinstance(scene, World) else scene.new_world(seed))
 
     @property
@@ -111,9 +114,7 @@ class Session:
             painter.close()
 
     def _begin(self, world: World) -> None:
-        self.world = world
-        self._owed = 0.0
-        self._before: Columns | None = None
+        self.world, self._owed, self._before = world, 0.0, None
         world._state.on_sound = self._on_sound
         self._print_problems()
         warm_up(world._state)

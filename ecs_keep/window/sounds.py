@@ -19,13 +19,14 @@ class Sounds:
         if path not in self._sources:
             self._sources[path] = _decode(path)
         source = self._sources[path]
-        if source is not None and media.get_audio_driver() is not None:
-            if len(self._players) == _VOICES:
-                self._players.pop(0).delete()
-            player = media.Player()
-            player.queue(source)
-            player.play()
-            self._players.append(player)
+        if source is None:
+            return
+        if len(self._players) == _VOICES:
+            self._players.pop(0).delete()
+        player = media.Player()  # With no device, pyglet plays into silence.
+        player.queue(source)
+        player.play()
+        self._players.append(player)
 
     def close(self) -> None:
         while self._players:

@@ -105,7 +105,9 @@ def _mean_color(tile: Tile, patch: Patch) -> NDArray[np.float64]:
     x, y, width, height, page = patch
     pixels = Page.by_number[page].pixels[y : y + height, x : x + width].reshape(-1, 4) / 255
     cover = pixels[:, 3].sum()
-    return tint * [*(pixels[:, 3] @ pixels[:, :3] / (cover or 1)), cover / max(len(pixels), 1)]
+    tint[:3] *= pixels[:, 3] @ pixels[:, :3] / (cover or 1)
+    tint[3] *= cover / max(len(pixels), 1)
+    return tint
 
 
 class TileMaps:

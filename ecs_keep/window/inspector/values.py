@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import enum
+import itertools
 import reprlib
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, get_args, get_origin
@@ -17,9 +18,11 @@ from ecs_keep.world import World
 _MOST_ITEMS = 16
 
 
-def shown(value: object) -> str:
+def shown(value: object, depth: int = 3) -> str:
     """Short enough to read at a glance."""
     match value:
+        case _ if not depth:
+            return "…"
         case enum.Enum() | Node():
             return str(value.name)
         case float():
@@ -27,10 +30,10 @@ def shown(value: object) -> str:
         case str():
             return f'"{value[:200]}"'.replace("\n", "\\n")
         case tuple() | list():
-            return f"({', '.join(map(shown, value[:_MOST_ITEMS]))})"
+            return "(" + ", ".join(shown(item, depth - 1) for item in value[:_MOST_ITEMS]) + ")"
         case Mapping():
-            pairs = zip(value.items(), range(_MOST_ITEMS), strict=False)
-            return "{" + ", ".join(f"{key}: {shown(item)}" for (key, item), _ in pairs) + "}"
+            pairs = itertools.islice(value.items(), _MOST_ITEMS)
+            return "{" + ", ".join(f"{key}: {shown(item, depth - 1)}" for key, item in pairs) + "}"
     return reprlib.repr(value)
 
 
@@ -42,7 +45,7 @@ def as_typed(value: object) -> str | None:
         return value
     try:
         return repr(_plain(value))
-    except TypeError:
+    except (TypeError, RecursionError):
         return None
 
 
