@@ -38,7 +38,7 @@ def floors(walks: Walks, rows: Indexes) -> Iterator[tuple[Indexes, Grid]]:
 
 def rejoin(walks: Walks) -> None:
     """Attend to those who have been pushed off their routes."""
-    records, now = walks.records, walks.state.step_number
+    records, now = walks.records, walks.now
     strays = walks.active[records["astray"][walks.active]]
     for group, grid in floors(walks, strays):
         walls.rejoin(strays[group], records, walks.routes.points, walks.table["entity"], grid, now)

@@ -36,7 +36,7 @@ def forget_lost_maps(walks: Walks) -> None:
 def plan(walks: Walks) -> None:
     """Serve the oldest requests."""
     state, records = walks.state, walks.records
-    intervals, now = walks.table["repath_interval"], state.step_number
+    intervals, now = walks.table["repath_interval"], walks.now
     queue = queueing.waiting(walks.active, records, walks.routes.points, intervals, now, state.dt)
     if not len(queue):
         walks.floods.clear()
@@ -99,7 +99,7 @@ def _adopt(walks: Walks, nav_map: SceneMap | None) -> int:
 
 def _hand_out(walks: Walks, rows: Indexes, plans: Plans) -> None:
     base = walks.routes.reserve(len(plans.points), walks.records)
-    points, now = walks.routes.points, walks.state.step_number
+    points, now = walks.routes.points, walks.now
     unreachable, links = queueing.hand_out(
         rows, walks.records, points, base, plans.first, plans.points, plans.legs, plans.partial, now
     )
@@ -120,7 +120,7 @@ def _cut_routes(walks: Walks, nav_map: SceneMap, changes: Changes) -> None:
     from ecs_keep.systems.agents.kernels import cuts
 
     assert nav_map._node is not None
-    records, points, now = walks.records, walks.routes.points, walks.state.step_number
+    records, points, now = walks.records, walks.routes.points, walks.now
     entity, closed = nav_map._node._entity, changes.closed
     cell = max(nav_map._frame.cell_width, nav_map._frame.cell_height)
     rows = cuts.suspects(walks.active, records, points, entity, closed, cell, changes.eased, now)

@@ -59,6 +59,10 @@ class Walk:
     """Where it last made headway."""
     idle: int
     """For how many steps it has made none."""
+    lent_rank: float
+    shove_x: float
+    shove_y: float
+    """If it gave way on the last step: the right of way that it was lent, and where it tried to go."""
 
     # What is saved in another form.
     map: int

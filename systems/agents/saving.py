@@ -57,6 +57,9 @@ class SavedWalk(msgspec.Struct):
     anchor_x: float = 0.0
     anchor_y: float = 0.0
     idle: Count = 0
+    lent_rank: float = 0.0
+    shove_x: float = 0.0
+    shove_y: float = 0.0
 
 
 class SavedFlood(msgspec.Struct):

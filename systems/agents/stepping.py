@@ -15,7 +15,7 @@ def navigate(walks: Walks) -> None:
     state, records, (agents, transforms) = walks.state, walks.records, walks.columns()
     planning.forget_lost_maps(walks)
     walks.active, upset, walkers, walks.avoiders, strays = queueing.survey(
-        walks.table.rows(), records, agents, transforms, state.step_number
+        walks.table.rows(), records, agents, transforms, walks.now
     )
     walks.awake = len(walks.active) > 0
     for row in upset.tolist():
@@ -54,7 +54,7 @@ def conclude(walks: Walks, bodies: dict[Node, int]) -> None:
         if walk["on_link"]:
             write(body, "moved", Vec2(float(walk["velocity_x"]), float(walk["velocity_y"])))
     news: Indexes = striding.conclude(
-        walks.active, records, points, *walks.columns(), state.step_number, state.dt
+        walks.active, records, points, *walks.columns(), walks.now, state.dt
     )
     for row, was_next, was_crossing, face, outcome in news.tolist():
         if records[row]["on_link"]:

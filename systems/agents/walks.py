@@ -74,6 +74,11 @@ class Walks(SavedPart[saving.SavedWalks], saved_as="walks", data=saving.SavedWal
     def records(self) -> Records:
         return self.table["walk"]
 
+    @property
+    def now(self) -> int:
+        """The number of the step under way, or else of the next: never 0."""
+        return self.state.steps + 1
+
     def columns(self) -> Columns:
         transforms, known = self.state.store.transforms, self._columns
         if (

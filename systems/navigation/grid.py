@@ -75,13 +75,11 @@ NODE = np.dtype(
     [
         ("cost", np.float64),
         ("visit", np.int32),  # The search that wrote this node, so that none needs to clear them.
-        ("place", np.int32),  # Its index in the heap, or one of the two values below.
-        ("before", np.int32),
-        ("after", np.int32),
+        ("place", np.int32),  # Its index in the heap, or `EXPANDED`.
+        ("before", np.int64),
     ]
 )
 """What a search knows about a cell."""
 EXPANDED = -1
-IN_BUCKET = -2
 
 HEAP_ENTRY = np.dtype([("key", np.float64), ("cell", np.int64)])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any
@@ -27,9 +28,6 @@ _WHOLE = checker(int)
 _SIZE = checker(Annotated[float, about("", ge=0)])
 _POSITIVE = checker(Annotated[float, about("", gt=0)])
 _COSTS = checker(Annotated[Mapping[str, float], about("", gt=0, finite=False)])
-_FLAGS = "smooth", "use_links", "partial", "snap"
-
-_as_vec2 = functools.partial(tuple.__new__, Vec2)  # Several times quicker than `Vec2(x, y)`.
 
 
 class NavMap:
@@ -108,24 +106,20 @@ class NavMap:
         """
         x0, y0 = as_point(start, "start", "find_path")
         x1, y1 = as_point(goal, "goal", "find_path")
-        own = () if costs is None else checked(_COSTS, costs, "costs", "find_path").items()
-        for name, flag in zip(_FLAGS, (smooth, use_links, partial, snap), strict=True):
-            if type(flag) is not bool:
-                checked(_FLAG, flag, name, "find_path")
-        options = Options(
-            checked(_SIZE, radius, "radius", "find_path"),
-            bool(smooth),
-            bool(use_links),
-            bool(partial),
-            tuple(sorted(own)),
-            None if diagonal is None else checked(_FLAG, diagonal, "diagonal", "find_path"),
-            bool(snap),
-        )
+        try:
+            options = _known_options(radius, smooth, use_links, partial, diagonal, snap)
+        except TypeError:  # Something cannot be hashed, and the checks will say what.
+            options = _options(radius, smooth, use_links, partial, diagonal, snap)
+        if costs is not None:
+            own = checked(_COSTS, costs, "costs", "find_path")
+            options = options._replace(costs=tuple(sorted(own.items())))
         found = self._planner(options).find(x0, y0, x1, y1)
         if found is None:
             return None
-        points = tuple(map(_as_vec2, found.points.tolist()))
-        return Route(points, found.length, found.cost, found.partial)
+        # This makes the points several times quicker than calling `Vec2` does.
+        numbers = iter(found.points.ravel().tolist())
+        points = map(tuple.__new__, itertools.repeat(Vec2), zip(numbers, numbers, strict=True))
+        return Route(tuple(points), found.length, found.cost, found.partial)
 
     def is_walkable(self, point: Pair, radius: float = 0) -> bool:
         """Whether the cell that holds a point is open, and has room for that radius."""
@@ -206,6 +200,22 @@ class NavMap:
     ) -> Plans:
         """Answer as many of these requests, which come oldest first, as the budget pays for."""
         return self._refresh().router.plan(starts, goals, options, budget, resume)
+
+
+def _options(
+    radius: float, smooth: bool, use_links: bool, partial: bool, diagonal: bool | None, snap: bool
+) -> Options:
+    return Options(
+        radius=checked(_SIZE, radius, "radius", "find_path"),
+        smooth=checked(_FLAG, smooth, "smooth", "find_path"),
+        use_links=checked(_FLAG, use_links, "use_links", "find_path"),
+        partial=checked(_FLAG, partial, "partial", "find_path"),
+        diagonal=None if diagonal is None else checked(_FLAG, diagonal, "diagonal", "find_path"),
+        snap=checked(_FLAG, snap, "snap", "find_path"),
+    )
+
+
+_known_options = functools.lru_cache(256, typed=True)(_options)
 
 
 def _as_table(value: ArrayLike, name: str) -> NDArray[Any]:

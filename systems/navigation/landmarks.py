@@ -13,7 +13,6 @@ from ecs_keep.systems.navigation.searcher import NO_LANDMARKS, Searcher
 
 LARGEST_MAP = 2**21  # In cells. A table takes 32 bytes for each.
 SMALLEST_MAP = 2**12
-LEAST_STINT = 2**13
 
 
 class Landmarks:
@@ -25,21 +24,24 @@ class Landmarks:
         self._patience = 2 * open_count
         self._is_done = open_count < SMALLEST_MAP or len(grid.cells) > LARGEST_MAP
         self._searcher: Searcher | None = None
-        self._measured = 0
+        self._measured = self._searches = self._work = 0
 
     def invest(self, work: int, near: int) -> None:
         """Hear of a search that took this much work, and ended at that cell."""
-        self._patience -= work
-        if self._is_done or self._patience > 0:
+        if self._work < self._patience:
+            self._searches, self._work = self._searches + 1, self._work + work
+            return
+        if self._is_done:
             return
         if self._searcher is None:
             self._searcher = Searcher(len(self._grid.cells))
             self._searcher.begin(self._grid, [near])
-        if self._searcher.spread(limit=self._searcher.expanded + max(2 * work, LEAST_STINT)):
+        stint = self._work // self._searches // 2 + 1
+        if self._searcher.spread(limit=self._searcher.expanded + stint):
             self._take_flood(self._searcher)
 
     def _take_flood(self, searcher: Searcher) -> None:
-        costs = searcher.flooded_costs()
+        costs = np.where(np.isinf(searcher.flooded_costs), 0.0, searcher.flooded_costs)
         if costs.max() > FARTHEST_LANDMARK:
             self._is_done, self._searcher = True, None
             return

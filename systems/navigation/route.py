@@ -1,8 +1,8 @@
 """What is asked of a map, and what it answers."""
 
-import dataclasses
 from typing import NamedTuple, TypeAlias
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,8 +16,7 @@ Resume: TypeAlias = tuple[float, float, int]
 """A goal whose shared search is unfinished, and the work already paid for it. It is game state."""
 
 
-@dataclasses.dataclass(frozen=True, slots=True)
-class Route:
+class Route(msgspec.Struct, frozen=True):
     """A way across a `NavMap`, in world units."""
 
     points: tuple[Vec2, ...]

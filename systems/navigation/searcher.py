@@ -1,13 +1,34 @@
 """The memory that searches work in, and the calls that run them."""
 
+import functools
+import math
 import sys
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ecs_keep.systems.navigation.grid import HEAP_ENTRY, LINK, NODE, Cells, Floats, Grid, Records
+from ecs_keep.systems.navigation.grid import (
+    HEAP_ENTRY,
+    LINK,
+    NODE,
+    Bytes,
+    Cells,
+    Floats,
+    Grid,
+    Records,
+)
 from ecs_keep.systems.navigation.kernels.ends import step_out
-from ecs_keep.systems.navigation.kernels.flood import BUCKETS, QUEUE, Flood, descend, spread
+from ecs_keep.systems.navigation.kernels.flood import (
+    BUCKETS,
+    ENTRY,
+    LOG_FULL,
+    SETTLED,
+    TALLY,
+    Flood,
+    descend,
+    spread,
+)
 from ecs_keep.systems.navigation.kernels.jump_search import jump_search
 
 NO_LINKS = np.empty(0, LINK)
@@ -23,10 +44,12 @@ class Searcher:
     """One search at a time. The system provides its arrays only as they are touched."""
 
     def __init__(self, cell_count: int) -> None:
-        self._nodes = np.zeros(cell_count + BUCKETS, NODE)
-        self._heap = np.empty(cell_count, HEAP_ENTRY)
-        self._queue = np.zeros(1, QUEUE)
+        self._nodes = np.zeros(cell_count, NODE)
+        self._heap = np.empty(cell_count + 1, HEAP_ENTRY)
         self._trail = np.empty(2 * cell_count, np.int32)
+        self._log = np.empty(2**12, ENTRY)
+        self._tally = np.zeros(1, TALLY)
+        self._visits, self._expanded = self._tally["visit"], self._tally["expanded"]
         self._visit = 0
 
     def jump(self, grid: Grid, start: int, goal: int) -> tuple[Cells, float, int]:
@@ -57,28 +80,42 @@ class Searcher:
         landmarks: Cells = NO_LANDMARKS,
     ) -> None:
         """Set up a flood from some cells. With any `trust`, it can serve one target only."""
-        self._queue["visit"] = self._next_visit()
+        self._visits[0], self._expanded[0] = self._next_visit(), 0
         self._grid, self._goals = grid, np.array(goals, np.int64)
-        self._flood = Flood(self._nodes, self._heap, self._queue, links, trust, landmarks)
+        costs, queued, buckets, due = self._flood_arrays
+        queue = self._log, buckets, due, self._nodes, self._heap, self._tally
+        self._flood = Flood(costs, queued, *queue, links, trust, landmarks)
 
     def spread(self, target: int = 0, limit: int = sys.maxsize) -> bool:
-        """Go on until the target is settled, or with none until every cell is. See `spread`."""
+        """Go on until the target is settled, or with none until every cell is.
+
+        False if `limit` cells had been expanded first.
+        """
         goals, self._goals = self._goals, _NO_GOALS
-        return spread(self._grid, self._flood, goals, target, limit)
+        while (outcome := spread(self._grid, self._flood, goals, target, limit)) == LOG_FULL:
+            goals, self._log = _NO_GOALS, np.concatenate((self._log, self._log))
+            self._flood = self._flood._replace(log=self._log)
+        return outcome == SETTLED
 
     @property
     def expanded(self) -> int:
-        return 0 if len(self._goals) else int(self._queue["expanded"].item())
+        return self._expanded.item()
+
+    @property
+    def flooded_costs(self) -> Floats:
+        """In the flood's own units."""
+        return self._flood.costs
 
     def descend(self, start: int) -> tuple[Cells, float]:
         """The turns of a cheapest way from a settled cell, and its cost."""
-        count, cost = descend(self._grid, self._flood, start, self._trail)
+        count, cost = descend(self._grid, self._flood.costs, self._flood.links, start, self._trail)
         return self._trail[:count].copy(), cost
 
-    def flooded_costs(self) -> Floats:
-        """In the flood's own units; 0 where it has not reached."""
-        nodes = self._nodes[:-BUCKETS]
-        return np.where(nodes["visit"] == self._visit, nodes["cost"], 0.0)
+    @functools.cached_property
+    def _flood_arrays(self) -> tuple[Floats, Bytes, Cells, NDArray[np.uint32]]:
+        count = len(self._nodes)
+        costs, queued = np.full(count, math.inf), np.zeros(count, np.uint8)
+        return costs, queued, np.empty(BUCKETS, np.int32), np.empty(count, np.uint32)
 
     def _next_visit(self) -> int:
         if self._visit == _LAST_VISIT:

@@ -11,8 +11,14 @@ from ecs_keep.systems.kernels import inlined, kernel
 
 TOUCH = 0.25
 """Two discs touch when the gap is less than this share of their two radii."""
-HELD_UP = 0.5
-"""A walker is held up when it goes forward at less than this share of its speed."""
+FADING = 0.9
+"""What is left of a shove each time that it is passed on."""
+FAINT = 0.1
+"""A shove of less than this share of an agent's speed goes no further."""
+GLANCING = 0.1
+"""The cosine of the widest angle at which a shove counts."""
+ASIDE = 0.5
+"""How far one that is shoved steps aside, for each unit that it steps back."""
 PACKING = 0.7
 """The share of the ground that a crowd at rest covers."""
 PATIENCE_SECONDS = 0.5
@@ -32,24 +38,34 @@ def away_from(me: Disc, other: Disc, gap: float) -> tuple[float, float]:
 
 
 @inlined
-def give_way(
-    me: Disc, other: Disc, away_x: float, away_y: float, wish_x: float, wish_y: float
-) -> tuple[float, float]:
-    """Back off and aside, if I hold up one that has the right of way."""
-    pressing = other.wish_x * away_x + other.wish_y * away_y
-    goes_first = other.to_go < me.to_go or (other.to_go == me.to_go and other.entity < me.entity)
-    wanted = other.wish_x * other.wish_x + other.wish_y * other.wish_y
-    achieved = other.wish_x * other.velocity_x + other.wish_y * other.velocity_y
-    if pressing <= 0 or not goes_first or achieved > HELD_UP * wanted:
-        return wish_x, wish_y
-    back = max(pressing - (wish_x * away_x + wish_y * away_y), 0.0)
-    aside = pressing / math.sqrt(wanted)
-    if other.wish_x * away_y - other.wish_y * away_x <= 0:
-        aside = -aside
-    return (
-        wish_x + back * away_x - aside * other.wish_y,
-        wish_y + back * away_y + aside * other.wish_x,
-    )
+def is_shoved(me: Disc, other: Disc, away_x: float, away_y: float) -> bool:
+    """Whether I hold up one that has the right of way."""
+    goes_first = other.rank < me.to_go or (other.rank == me.to_go and other.entity < me.entity)
+    pressing = other.shove_x * away_x + other.shove_y * away_y
+    return goes_first and pressing > GLANCING * length(other.shove_x, other.shove_y)
+
+
+@inlined
+def give_way(walk: Walk, me: Disc, other: Disc, gap: float) -> tuple[float, float]:
+    """The velocity with which to back off and aside.
+
+    I borrow the other's right of way, so that those behind me back off in turn. This is priority
+    inheritance, and it is what clears a jam in a doorway.
+    """
+    away_x, away_y = away_from(me, other, gap)
+    pressing = FADING * (other.shove_x * away_x + other.shove_y * away_y)
+    back = pressing - (me.wish_x * away_x + me.wish_y * away_y)
+    shove, wish_x, wish_y = length(other.shove_x, other.shove_y), me.wish_x, me.wish_y
+    if back > 0:
+        side = 1 if other.shove_x * away_y - other.shove_y * away_x > 0 else -1
+        aside = side * ASIDE * pressing / shove
+        wish_x += back * away_x - aside * other.shove_y
+        wish_y += back * away_y + aside * other.shove_x
+    if shove > FAINT * walk.speed:
+        share = min(1.0, FADING * shove / length(wish_x, wish_y))
+        walk.shove_x, walk.shove_y = wish_x * share, wish_y * share
+        walk.lent_rank = other.rank + 1e-3
+    return wish_x, wish_y
 
 
 @inlined

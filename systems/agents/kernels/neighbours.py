@@ -15,6 +15,8 @@ from ecs_keep.systems.kernels import inlined, kernel, subkernel
 
 HORIZON = 0.5
 """In seconds: how far ahead collisions are avoided."""
+HELD_UP = 0.7
+"""A walker is held up when it goes forward at less than this share of its speed."""
 NEIGHBOURS = 10
 ENOUGH_CANDIDATES = 16
 MOST_PER_CELL = 16
@@ -39,7 +41,12 @@ class Disc:
     goal_x: float
     goal_y: float
     to_go: float
-    """Who has less has the right of way. Infinite for one that stands."""
+    """Infinite for one that stands."""
+    rank: float
+    """The lower has the right of way."""
+    shove_x: float
+    shove_y: float
+    """The velocity that others are holding it back from, or zero."""
     row: int
     entity: int
     idle: int
@@ -150,6 +157,14 @@ def _fill(disc: Disc, walk: Walk, points: Records, row: int, entity: int) -> Non
     disc.goal_x, disc.goal_y, disc.idle = walk.goal_x, walk.goal_y, walk.idle
     disc.walking, disc.settled = walk.walking, walk.settled
     disc.to_go = distance_left(walk, points) if walk.walking else math.inf
+    wanted = disc.wish_x * disc.wish_x + disc.wish_y * disc.wish_y
+    is_held = disc.wish_x * disc.velocity_x + disc.wish_y * disc.velocity_y < HELD_UP * wanted
+    if walk.lent_rank:
+        disc.rank, disc.shove_x, disc.shove_y = walk.lent_rank, walk.shove_x, walk.shove_y
+    else:
+        disc.rank = disc.to_go
+        disc.shove_x, disc.shove_y = disc.wish_x * is_held, disc.wish_y * is_held
+    walk.lent_rank = walk.shove_x = walk.shove_y = 0.0
     disc.fixed = walk.on_link or walk.crossing or walk.speed == 0 or walk.driver == BY_KEYS
 
 

@@ -1,6 +1,7 @@
 """Bends each avoiding agent's stride round its neighbours."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,12 +15,27 @@ from ecs_keep.systems.kernels import inlined, kernel, subkernel
 from ecs_keep.systems.navigation.grid import OPEN, Grid
 from ecs_keep.systems.navigation.kernels.lines import cell_at
 
-GIVE = 0.03
-"""Discs may overlap by this share of their two radii, which is how a push is passed on."""
+GIVE = 0.02
+"""Discs may come to overlap by this share of their two radii, so that a crush can still flow."""
 RESTING = 0.005
 """An overlap of a smaller share is left alone, so that a crowd comes to rest."""
-DEEP = 0.2
-"""Discs that overlap by a greater share are in a heap, and may go through each other to part."""
+PARTING = 0.3
+"""The share of an overlap that each disc undoes in a step. With more, a packed crowd trembles."""
+COASTING = 0.8
+"""The share of its velocity that one in a heap keeps, which spreads a heap many times sooner."""
+JOSTLING_SECONDS = 0.05
+"""How long it takes one in a crush to change its mind."""
+PUSHING_SECONDS = 0.2
+"""After this long with no headway, a walker uses its right of way."""
+
+
+class Urge(NamedTuple):
+    """What an agent would like to do, and the velocity that it must add to undo overlaps."""
+
+    x: float
+    y: float
+    parting_x: float
+    parting_y: float
 
 
 @kernel
@@ -44,17 +60,18 @@ def steer(
         if me.fixed or (cell != 0 and grid.cells[cell] != OPEN):
             continue
         count = nearest(discs, layers, starts, own, walk.speed, dt, found, gaps)
-        wish_x, wish_y = _wish(walk, me, discs, found, gaps, count, crowd_radii[own], dt)
+        urge = _urge(walk, me, discs, found, gaps, count, crowd_radii[own], dt)
         used = _neighbour_planes(walk, me, discs, found, gaps, count, dt, planes)
-        is_free = wish_x == me.wish_x and wish_y == me.wish_y and not walk.astray
+        keeps_stride = urge.x == me.wish_x and urge.y == me.wish_y and not walk.astray
+        keeps_stride &= urge.parting_x == 0 and urge.parting_y == 0
         for i in range(WALL_PLANES, used):
-            is_free &= not breaks(planes, i, wish_x, wish_y)
-        if not is_free:
-            _bend(walk, points, grid, planes, used, wish_x, wish_y, dt)
+            keeps_stride &= not breaks(planes, i, urge.x, urge.y)
+        if not keeps_stride:
+            _bend(walk, points, grid, planes, used, urge, dt)
 
 
 @subkernel
-def _wish(
+def _urge(
     walk: Walk,
     me: Disc,
     discs: Records,
@@ -63,24 +80,36 @@ def _wish(
     count: int,
     crowd_radius: float,
     dt: float,
-) -> tuple[float, float]:
+) -> Urge:
     """The velocity along its route, changed by those whom it touches."""
-    wish_x, wish_y, part_x, part_y = me.wish_x, me.wish_y, 0.0, 0.0
+    x, y, parting_x, parting_y = me.wish_x, me.wish_y, 0.0, 0.0
+    touched, shover = 0, -1
     for i in range(count):
         other: Disc = discs[found[i]]
         radii = me.radius + other.radius
         if gaps[i] >= manners.TOUCH * radii + walk.speed * dt:
             break
+        touched += 1
         away_x, away_y = manners.away_from(me, other, gaps[i])
         if gaps[i] < -RESTING * radii:
-            parting = -gaps[i] / dt * (1.0 if other.fixed else 0.5)
-            part_x, part_y = part_x + away_x * parting, part_y + away_y * parting
-        wish_x, wish_y = manners.give_way(me, other, away_x, away_y, wish_x, wish_y)
+            parting_x -= away_x * gaps[i] * PARTING / dt
+            parting_y -= away_y * gaps[i] * PARTING / dt
+        is_first = shover < 0 or other.rank < discs[found[shover]].rank
+        if is_first and manners.is_shoved(me, other, away_x, away_y):
+            shover = i
         manners.queue_behind(walk, me, other)
         walk.joins_crowd |= manners.joins_crowd(me, other, crowd_radius, dt)
+    if shover >= 0:
+        x, y = manners.give_way(walk, me, discs[found[shover]], gaps[shover])
+    if shover >= 0 or (touched and walk.astray):
+        kept = JOSTLING_SECONDS / (JOSTLING_SECONDS + dt)
+        x, y = x + (me.velocity_x - x) * kept, y + (me.velocity_y - y) * kept
+    elif (parting_x or parting_y) and not me.walking:
+        parting_x += me.velocity_x * COASTING
+        parting_y += me.velocity_y * COASTING
     if walk.joins_crowd and me.settled:
-        wish_x = wish_y = 0.0
-    return wish_x + part_x, wish_y + part_y
+        x = y = 0.0
+    return Urge(x, y, parting_x, parting_y)
 
 
 @subkernel
@@ -100,16 +129,16 @@ def _neighbour_planes(
     # hold even in a crush, where the velocity obstacles cannot.
     for i in range(count):
         other: Disc = discs[found[i]]
-        radii = me.radius + other.radius
         if gaps[i] > 2 * walk.speed * dt:
             break
-        if gaps[i] > -DEEP * radii:
-            planes[used, 0], planes[used, 1] = manners.away_from(me, other, gaps[i])
-            planes[used, 2] = -max(gaps[i] + GIVE * radii, 0.0) / dt / 2
-            used += 1
+        planes[used, 0], planes[used, 1] = manners.away_from(me, other, gaps[i])
+        planes[used, 2] = -max(gaps[i] + GIVE * (me.radius + other.radius), 0.0) / dt / 2
+        used += 1
+    pushes = walk.lent_rank > 0 or (me.walking and me.idle * dt > PUSHING_SECONDS)
     for i in range(count):
         other = discs[found[i]]
-        if gaps[i] > 0 and (me.walking or other.walking):
+        is_pushed = pushes and me.rank < other.rank and not other.fixed
+        if gaps[i] > 0 and (me.walking or other.walking) and not is_pushed:
             planes[used, 0], planes[used, 1], planes[used, 2] = orca_plane(me, other)
             used += 1
     return used
@@ -117,25 +146,21 @@ def _neighbour_planes(
 
 @subkernel
 def _bend(
-    walk: Walk,
-    points: Records,
-    grid: Grid,
-    planes: Floats,
-    used: int,
-    wish_x: float,
-    wish_y: float,
-    dt: float,
+    walk: Walk, points: Records, grid: Grid, planes: Floats, used: int, urge: Urge, dt: float
 ) -> None:
     for side in range(WALL_PLANES):
         planes[side, 0], planes[side, 1], planes[side, 2], planes[side, 3] = 0.0, 0.0, 0.0, math.inf
     is_on_map = cell_at(grid, walk.x, walk.y) != 0
     if is_on_map:
         wall_planes(grid, walk.x, walk.y, _wall_margin(walk, points), walk.speed * dt, dt, planes)
-    vx, vy = closest_allowed(planes, used, wish_x, wish_y, walk.speed)
+    x, y = closest_allowed(planes, used, urge.x, urge.y, walk.speed)
+    if urge.parting_x or urge.parting_y:
+        x, y = x + urge.parting_x, y + urge.parting_y
+        x, y = closest_allowed(planes, WALL_PLANES, x, y, walk.speed)
     if is_on_map:
-        vx, vy = confine(grid, walk.x, walk.y, vx, vy, dt)
-    walk.bent = vx != walk.velocity_x or vy != walk.velocity_y
-    walk.velocity_x, walk.velocity_y = vx, vy
+        x, y = confine(grid, walk.x, walk.y, x, y, dt)
+    walk.bent = x != walk.velocity_x or y != walk.velocity_y
+    walk.velocity_x, walk.velocity_y = x, y
 
 
 @inlined
