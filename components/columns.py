@@ -151,7 +151,8 @@ class ColumnComponent(_RowView):
     A subclass sets `__slots__ = ()`, and gives every field a default.
     """
 
-    __slots__ = ()
+    if not TYPE_CHECKING:  # A type checker would take the fields for missing slots.
+        __slots__ = ()
 
     def __init_subclass__(cls) -> None:
         dataclasses.dataclass(cls, init=False, repr=False, kw_only=True)

@@ -73,6 +73,7 @@ class Node:
 
     @property
     def name(self) -> str:
+        """Names may repeat."""
         return self._name
 
     @property
@@ -82,10 +83,12 @@ class Node:
 
     @property
     def world(self) -> World:
+        """The world that it is in."""
         return self._store.world
 
     @property
     def alive(self) -> bool:
+        """False once it is despawned. A dead node keeps only `name` and `entity`."""
         return self._row >= 0
 
     @property
@@ -113,6 +116,7 @@ class Node:
 
     @property
     def scale(self) -> Vec2:
+        """Relative to the parent."""
         return self[Transform].scale
 
     @scale.setter
@@ -121,6 +125,7 @@ class Node:
 
     @property
     def global_position(self) -> Vec2:
+        """In the world."""
         if self._parent is None:
             return self.position
         return self._parent._placement().to_world(self.position)
@@ -133,6 +138,7 @@ class Node:
 
     @property
     def global_rotation(self) -> float:
+        """In the world."""
         return self._placement().rotation
 
     @global_rotation.setter
@@ -155,6 +161,7 @@ class Node:
 
     @property
     def children(self) -> list[Node]:
+        """The nodes just under it, in spawn order."""
         self._live_row()
         return list(self._children or ())
 
@@ -181,16 +188,19 @@ class Node:
 
     @property
     def groups(self) -> frozenset[str]:
+        """The names of the groups that it is in."""
         self._live_row()
         return frozenset(self._groups)
 
     def add_to_group(self, group: str) -> None:
+        """Join a group. Any name will do."""
         self._live_row()
         if as_text(group, "a group's name", self) not in self._groups:
             self._groups += (group,)
             self._store.join(self, group)
 
     def remove_from_group(self, group: str) -> None:
+        """Leave a group, if it is in it."""
         self._live_row()
         if group in self._groups:
             self._groups = tuple(other for other in self._groups if other != group)
@@ -201,6 +211,7 @@ class Node:
     @overload
     def __getitem__(self, kind: str) -> Any: ...
     def __getitem__(self, kind: Any) -> Any:
+        """The component of that class or name."""
         component = self._components.get(kind)
         if component is None and (component := self.get(kind)) is None:
             name = getattr(kind, "__name__", kind)
@@ -220,6 +231,7 @@ class Node:
         return self._components.get(self._store.successors.get(kind, kind))
 
     def __contains__(self, kind: type | str) -> bool:
+        """Whether it has a component of that class or name."""
         return self.get(kind) is not None
 
     # Without this, Python would loop over a node by asking for components 0, 1, 2 and so on.
@@ -266,6 +278,7 @@ class Node:
         self._callbacks = [*(self._callbacks or ()), (signal, fn)]
 
     def disconnect(self, signal: str, fn: Callable[[Signal], object]) -> None:
+        """Undo `connect`."""
         self._live_row()
         self._callbacks = [pair for pair in self._callbacks or () if pair != (signal, fn)]
 

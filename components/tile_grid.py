@@ -31,16 +31,19 @@ class TileGrid:
 
     @property
     def width(self) -> int:
+        """In tiles."""
         return self._width
 
     @property
     def height(self) -> int:
+        """In tiles."""
         return len(self._rows)
 
     def __len__(self) -> int:
         return len(self._rows)
 
     def __getitem__(self, row: int) -> tuple[int | None, ...]:
+        """One row."""
         return tuple(None if tile == NO_TILE else tile for tile in self._rows[row].tolist())
 
     def __iter__(self) -> Iterator[tuple[int | None, ...]]:

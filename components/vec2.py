@@ -11,7 +11,7 @@ Pair: TypeAlias = Sequence[float]
 
 
 class Vec2(NamedTuple):
-    """Two numbers. x runs right and y runs down."""
+    """Two numbers: x runs right and y runs down. It has `+`, `-`, and `*` and `/` by a number."""
 
     x: float = 0.0
     y: float = 0.0
@@ -44,6 +44,7 @@ class Vec2(NamedTuple):
         return Vec2(-self.x, -self.y)
 
     def length(self) -> float:
+        """The distance from zero."""
         return math.hypot(self.x, self.y)
 
     def normalized(self) -> Vec2:
@@ -52,10 +53,12 @@ class Vec2(NamedTuple):
         return self / length if length else Vec2()
 
     def dot(self, other: Pair) -> float:
+        """The dot product."""
         x, y = other
         return self.x * x + self.y * y
 
     def distance_to(self, other: Pair) -> float:
+        """In a straight line."""
         x, y = other
         return math.hypot(x - self.x, y - self.y)
 

@@ -6,6 +6,8 @@ from ecs_keep.components.errors import CompileError, KeepError, LoadError, Scrip
 from ecs_keep.components.node import Node, Signal
 from ecs_keep.components.vec2 import Vec2
 from ecs_keep.levels import load_ldtk, load_tiled
+from ecs_keep.profiler import Report, Timing
+from ecs_keep.systems.input import Input
 from ecs_keep.systems.navigation import NavMap, Route
 from ecs_keep.systems.physics.sight import Hit
 from ecs_keep.systems.problem import Problem
@@ -16,6 +18,9 @@ __all__ = [
     "Canvas",
     "CompileError",
     "Hit",
+    "Input",
+    "Report",
+    "Timing",
     "KeepError",
     "LoadError",
     "NavMap",

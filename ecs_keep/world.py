@@ -20,6 +20,7 @@ from ecs_keep.components.node import Node, Signal, check_callback
 from ecs_keep.components.store import Store
 from ecs_keep.components.vec2 import Pair, Vec2
 from ecs_keep.problems import find_problems
+from ecs_keep.profiler import Report, profile
 from ecs_keep.schedule import Schedule
 from ecs_keep.stepper import Stepper
 from ecs_keep.systems import animation, navigation, scripts
@@ -31,9 +32,6 @@ from ecs_keep.systems.signals import Listener
 from ecs_keep.systems.spawning import spawn
 from ecs_keep.systems.state import State
 from ecs_keep.user_systems import make_system
-
-if TYPE_CHECKING:
-    from ecs_keep.profiler import Report
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -240,8 +238,6 @@ class World:
 
     def profile(self) -> AbstractContextManager[Report]:
         """Time each system that runs inside a `with` block."""
-        from ecs_keep.profiler import profile
-
         return profile(self)
 
     def problems(self) -> list[Problem]:

@@ -9,7 +9,7 @@ import msgspec
 from ecs_keep.components.errors import LoadError, suggest
 from ecs_keep.components.fields import Crop
 from ecs_keep.systems.assets import Assets, read_picture
-from ecs_keep.systems.json_places import json_file, misfit
+from ecs_keep.systems.json_files import json_file, misfit
 
 MAX_CELLS = 100_000
 """The regions that one `.meta` file names, or the frames of one `.anim` file."""

@@ -63,11 +63,13 @@ class Input:
             (self._pressed_late if self._stepping else self._pressed).add(action)
 
     def release(self, action: str) -> None:
+        """Stop holding an action."""
         if action in self._held:
             self._held.remove(action)
             (self._released_late if self._stepping else self._released).add(action)
 
     def held(self, action: str) -> bool:
+        """True from a press until its release."""
         return action in self._held
 
     def pressed(self, action: str) -> bool:

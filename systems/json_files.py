@@ -6,7 +6,7 @@ import functools
 import math
 import re
 import types
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
@@ -23,6 +23,7 @@ from ecs_keep.components.checks import (
 )
 from ecs_keep.components.errors import LoadError, suggest
 from ecs_keep.systems.assets import read_text
+from ecs_keep.systems.json_places import at_character, locate
 
 T = TypeVar("T")
 
@@ -37,21 +38,31 @@ def read_json(path: Path) -> Any:
     except RecursionError:
         raise LoadError(f"{path}: its brackets nest too deep to read.") from None
     except msgspec.MsgspecError as error:
-        raise LoadError(
-            f"{path}{_place_of(error, text)}: this is not valid JSON: {error}."
-        ) from None
+        byte = re.search(r"\(byte (\d+)\)", str(error))
+        before = text.encode()[: int(byte[1])].decode(errors="ignore") if byte else text
+        where = at_character(path, text, len(before))
+        raise LoadError(f"{where}: this is not valid JSON: {error}.") from None
 
 
-def _place_of(error: Exception, text: str) -> str:
-    byte = re.search(r"\(byte (\d+)\)", str(error))
-    before = text.encode()[: int(byte[1])].decode(errors="ignore") if byte else text
-    return f":{before.count(chr(10)) + 1}:{len(before) - before.rfind(chr(10))}"
+@contextlib.contextmanager
+def json_file(path: Path, cls: type[T]) -> Iterator[T]:
+    """The file as a Struct. A `misfit` raised in the block is told like a mistake in reading."""
+    data = Decoder(path).decode(read_json(path), cls)
+    try:
+        yield data
+    except BadValueError as error:
+        raise refusal(path, error) from None
 
 
-def load_json(path: Path, cls: type[T]) -> T:
-    """A file as a Struct, checked field by field."""
-    loaded: T = Decoder(path).decode(read_json(path), cls, "")
-    return loaded
+def misfit(place: str, complaint: str) -> BadValueError:
+    """A mistake at a place such as `.clips['walk'].frames[2]`."""
+    return MisfitError(complaint).inside(place)
+
+
+def refusal(path: Path, error: BadValueError) -> LoadError:
+    where = locate(path, error.path)
+    error.path = error.path.removeprefix(".") or "the file"
+    return LoadError(error.explain(f"{where}: "))
 
 
 class Decoder:
@@ -60,16 +71,15 @@ class Decoder:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def decode(self, raw: Any, annotation: Any, place: str) -> Any:
-        """`raw` as that type. `place` is where it stands in the file, such as "nodes[2]"."""
+    def decode(self, raw: Any, annotation: Any, place: str = "") -> Any:
+        """`raw` as that type. `place` is where it stands in the file, such as `.nodes[2]`."""
         try:
             built = self.build(raw, annotation)
             return built if is_record(annotation) else checker(annotation)(built)
         except BadValueError as error:
-            error.path = (place + error.path).lstrip(".") or "the file"
-            raise LoadError(error.explain(f"{self.path}: ")) from None
+            raise refusal(self.path, error.inside(place)) from None
         except RecursionError:
-            raise LoadError(f"{self.path}: {place or 'the file'} nests too deep to read.") from None
+            raise refusal(self.path, misfit(place, "nests too deep to read.")) from None
 
     def build(self, raw: Any, annotation: Any) -> Any:
         """Give `raw` the shape of its type. The record that holds it checks the rest."""

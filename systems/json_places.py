@@ -1,4 +1,4 @@
-"""Reads a JSON file that people write by hand, and gives each mistake its line and column."""
+"""Finds the line and column of a place in a JSON file."""
 
 import ast
 import contextlib
@@ -6,43 +6,25 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
 
-from ecs_keep.components.checks import BadValueError
-from ecs_keep.components.errors import LoadError
 from ecs_keep.systems.assets import read_text
-from ecs_keep.systems.json_files import Decoder, MisfitError, read_json
-
-T = TypeVar("T")
 
 _STEP = re.compile(r"""\.(\w+)|\[(\d+|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\]""")
 _GAP = re.compile(r"[\s,:]*")
 
 
-@contextlib.contextmanager
-def json_file(path: Path, cls: type[T]) -> Iterator[T]:
-    """The file as a Struct. A `misfit` raised in the block is told like a mistake in reading."""
-    try:
-        yield Decoder(path).build(read_json(path), cls)
-    except BadValueError as error:
-        where = locate(path, error.path)
-        error.path = error.path.removeprefix(".") or "the file"
-        raise LoadError(error.explain(f"{where}: ")) from None
-
-
-def misfit(place: str, complaint: str) -> BadValueError:
-    """A mistake at a place such as `.clips['walk'].frames[2]`."""
-    return MisfitError(complaint).inside(place)
-
-
 def locate(path: Path, place: str) -> str:
-    """`file:line:column` for a place in a valid JSON file."""
+    """`file:line:column` for a place, such as `.clips['walk'].frames[2]`, in a valid file."""
     text = read_text(path)
     at = _past_gap(text, 0)
     # Where Python's reader gives up, the place found so far is near enough.
     with contextlib.suppress(KeyError, ValueError, RecursionError):
         for field, key in _STEP.findall(place):
             at = dict(_members(text, at))[field or ast.literal_eval(key)]
+    return at_character(path, text, at)
+
+
+def at_character(path: Path, text: str, at: int) -> str:
     line, column = text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at)
     return f"{path}:{line}:{column}"
 

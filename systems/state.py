@@ -78,6 +78,5 @@ class State:
 
 
 def state_of(node: Node) -> State:
-    """The state of a verb's node, which has to be alive."""
-    node._live_row()
+    """The state of a verb's node. A dead node has one too, for its script's last orders."""
     return node._store.world._state

@@ -20,7 +20,7 @@ from ecs_keep.profiler.trace_file import trace_file
 from ecs_keep.profiler.tracer import Inside, Tracer
 from ecs_keep.scenes import Scene, find_scene
 from ecs_keep.systems.assets import write_whole
-from ecs_keep.systems.json_places import json_file
+from ecs_keep.systems.json_files import json_file
 from ecs_keep.world import World
 
 WHOLE_STEP = "whole step"

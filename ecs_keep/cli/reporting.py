@@ -3,29 +3,21 @@
 import argparse
 import os
 import sys
-import sysconfig
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
 
 from ecs_keep.components.errors import CompileError, KeepError, ScriptError
+from ecs_keep.game_code import is_game_frame
 
 
 def explain(error: KeepError) -> str:
     """The message, led by the line of the user's Python that caused it, if there is one."""
     if isinstance(error, CompileError | ScriptError):
         return str(error)
-    line = ""
-    for frame, number in traceback.walk_tb(error.__traceback__):
-        file = frame.f_code.co_filename
-        is_ours = frame.f_globals.get("__name__", "").startswith("ecs_keep")
-        if file.endswith(".py") and not is_ours and not _is_installed(Path(file)):
-            line = f"{file}:{number}: "
-    return f"{line}{error}"
-
-
-def _is_installed(file: Path) -> bool:
-    return any(file.is_relative_to(sysconfig.get_path(name)) for name in ("stdlib", "purelib"))
+    frames = traceback.walk_tb(error.__traceback__)
+    places = [f"{frame.f_code.co_filename}:{line}: " for frame, line in frames if is_game_frame(frame)]
+    return "".join([*places[-1:], str(error)])
 
 
 def with_progress(steps: int, description: str) -> Iterable[int]:

@@ -4,9 +4,9 @@ import enum
 from pathlib import Path
 from typing import Any, get_args
 
-from ecs_keep.components.checks import fields_of
+from ecs_keep.components.checks import BadValueError, fields_of
 from ecs_keep.components.component import Component
-from ecs_keep.components.errors import KeepError, LoadError, did_you_mean, suggest
+from ecs_keep.components.errors import KeepError, did_you_mean, suggest
 from ecs_keep.components.transform import Transform
 from ecs_keep.saves.decoding import WorldDecoder
 from ecs_keep.saves.format import BUILT_IN, PYTHON_PREFIX, ScriptEntry, WorldFile, layout_of
@@ -77,8 +77,8 @@ def _still_fits(decoder: WorldDecoder, cls: type, field: str, raw: Any) -> bool:
     if not _holds_enum(annotation):
         return True
     try:
-        decoder.decode(raw, annotation, field)
-    except LoadError:
+        decoder.build(raw, annotation)
+    except BadValueError:
         return False
     return True
 

@@ -36,7 +36,7 @@ class Recording(msgspec.Struct, kw_only=True):
 def read_recording(path: Path) -> Recording:
     raw = read_json(path)
     refuse_newer(path, raw, VERSION)
-    recording: Recording = Decoder(path).decode(raw, Recording, "")
+    recording: Recording = Decoder(path).decode(raw, Recording)
     if recording.steps not in dict(recording.hashes):
         raise LoadError(f"{path}: hashes has none for the last step, {recording.steps}.")
     return recording

@@ -15,7 +15,7 @@ from ecs_keep.components.transform import Transform
 from ecs_keep.saves.catalogue import Catalogue
 from ecs_keep.saves.decoding import WorldDecoder
 from ecs_keep.saves.format import VERSION, NodeEntry, WorldFile, refuse_newer
-from ecs_keep.systems.json_files import Decoder, read_json
+from ecs_keep.systems.json_files import Decoder, misfit, read_json, refusal
 from ecs_keep.systems.part import SavedPart
 from ecs_keep.systems.state import State
 from ecs_keep.world import World
@@ -24,7 +24,7 @@ from ecs_keep.world import World
 def restore(world: World, path: Path) -> None:
     raw = read_json(path)
     refuse_newer(path, raw, VERSION)
-    file: WorldFile = Decoder(path).decode(raw, WorldFile, "")
+    file: WorldFile = Decoder(path).decode(raw, WorldFile)
     del raw
     state = world._state
     assets = _assets_folder(state, path, file)
@@ -61,14 +61,14 @@ class _Loader:
         decoder = WorldDecoder(self._path, state.store)
         nodes = self._make_nodes(state)
         for index, node in nodes.items():
-            entry, place = self._file.nodes[index], f"nodes[{index}]"
+            entry, place = self._file.nodes[index], f".nodes[{index}]"
             if entry.parent is not None:
                 parent = decoder.decode(entry.parent, Node, f"{place}.parent")
                 with self._at(f"{place}.parent"):
                     node.parent = parent
             node.visible = entry.visible
         for index, node in nodes.items():
-            self._add_components(decoder, node, self._file.nodes[index], f"nodes[{index}]")
+            self._add_components(decoder, node, self._file.nodes[index], f".nodes[{index}]")
         self._restore_systems(state, decoder)
 
     @contextmanager
@@ -76,7 +76,10 @@ class _Loader:
         try:
             yield
         except KeepError as error:
-            raise LoadError(f"{self._path}: {place}: {error}") from None
+            raise self._refusal(place, f"is refused: {error}") from None
+
+    def _refusal(self, place: str, complaint: str) -> LoadError:
+        return refusal(self._path, misfit(place, complaint))
 
     def _set_clock(self, state: State) -> None:
         file = self._file
@@ -91,7 +94,7 @@ class _Loader:
                 words = struct.unpack(">625I", bytes.fromhex(file.random.words))
                 state.random.setstate((state.random.VERSION, words, file.random.spare_gauss))
             except (ValueError, struct.error):
-                raise LoadError(f"{self._path}: random.words is damaged. Remove it.") from None
+                raise self._refusal(".random.words", "is damaged. Remove `random`.") from None
 
     def _make_nodes(self, state: State) -> dict[int, Node]:
         """Bare nodes in spawn order, each under its index in the file."""
@@ -120,10 +123,8 @@ class _Loader:
         taken: dict[int, int] = {}
         for index, entry in enumerate(self._file.nodes):
             if entry.id is not None and taken.setdefault(entry.id, index) != index:
-                raise LoadError(
-                    f"{self._path}: nodes[{index}].id: nodes[{taken[entry.id]}] has id {entry.id} "
-                    "already. Give it another, or leave it out."
-                )
+                complaint = f"is that of nodes[{taken[entry.id]}] too. Change it, or leave it out."
+                raise self._refusal(f".nodes[{index}].id", complaint)
         free = 1
         for index, entry in enumerate(self._file.nodes):
             free = max(free, entry.id or 0)
@@ -136,8 +137,8 @@ class _Loader:
     ) -> None:
         order = {key: rank for rank, key in enumerate(entry.script_order)}
         for key in sorted(entry.components, key=lambda key: order.get(key, -1)):
-            here = f"{place}.components.{key}"
-            with self._at(f"{place}.components"):
+            here = f"{place}.components[{key!r}]"
+            with self._at(here):
                 cls = self._catalogue.find(key)
             if cls is not None:
                 fields: Any = self._catalogue.carry_over(decoder, key, entry.components[key])
@@ -149,8 +150,8 @@ class _Loader:
         for name, raw in sorted(self._file.systems.items()):
             if name not in SavedPart.by_name:
                 hint = suggest(name, SavedPart.by_name)
-                raise LoadError(f'{self._path}: systems has no field "{name}".{hint}')
+                raise self._refusal(".systems", f'has no field "{name}".{hint}')
             cls, data_type = SavedPart.by_name[name]
-            data = decoder.decode(raw, data_type, f"systems.{name}")
-            with self._at(f"systems.{name}"):
+            data = decoder.decode(raw, data_type, f".systems.{name}")
+            with self._at(f".systems.{name}"):
                 state.part(cls).restore(data)

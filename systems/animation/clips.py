@@ -25,7 +25,7 @@ from ecs_keep.systems.art_files import (
     read_atlas,
 )
 from ecs_keep.systems.assets import Assets, read_picture
-from ecs_keep.systems.json_places import json_file, misfit
+from ecs_keep.systems.json_files import json_file, misfit
 
 FASTEST = 1e6
 """In frames a second. Its inverse is the slowest."""

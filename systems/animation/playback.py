@@ -1,10 +1,10 @@
 """The `animation` system. Clocks run in columns, and Python sees a sprite when its frame is up."""
 
-import bisect
 import functools
 import itertools
 import math
-from typing import NamedTuple
+from bisect import bisect_right
+from typing import TypeAlias
 
 import numpy as np
 
@@ -16,17 +16,14 @@ from ecs_keep.systems.animation.clips import animations_of
 from ecs_keep.systems.part import Part
 from ecs_keep.systems.state import EPSILON, State
 
-
-class Timeline(NamedTuple):
-    starts: tuple[float, ...]
-    """When each frame starts, and then when the clip ends."""
-    loop: bool
+Timeline: TypeAlias = tuple[tuple[float, ...], bool]
+"""When each frame starts and then when the clip ends; and whether it loops."""
 
 
 @functools.lru_cache(maxsize=1024)
 def _timeline(clip: Clip) -> Timeline:
     durations = (frame.duration for frame in clip.frames)
-    return Timeline(tuple(itertools.accumulate(durations, initial=0.0)), clip.loop)
+    return tuple(itertools.accumulate(durations, initial=0.0)), clip.loop
 
 
 class Playback(Part):
@@ -49,9 +46,7 @@ class Playback(Part):
         elapsed += table["rate"] * dt
         if fade_left.any():
             fade_left[:] = np.where(fade_left - dt > EPSILON, fade_left - dt, 0.0)
-        rows = np.flatnonzero(elapsed >= table["due"])
-        for row in rows[np.argsort(table["entity"][rows])].tolist():
-            self._next_frame(row)
+        self._move_on(np.flatnonzero(elapsed >= table["due"]).tolist())
 
     def _cue(self, sprite: AnimatedSprite) -> None:
         """Take up whatever was assigned to a sprite."""
@@ -76,23 +71,31 @@ class Playback(Part):
             cells["rate"][row] = sprite.speed
             cells["due"][row] = starts[frame + 1] - starts[frame] - EPSILON
 
-    def _next_frame(self, row: int) -> None:
+    def _move_on(self, rows: list[int]) -> None:
+        """Find the frame that each of these sprites has reached, however far on it is."""
         cells = self._table.cells
-        starts, loop = cells["timeline"][row]
-        time = starts[cells["frame"][row]] + cells["elapsed"][row] + EPSILON
-        if time >= starts[-1]:
-            if not loop:
-                self._end(row, len(starts) - 2)
-                return
-            time %= starts[-1]
-        frame = cells["frame"][row] = bisect.bisect_right(starts, time) - 1
-        into_frame = time - starts[frame]
-        cells["elapsed"][row] = into_frame - EPSILON if into_frame > 2 * EPSILON else 0.0
-        cells["due"][row] = starts[frame + 1] - starts[frame] - EPSILON
+        timelines, frames = cells["timeline"], cells["frame"]
+        elapsed, due, ended = cells["elapsed"], cells["due"], []
+        for row in rows:
+            starts, loop = timelines[row]
+            time = starts[frames[row]] + elapsed[row] + EPSILON
+            if time >= starts[-1]:
+                if not loop:
+                    ended.append(row)
+                    continue
+                time %= starts[-1]
+            following = bisect_right(starts, time)
+            start = starts[following - 1]
+            frames[row] = following - 1
+            elapsed[row] = time - start - EPSILON if time - start > 2 * EPSILON else 0.0
+            due[row] = starts[following] - start - EPSILON
+        for row in sorted(ended, key=cells["entity"].__getitem__):
+            self._end(row)
 
-    def _end(self, row: int, last_frame: int) -> None:
+    def _end(self, row: int) -> None:
         cells, node = self._table.cells, self._table.nodes[row]
         assert node is not None
+        last_frame = len(cells["timeline"][row][0]) - 2
         cells["frame"][row], cells["elapsed"][row], cells["ended"][row] = last_frame, 0.0, True
         cells["rate"][row], cells["due"][row] = 0.0, math.inf
         self.state.signals.send(node, "animation:ended", sender=node)

@@ -129,7 +129,7 @@ def test_a_removed_component_keeps_its_values_and_can_move_on(world):
 @dataclasses.dataclass
 class Hunger:
     prey: Node | None = None
-    den: Vec2 = Vec2()
+    den: Vec2 = (0, 0)
     meals: list[Vec2] = dataclasses.field(default_factory=list)
 
 

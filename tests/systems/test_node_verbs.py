@@ -63,5 +63,5 @@ def test_a_missing_sound_is_an_error_even_when_silent(tmp_path):
     (tmp_path / "bell.wav").touch()
     node = World(assets=tmp_path).spawn("n")
     verbs.play_sound(node, "bell.wav")
-    with pytest.raises(LoadError, match='Did you mean "bell.wav"'):
+    with pytest.raises(LoadError, match=r'Did you mean "bell\.wav"'):
         verbs.play_sound(node, "bel.wav")

@@ -1,0 +1,81 @@
+"""Runs the manual. A page's blocks run in order, in one namespace and an empty folder."""
+
+import re
+import shlex
+import sys
+import types
+from pathlib import Path
+
+import pytest
+
+import ecs_keep
+from ecs_keep.cli import main
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+FILE_NAME = re.compile(r"(?:#|//) file: (.+)\n")
+
+
+def run_commands(text):
+    """Those of a `sh` block that need no window."""
+    for line in text.splitlines():
+        program, *words = shlex.split(line, comments=True) or [""]
+        if program == "ecs-keep" and ("--headless" in words or words[:1] in (["check"], ["new"])):
+            assert main(words) == 0, line
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if "```" in page.read_text("utf-8")], ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path, monkeypatch, request):
+    text, module = page.read_text("utf-8"), types.ModuleType("manual")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(sys.modules, "manual", module)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setattr(ecs_keep, "play", play_headless)
+    for block in BLOCK.finditer(text):
+        language, code = block.groups()
+        if "screenshot(" in code:
+            request.getfixturevalue("opengl")
+        if named := FILE_NAME.match(code):
+            file = tmp_path / named[1]
+            file.parent.mkdir(exist_ok=True)
+            file.write_text(code[named.end() :], "utf-8")
+            monkeypatch.delitem(sys.modules, file.stem, raising=False)
+        elif language == "python":
+            padding = "\n" * text.count("\n", 0, block.start(2))
+            exec(compile(padding + code, page, "exec"), vars(module))
+        elif language == "rgs":
+            ecs_keep.World().compile_script(code, page.name)
+        elif language == "sh":
+            run_commands(code)
+    for name, test in list(vars(module).items()):
+        if name.startswith("test_"):
+            test()
+
+
+def play_headless(scene, size=None):
+    world = scene if isinstance(scene, ecs_keep.World) else ecs_keep.World()
+    if world is not scene:
+        scene(world)
+    assert world.problems() == []
+    world.step(300)
+
+
+def anchors(page):
+    titles = re.findall(r"^#+ (.+)$", BLOCK.sub("", page.read_text("utf-8")), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", title).lower().replace(" ", "-") for title in titles}
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", BLOCK.sub("", page.read_text("utf-8"))):
+            file, _, anchor = link.partition("#")
+            target = page.parent / file if file else page
+            assert target.exists(), f"{page.name} links to {link}"
+            assert not anchor or anchor in anchors(target), f"{page.name} links to {link}"
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
