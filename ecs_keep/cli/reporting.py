@@ -16,7 +16,9 @@ def explain(error: KeepError) -> str:
     if isinstance(error, CompileError | ScriptError):
         return str(error)
     frames = traceback.walk_tb(error.__traceback__)
-    places = [f"{frame.f_code.co_filename}:{line}: " for frame, line in frames if is_game_frame(frame)]
+    places = [
+        f"{frame.f_code.co_filename}:{line}: " for frame, line in frames if is_game_frame(frame)
+    ]
     return "".join([*places[-1:], str(error)])
 
 

@@ -6,7 +6,7 @@ from ecs_keep.components.navigation import NavLink
 from ecs_keep.systems.agents.kernels import queueing
 from ecs_keep.systems.agents.records import UNREACHABLE, Indexes
 from ecs_keep.systems.agents.walks import Walks, groups
-from ecs_keep.systems.navigation import Changes, SceneMap, Plans, maps_of
+from ecs_keep.systems.navigation import Changes, Plans, SceneMap, maps_of
 
 BUDGET = 250_000
 """The work that planning may do in one step. A unit is about that of looking at one cell."""

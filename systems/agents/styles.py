@@ -6,7 +6,7 @@ import numpy as np
 
 from ecs_keep.components.node import Node
 from ecs_keep.systems.agents.records import Records
-from ecs_keep.systems.navigation import SceneMap, Options, maps_of
+from ecs_keep.systems.navigation import Options, SceneMap, maps_of
 from ecs_keep.systems.state import State
 
 

@@ -7,7 +7,7 @@ from ecs_keep.components.vec2 import Pair, Vec2
 from ecs_keep.systems.agents.records import STOPPED
 from ecs_keep.systems.agents.styles import Style, style_fields
 from ecs_keep.systems.agents.walks import Walks, mover_of
-from ecs_keep.systems.navigation import SceneMap, Options, maps_of
+from ecs_keep.systems.navigation import Options, SceneMap, maps_of
 from ecs_keep.systems.state import state_of
 from ecs_keep.systems.verb import verb
 

@@ -79,6 +79,8 @@ def measure(options):
             ("10,000 LDtk entities", "1,000", ldtk_objects, (10_000, 1_000), 10),
         ]:
             loads = [functools.partial(loaded, write(folder, size)) for size in sizes]
-            yield Result(f"Loading {work}", against, *race(*loads, rounds=3), at_most=growth * SLACK)
+            yield Result(
+                f"Loading {work}", against, *race(*loads, rounds=3), at_most=growth * SLACK
+            )
         large, small = race(*(frames(folder / f"cells{side}.tmx") for side in (1024, 128)))
         yield Result("A frame of the large map", "128 by 128", large / 5, small / 5, at_most=SLACK)

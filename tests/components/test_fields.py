@@ -153,7 +153,7 @@ def test_a_users_component_is_checked_and_keeps_its_own_list(world):
 
 def test_vec2_is_a_value_with_arithmetic():
     v = Vec2(3, 4)
-    assert (v + (1, 1), (1, 1) + v, v - (1, 1), (0, 0) - v) == ((4, 5), (4, 5), (2, 3), -v)  # noqa: RUF005
+    assert (v + (1, 1), (1, 1) + v, v - (1, 1), (0, 0) - v) == ((4, 5), (4, 5), (2, 3), -v)
     assert (v * 2, 2 * v, v / 2) == ((6, 8), (6, 8), (1.5, 2))
     assert (v.length(), v.dot((1, 2)), v.distance_to((3, 0))) == (5, 11, 4)
     assert (v.normalized(), Vec2().normalized(), v.lerp((5, 4), 0.5)) == (

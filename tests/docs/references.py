@@ -25,7 +25,9 @@ def prose(thing):
 
 def table(header, rows):
     lines = [header, ["---"] * len(header), *rows]
-    return "\n".join("| " + " | ".join(c.replace("|", "\\|") for c in line) + " |" for line in lines)
+    return "\n".join(
+        "| " + " | ".join(c.replace("|", "\\|") for c in line) + " |" for line in lines
+    )
 
 
 def type_name(annotation):
@@ -50,7 +52,11 @@ def value_text(value):
 
 def field_row(field):
     meta = field.meta
-    limits = [f"{sign} {at:g}" for sign, at in ((">", meta.gt), ("≥", meta.ge), ("≤", meta.le)) if at is not None]
+    limits = [
+        f"{sign} {at:g}"
+        for sign, at in ((">", meta.gt), ("≥", meta.ge), ("≤", meta.le))
+        if at is not None
+    ]
     return [
         f"*`{field.name}`*" if field.readonly else f"`{field.name}`",
         f"`{type_name(field.type)}`",
@@ -69,7 +75,9 @@ def signature(name, function, *, typed=False):
         whole = whole.replace(return_annotation=whole.empty)
     text = re.sub(r"<(\w+\.\w+): \d+>", r"\1", str(whole.replace(parameters=parameters)))
     text = re.sub(r"(: |-> )'([^']+)'", r"\1\2", text).replace("Ellipsis", "...")
-    return name + re.sub(r"\b(?:[a-z_]\w*\.)+(?=[A-Z])", "", text).replace("Sequence[float]", "Pair")
+    return name + re.sub(r"\b(?:[a-z_]\w*\.)+(?=[A-Z])", "", text).replace(
+        "Sequence[float]", "Pair"
+    )
 
 
 def members(cls):
@@ -118,7 +126,9 @@ def components_page():
 def verbs_page():
     def row(name):
         function = getattr(verbs, name)
-        kind = "Python only" if name not in VERBS else "order" if VERBS[name].is_order else "question"
+        kind = (
+            "Python only" if name not in VERBS else "order" if VERBS[name].is_order else "question"
+        )
         text = signature(name, function, typed=True).replace(" -> None", "")
         return [f"`{re.sub(r'[(]node: Node(, )?', '(', text)}`", kind, prose(function)]
 
@@ -144,7 +154,10 @@ def api_page():
         "The public API is this page, [the components](components.md), [the verbs](verbs.md), the "
         "language and the command line. Programs written against it keep working in later "
         "releases. Every other module, and every name that starts with `_`, may change.",
-        table(["Function", "Meaning"], [[f"`{signature(f.__name__, f)}`", prose(f)] for f in functions]),
+        table(
+            ["Function", "Meaning"],
+            [[f"`{signature(f.__name__, f)}`", prose(f)] for f in functions],
+        ),
         table(["Error", "Meaning"], [[f"`{error.__name__}`", prose(error)] for error in errors]),
     ]
     for cls in [*first, *(each for each in exported if each not in (*first, *functions, *errors))]:

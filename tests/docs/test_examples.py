@@ -25,7 +25,9 @@ def run_commands(text):
             assert main(words) == 0, line
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if "```" in page.read_text("utf-8")], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```" in page.read_text("utf-8")], ids=lambda page: page.name
+)
 def test_the_examples_run(page, tmp_path, monkeypatch, request):
     text, module = page.read_text("utf-8"), types.ModuleType("manual")
     monkeypatch.chdir(tmp_path)
@@ -69,7 +71,9 @@ def anchors(page):
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", BLOCK.sub("", page.read_text("utf-8"))):
+        for link in re.findall(
+            r"\]\((?!https?:)([^)\s]+)\)", BLOCK.sub("", page.read_text("utf-8"))
+        ):
             file, _, anchor = link.partition("#")
             target = page.parent / file if file else page
             assert target.exists(), f"{page.name} links to {link}"

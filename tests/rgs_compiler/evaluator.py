@@ -154,7 +154,9 @@ class Author:
         self.result, self.may_wait = None, True
         self.hook = self.block(3, length=8)
         members.append(f"fn on_create() {self.hook.text}")
-        self.text = "\n".join(["enum Tide { Low, Rising, High }", "component Probe {", *members, "}"])
+        self.text = "\n".join(
+            ["enum Tide { Low, Rising, High }", "component Probe {", *members, "}"]
+        )
 
     def literal(self, kind):
         pick = self.chance.choice
@@ -248,7 +250,9 @@ class Author:
         name, kind = self.chance.choice(("a", "b", "c", "d", "field0")), self.chance.choice(TYPES)
         value = self.expression(kind)
         key = self.declare(name, kind)
-        return then(f"let {name} = {value.text};", [value], lambda held, new: held.update({key: new}))
+        return then(
+            f"let {name} = {value.text};", [value], lambda held, new: held.update({key: new})
+        )
 
     def assign(self):
         name, (kind, key) = self.chance.choice(list(self.scope.items()))

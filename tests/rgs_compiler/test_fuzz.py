@@ -81,7 +81,15 @@ def expression(chance, depth=3):
 
 
 def ill_typed(chance):
-    forms = ("let v = @; print(v);", "print(@);", "@;", "at.x += @;", "n = @;", "if @ { }", "@ = @;")
+    forms = (
+        "let v = @; print(v);",
+        "print(@);",
+        "@;",
+        "at.x += @;",
+        "n = @;",
+        "if @ { }",
+        "@ = @;",
+    )
     forms += ("for k in @ { print(k); }", "for k in (@)..(@) { break; }", "return @;")
     forms += ("match @ { @ => { } _ => { } }", "let v: [Tide] = @; await wait(0); print(v);")
     body = re.sub("@", lambda _: expression(chance, chance.randint(0, 3)), chance.choice(forms))
@@ -113,7 +121,10 @@ MAKERS = {
     "mutated": (lambda chance: mutated(chance, SOUND), 120),
     "mutated mistakes": (lambda chance: mutated(chance, chance.choice(WRONG)), 250),
     "ill typed": (ill_typed, 300),
-    "soup": (lambda chance: chance.choice(("%s", "fn f() { %s }", "component A { %s }")) % soup(chance), 300),
+    "soup": (
+        lambda chance: chance.choice(("%s", "fn f() { %s }", "component A { %s }")) % soup(chance),
+        300,
+    ),
 }
 
 
