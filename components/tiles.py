@@ -95,8 +95,8 @@ class TileMap(Component):
         """A map with the layers `floor` and `walls`, a character to a tile.
 
         The characters in `solid` are walls, and a space is no tile. Blank first and last lines are
-        dropped. `regions` gives a character's atlas
-        region in `texture`. Tile 0 is the floor, 1 the wall, and `regions` follow in order.
+        dropped. `regions` gives a character's atlas region in `texture`. Tile 0 is the floor, 1
+        the wall, and `regions` follow in order.
         """
         lines = _lines(as_text(text, "TileMap.from_text: the text"))
         width = max(map(len, lines), default=0)

@@ -2,8 +2,22 @@
 
 import functools
 import sysconfig
+import traceback
 from pathlib import Path
 from types import FrameType
+
+from ecs_keep.components.errors import CompileError, KeepError, ScriptError
+
+
+def explain(error: KeepError) -> str:
+    """The message, led by the line of the user's Python that caused it, if there is one."""
+    if isinstance(error, CompileError | ScriptError):
+        return str(error)
+    frames = traceback.walk_tb(error.__traceback__)
+    places = [
+        f"{frame.f_code.co_filename}:{line}: " for frame, line in frames if is_game_frame(frame)
+    ]
+    return "".join([*places[-1:], str(error)])
 
 
 def is_game_frame(frame: FrameType) -> bool:

@@ -27,11 +27,12 @@ def make_system(
     if not isinstance(system, esper.Processor) and not callable(system):
         raise KeepError(f"A system is a def f(world) or an esper.Processor, not {system!r}.")
 
-    def run() -> object:
+    def run() -> None:
         with world._store.esper:
-            return (
-                system.process(world.dt) if isinstance(system, esper.Processor) else system(world)
-            )
+            if isinstance(system, esper.Processor):
+                system.process(world.dt)
+            else:
+                system(world)
 
     if name is None:
         own = getattr(system, "__name__", type(system).__name__)

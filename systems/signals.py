@@ -63,7 +63,8 @@ class Signals(SavedPart[SignalsInFlight], saved_as="signals", data=SignalsInFlig
             now = self.state.step_number
             steps = sorted(step for step in self._later if step <= now)
             due = [signal for step in steps for signal in self._later.pop(step)] + due
-        self.heard = heard = {}
+        heard: dict[Node, list[Signal]] = {}
+        self.heard = heard
         for signal in due:
             if signal.node._row >= 0:
                 heard.setdefault(signal.node, []).append(signal)

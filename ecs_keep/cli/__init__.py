@@ -5,8 +5,8 @@ import importlib
 import sys
 from collections.abc import Sequence
 
-from ecs_keep.cli.reporting import explain
 from ecs_keep.components.errors import KeepError
+from ecs_keep.game_code import explain
 
 _COMMANDS = {
     "list": "list the demos",
@@ -20,7 +20,7 @@ _COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+    words = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser(
         prog="ecs-keep", description="With no command, opens the gallery of demos."
     )

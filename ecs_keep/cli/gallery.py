@@ -30,9 +30,9 @@ def _run_headless(name: str) -> None:
     def stroll() -> None:
         if world.steps in _STROLL:
             for action in filter(None, _STROLL.values()):
-                (world.input.press if action == _STROLL[world.steps] else world.input.release)(
-                    action
-                )
+                world.input.release(action)
+            if direction := _STROLL[world.steps]:
+                world.input.press(direction)
 
     step_flat_out(world, DEFAULT_STEPS, name, after_step=stroll)
     print(f"{name}: {DEMOS[name].caption}\n{textwrap.indent(journey.summary(), '  ')}", flush=True)

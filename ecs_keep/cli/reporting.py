@@ -1,25 +1,12 @@
-"""What commands share in talking to a person: errors, progress and argument types."""
+"""What commands share in talking to a person: progress and argument types."""
 
 import argparse
 import os
 import sys
-import traceback
 from collections.abc import Iterable
 from pathlib import Path
 
-from ecs_keep.components.errors import CompileError, KeepError, ScriptError
-from ecs_keep.game_code import is_game_frame
-
-
-def explain(error: KeepError) -> str:
-    """The message, led by the line of the user's Python that caused it, if there is one."""
-    if isinstance(error, CompileError | ScriptError):
-        return str(error)
-    frames = traceback.walk_tb(error.__traceback__)
-    places = [
-        f"{frame.f_code.co_filename}:{line}: " for frame, line in frames if is_game_frame(frame)
-    ]
-    return "".join([*places[-1:], str(error)])
+from ecs_keep.components.errors import KeepError
 
 
 def with_progress(steps: int, description: str) -> Iterable[int]:

@@ -118,7 +118,7 @@ class _Description:
         return NodeEntry(
             id=node._entity,
             name=node._name,
-            parent=node._parent and node._parent._entity,
+            parent=node._parent._entity if node._parent else None,
             position=node.position,
             rotation=node.rotation,
             scale=node.scale,

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from ecs_keep.cli.reporting import explain
 from ecs_keep.components.errors import KeepError, LoadError, ScriptError
+from ecs_keep.game_code import explain
 from ecs_keep.scenes import Scene
 from ecs_keep.systems.agents import warm_up
 from ecs_keep.systems.state import EPSILON

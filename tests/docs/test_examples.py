@@ -1,7 +1,9 @@
 """Runs the manual. A page's blocks run in order, in one namespace and an empty folder."""
 
+import functools
 import re
 import shlex
+import subprocess
 import sys
 import types
 from pathlib import Path
@@ -10,11 +12,21 @@ import pytest
 
 import ecs_keep
 from ecs_keep.cli import main
+from ecs_keep.systems.verb import VERBS
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-FILE_NAME = re.compile(r"(?:#|//) file: (.+)\n")
+FILE_NAME = re.compile(r"(?:#|//) (file|add to|top of): (.+)\n")
+
+
+def write_file(file, how, text):
+    file.parent.mkdir(exist_ok=True)
+    if how == "add to":
+        text = f"{file.read_text('utf-8')}\n{text}"
+    elif how == "top of":
+        text += "\n" + file.read_text("utf-8").partition("\n\n")[2]
+    file.write_text(text, "utf-8")
 
 
 def run_commands(text):
@@ -23,6 +35,9 @@ def run_commands(text):
         program, *words = shlex.split(line, comments=True) or [""]
         if program == "ecs-keep" and ("--headless" in words or words[:1] in (["check"], ["new"])):
             assert main(words) == 0, line
+        elif program == "pytest":
+            run = subprocess.run([sys.executable, "-m", program, *words], capture_output=True)
+            assert run.returncode == 0, run.stdout.decode()
 
 
 @pytest.mark.parametrize(
@@ -35,14 +50,14 @@ def test_the_examples_run(page, tmp_path, monkeypatch, request):
     monkeypatch.setitem(sys.modules, "manual", module)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     monkeypatch.setattr(ecs_keep, "play", play_headless)
+    request.addfinalizer(functools.partial(forget_verbs, set(VERBS)))
     for block in BLOCK.finditer(text):
         language, code = block.groups()
         if "screenshot(" in code:
             request.getfixturevalue("opengl")
         if named := FILE_NAME.match(code):
-            file = tmp_path / named[1]
-            file.parent.mkdir(exist_ok=True)
-            file.write_text(code[named.end() :], "utf-8")
+            file = tmp_path / named[2]
+            write_file(file, named[1], code[named.end() :])
             monkeypatch.delitem(sys.modules, file.stem, raising=False)
         elif language == "python":
             padding = "\n" * text.count("\n", 0, block.start(2))
@@ -54,6 +69,11 @@ def test_the_examples_run(page, tmp_path, monkeypatch, request):
     for name, test in list(vars(module).items()):
         if name.startswith("test_"):
             test()
+
+
+def forget_verbs(built_in):
+    for name in VERBS.keys() - built_in:
+        del VERBS[name]
 
 
 def play_headless(scene, size=None):

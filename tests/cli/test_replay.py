@@ -1,0 +1,72 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.saves.sampler import FIXTURES
+
+FALLS_OVER = """
+def build(world):
+    script = world.compile_script("component A { n: i32, fn loop() { n += 1; print(1 / (70 - n)); } }")
+    world.spawn("a", script.A())
+"""
+
+
+def edited(file, **changes):
+    Path(file).write_text(json.dumps(json.loads(Path(file).read_text()) | changes))
+    return file
+
+
+@pytest.fixture
+def recording(command):
+    command("run", "companion", "--headless", "--steps", 200, "--seed", 4, "--record", "run.json")
+    return "run.json"
+
+
+def test_a_recording_replays(command, recording):
+    assert "matches for all 200 steps" in command("replay", recording, "--headless").out
+
+
+def test_a_changed_input_is_reported_at_the_first_check_after_it(command, recording):
+    tap = [[70, {"held": ["left"]}], [71, {}]]
+    status, _, err = command("replay", edited(recording, input=tap), "--headless")
+    assert status == 1 and "differs at step 120. It still matched at step 60." in err
+
+
+def test_python_runs_only_when_named_on_the_command_line(command):
+    Path("game.py").write_text("def build(world):\n    open('ran', 'w').close()")
+    command("run", "game.py", "--headless", "--steps", 5, "--record", "run.json")
+    Path("ran").unlink()
+    status, _, err = command("replay", "run.json", "--headless")
+    assert status == 1 and "--scene" in err and not Path("ran").exists()
+    assert command("replay", "run.json", "--headless", "--scene", "game.py").status == 0
+
+
+def test_a_run_that_ends_in_a_fault_is_recorded_up_to_it(command):
+    Path("game.py").write_text(FALLS_OVER)
+    fault = command("run", "game.py", "--headless", "--record", "run.json")
+    assert fault.status == 1 and "zero" in fault.err
+    assert command("replay", "run.json", "--headless", "--scene", "game.py").err == fault.err
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({"version": 2}, "Upgrade"),
+        ({"steps": 10**12}, "none for the last step"),
+        ({"sede": 1}, '"seed"'),
+        ({"input": [[1, {"held": "left"}]]}, "input[0][1].held"),
+        ({"seed": 5}, "scene has changed"),
+    ],
+)
+def test_a_broken_recording_is_named(command, recording, changes, expected):
+    status, _, err = command("replay", edited(recording, **changes), "--headless")
+    assert status == 1 and err.startswith("run.json") and expected in err, err
+
+
+def test_version_1_still_replays_from_another_folder(command):
+    """Its scene uses no function whose last digit could depend on the platform."""
+    shutil.copytree(FIXTURES, "moved")
+    outcome = command("replay", "moved/recording_version_1.json", "--headless")
+    assert "matches for all 150 steps" in outcome.out, outcome
