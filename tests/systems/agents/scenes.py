@@ -3,6 +3,8 @@
 import itertools
 import math
 
+import numpy as np
+
 from ecs_keep import Vec2
 from ecs_keep.components import NavAgent, NavLink, TileMap
 from ecs_keep.verbs import is_walking, walk_to
@@ -69,5 +71,16 @@ def length_of(points):
 
 def least_gap(nodes):
     """The least room between two agents' rims."""
-    discs = [(node.global_position, node[NavAgent].radius) for node in nodes]
-    return min(math.dist(p, q) - a - b for (p, a), (q, b) in itertools.combinations(discs, 2))
+    places = np.array([complex(*node.global_position) for node in nodes])
+    radii = np.array([node[NavAgent].radius for node in nodes])
+    gaps = abs(places - places[:, None]) - radii - radii[:, None]
+    np.fill_diagonal(gaps, math.inf)
+    return gaps.min()
+
+
+def tap(world, action, pointer=(0, 0)):
+    """Hold an action for one step."""
+    world.input.pointer = pointer
+    world.input.press(action)
+    world.step()
+    world.input.release(action)
