@@ -57,7 +57,7 @@ class Source:
     """The text of one script, which collects the mistakes found in it."""
 
     def __init__(self, text: str, file: str) -> None:
-        self.text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+        self.text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
         self.file = file
         self.mistakes: list[Diagnostic] = []
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", self.text))]

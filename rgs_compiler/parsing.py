@@ -5,32 +5,11 @@ from typing import Any
 
 import pyparsing as pp
 
-from ecs_keep.rgs_compiler import grammar, syntax
+from ecs_keep.rgs_compiler import grammar, habits, syntax
 from ecs_keep.rgs_compiler.diagnostics import Source, Span, near_name
 from ecs_keep.rgs_compiler.scanning import STRING, open_bracket
 
 _FOUND = re.compile(rf"{STRING}|\w+|::|=>|->|\.\.|[-+*/%=!<>]=|&&|\|\||\S")
-
-# Habits from other languages: a pattern for the code around the error, with @ at its place.
-HABITS = {
-    r"\(\s*(&?self\s*@|@&)": "leave out `self`: a component's functions see its fields by name",
-    r"\blet\s+mut\s+@": "leave out `mut`: every variable can be assigned",
-    r"\blet\s+\w+\s*(:[^=;]*)?@;": "a variable needs a first value, as in `let count = 0;`",
-    r"\bloop\s*@\{": "write `while true { }`",
-    r"\.\.@=": "a range stops below its end: write `a..b + 1`",
-    r"@::": "write an enum's value with a dot, as in `Mood.Keen`",
-    r"\b(if|while)\b[^{;]*@=": "compare with `==`",
-    r"@(and|or)\b|\bnot\s+@": "the logical operators are `&&`, `||` and `!`",
-    r"@[&|](?![&|])": "the logical operators are `&&` and `||`; add masks with `+`",
-    r"\belif\s+@": "write `else if`",
-    r"\bvar\s+@": "declare a variable with `let`",
-    r"\+@\+|--@;": "write `+= 1` or `-= 1`",
-    r"=\s*@(if|match)\b": "this is a statement, with no value: assign inside its branches",
-    r"@'": "a string takes double quotes",
-    r"@#(?!\[)": "a comment starts with `//`",
-    r"\.@[0-9]": "a number starts with a digit, as in `0.5`",
-    r"=>\s*@": "an arm's code goes in braces",
-}
 
 
 def parse_script(source: Source, code: str) -> list[syntax.Item]:
@@ -69,17 +48,16 @@ def _complaint(code: str, at: int, expected: str) -> tuple[Span, str, str]:
 
 
 def _hint(code: str, span: Span, expected: str) -> str:
-    around = code[max(0, span.start - 80) : span.start] + "@" + code[span.start : span.end + 2]
-    for habit, hint in HABITS.items():
-        if re.search(habit, around):
-            return hint
     word = code[span.start : span.end]
+    if hint := habits.MISPLACED.get((expected, word)) or habits.syntax_hint(code, span):
+        return hint
     if word in ("component", "const", "enum", "fn") and expected.endswith("or `}`"):
-        return "a `}` may be missing above"
+        where = "at the top level" + " or in a component" * (word == "fn")
+        return f"`{word}` belongs {where}; a `}}` may be missing above"
     if word in grammar.KEYWORDS and ("name" in expected or code.startswith(":", span.end)):
         return f"`{word}` is a keyword: choose another name"
     if expected == "`:`":
         return "give its type, as in `speed: f32`"
-    if (expected, word) == ("`;`", "}"):
-        return "every statement ends with `;`, and a function's value needs `return`"
+    if expected == "`{`" and word.isidentifier():
+        return "the body goes in braces, however short"
     return near_name(word, re.findall(r"`(\w+)`", expected))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ecs_keep.rgs_compiler import checked, primitives, syntax
+from ecs_keep.rgs_compiler import checked, habits, primitives, syntax
 from ecs_keep.rgs_compiler.checked import Constant, Expression
 from ecs_keep.rgs_compiler.checker.scope import Scope, unknown
 from ecs_keep.rgs_compiler.checker.values import Whole, choose, fits, fitted, operation, settled
@@ -22,7 +22,7 @@ def function_call(scope: Scope, call: syntax.Call, given: list[Expression]) -> E
     if name in primitives.VEC2_METHODS or name == "len":
         hint = f"it is a method: write `value.{name}(...)`"
     else:
-        hint = near_name(name, [*scope.functions, *primitives.FUNCTIONS])
+        hint = habits.NAMES.get(name) or near_name(name, [*scope.functions, *primitives.FUNCTIONS])
     return scope.mistake(call.name.span, f"unknown function `{name}`", hint)
 
 
@@ -54,10 +54,12 @@ def method_call(
         return _built_in(scope, span, name, offered[name], [receiver, *given], is_method=True)
     if receiver.type == I32 and name in primitives.methods(F32):
         hint = f"convert it first: `(value as f32).{name}(...)`"
+    elif receiver.type == NODE and f"{name}_of" in scope.functions:
+        hint = f"ask about another node with `{name}_of(...)`"
     elif name in scope.functions:
         hint = f"it is a function: write `{name}(...)`"
     else:
-        hint = near_name(name, offered)
+        hint = habits.NAMES.get(name) or near_name(name, offered)
     return scope.mistake(call.name.span, f"{receiver.type} has no method `{name}`", hint)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ecs_keep.rgs_compiler import checked, primitives, syntax
+from ecs_keep.rgs_compiler import checked, habits, primitives, syntax
 from ecs_keep.rgs_compiler.checked import Constant, Expression
 from ecs_keep.rgs_compiler.checker import calls
 from ecs_keep.rgs_compiler.checker.scope import Scope, unknown
@@ -62,10 +62,21 @@ def binary(scope: Scope, operator: syntax.Name, left: Expression, right: Express
     hint = ""
     if types == {I32, F32}:
         hint = "convert one side with `as f32` or `as i32`"
+        if any(_is_whole_variable(side) for side in (left, right)):
+            hint += "; `let x = 0;` makes an i32, and `let x = 0.0;` an f32"
+    elif types == {VEC2} and operator.text == "*":
+        hint = "for the dot product, write `a.dot(b)`"
+    elif left.type == BOOL and operator.text[0] in "<>":
+        hint = "comparisons do not chain: write `a < b && b < c`"
     elif STR in types and operator.text == "+":
         hint = "make a str of the other side with `text(...)`"
     message = f"`{operator.text}` does not work on {left.type} and {right.type}"
     return scope.mistake(operator.span, message, hint)
+
+
+def _is_whole_variable(value: Expression) -> bool:
+    is_variable = isinstance(value, checked.Read) and isinstance(value.place, checked.Variable)
+    return is_variable and value.type == I32
 
 
 def _each(scope: Scope, written: Sequence[syntax.Expression]) -> list[Expression]:
@@ -91,16 +102,19 @@ def _name(scope: Scope, name: syntax.Name) -> Expression:
 
 
 def _name_hint(scope: Scope, name: str) -> str:
-    if name == "self":
-        return "a field goes by its bare name, and this node is `this()`"
+    if name in ("position", "rotation"):
+        order = "move_to" if name == "position" else "set_rotation"
+        return f"read it with `{name}()`, and change it with `{order}(...)`"
     if name in scope.functions or name in primitives.FUNCTIONS:
         return f"to call the function, write `{name}(...)`"
-    if name in scope.types:
-        return f"`{name}` is a type, not a value"
     enums = {known.name: known.enum for known in scope.types.values() if known.enum}
     for enum_name, values in enums.items():
         if name in values.__members__:
             return f"did you mean `{enum_name}.{name}`?"
+    if name in habits.NAMES:
+        return habits.NAMES[name]
+    if name in scope.types:
+        return f"`{name}` is a type, not a value"
     return near_name(name, [*scope.values, *enums, "true", "false"])
 
 

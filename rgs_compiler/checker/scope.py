@@ -4,15 +4,9 @@ from collections import ChainMap
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
-from ecs_keep.rgs_compiler import checked, syntax
+from ecs_keep.rgs_compiler import checked, habits, syntax
 from ecs_keep.rgs_compiler.diagnostics import Source, Span, near_name
 from ecs_keep.rgs_compiler.types import BUILT_IN_TYPES, UNKNOWN, Signature, Type, list_of
-
-FOREIGN_TYPES = {
-    **dict.fromkeys(("float", "f64", "double", "number"), "f32"),
-    **dict.fromkeys(("int", "i64", "u8", "u32", "u64", "usize"), "i32"),
-    **dict.fromkeys(("String", "string"), "str"),
-}
 
 
 @dataclass(slots=True)
@@ -40,7 +34,9 @@ class Scope:
         if isinstance(name, syntax.ListType):
             return list_of(self.type_named(name.item))
         if name.text not in self.types:
-            hint = near_name(FOREIGN_TYPES.get(name.text, name.text), self.types)
+            hint = near_name(habits.TYPES.get(name.text, name.text), self.types)
+            if name.text in self.components:
+                hint = "a component is not a value: hold the `Node` that carries it"
             self.source.report(name.span, f"unknown type `{name.text}`", hint)
         return self.types.get(name.text, UNKNOWN)
 

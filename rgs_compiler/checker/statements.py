@@ -203,8 +203,8 @@ def _pattern(
         left.clear()
         return Constant(pattern.span, BOOL, True)
     value = check_as(scope, pattern, subject.type)
-    if value.type == UNKNOWN:
-        return value
+    if UNKNOWN in (value.type, subject.type):
+        return unknown(value.span)
     if not isinstance(value, Constant):
         return scope.mistake(value.span, "expected one of the enum's values, or `_`")
     if left.pop(getattr(value.value, "name", ""), None) is None:

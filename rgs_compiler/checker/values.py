@@ -152,6 +152,8 @@ def choose(
 
 
 def conversion_hint(found: Type, wanted: Type) -> str:
+    if found.name == wanted.name:
+        return f"this file's `{found}` hides another of that name: rename it"
     if {found, wanted} == {I32, F32}:
         return f"convert it with `as {wanted}`"
     if wanted == STR and found != NOTHING:
