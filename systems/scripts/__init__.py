@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ecs_keep.systems.scripts.classes import Origin, ScriptComponent, origin_of
+from ecs_keep.systems.scripts.classes import Origin, ScriptComponent, origin_of, within_range
 from ecs_keep.systems.scripts.library import HookTimer, Library
 from ecs_keep.systems.scripts.needs import problems
 from ecs_keep.systems.scripts.runner import Runner
@@ -23,6 +23,7 @@ __all__ = [
     "scripted_count",
     "scripts",
     "time_hooks",
+    "within_range",
 ]
 
 
@@ -46,6 +47,7 @@ def reload_scripts(state: State) -> None:
         for script in changed:
             library.install(script)
         runner.restore(progress)
+    runner.start_stopped()
 
 
 def add_script_function(state: State, function: Callable[..., Any]) -> None:

@@ -15,6 +15,7 @@ from ecs_keep.components.vec2 import Vec2
 from ecs_keep.rgs_compiler.checked import Field
 from ecs_keep.rgs_compiler.runtime import I32_MAX, I32_MIN
 from ecs_keep.rgs_compiler.types import BOOL, F32, I32, NODE, STR, VEC2, Type
+from ecs_keep.systems.json_files import INFINITIES
 
 _PYTHON_TYPES = {F32: float, I32: int, BOOL: bool, STR: str, VEC2: Vec2, NODE: Node | None}
 
@@ -94,17 +95,24 @@ def converted(old: ScriptComponent, successor: type) -> Any:
     for field in successor.__declared__:
         if old_types.get(field.name) == field.type.name:
             try:
-                write(new, field.name, _carried(getattr(old, field.name), field.type, field.range))
+                value = _carried(getattr(old, field.name), field.type)
             except KeyError:
                 continue  # Its enum has lost that value, so it starts afresh.
+            write(new, field.name, within_range(successor, field.name, value))
     return new
 
 
-def _carried(value: Any, kind: Type, ends: tuple[float, float] | None = None) -> Any:
+def within_range(cls: type, name: str, value: Any) -> Any:
+    """A number that an older version of a script held, brought into the field's `#[range]`."""
+    assert issubclass(cls, ScriptComponent)
+    ends = next(field.range for field in cls.__declared__ if field.name == name)
+    number = INFINITIES.get(value, value) if isinstance(value, str) else value
+    return min(max(number, ends[0]), ends[1]) if ends and type(number) in (int, float) else value
+
+
+def _carried(value: Any, kind: Type) -> Any:
     if kind.item and isinstance(value, tuple):
         return tuple(_carried(item, kind.item) for item in value)
     if kind.enum and isinstance(value, Enum):
         return kind.enum[value.name]
-    if ends and isinstance(value, int | float):
-        return min(max(value, ends[0]), ends[1])
     return value

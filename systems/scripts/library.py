@@ -12,12 +12,13 @@ from ecs_keep.rgs_compiler import Program, checked, compile_program
 from ecs_keep.rgs_compiler.generator.writer import Await, verb_name
 from ecs_keep.systems.assets import read_text
 from ecs_keep.systems.part import Part
+from ecs_keep.systems.scripts.census import Census
 from ecs_keep.systems.scripts.classes import Origin, ScriptComponent, component_class, converted
 from ecs_keep.systems.scripts.offers import Offer, built_in_offers, user_offer
-from ecs_keep.systems.scripts.shortcuts import Census, present_names
+from ecs_keep.systems.scripts.shortcuts import present_names
 from ecs_keep.systems.state import State
 
-# The verb and its arguments, of which the node is the first; then the component and the line that gave it.
+# The verb and its arguments, the node first; then the component and the line that gave it.
 Order: TypeAlias = tuple[Callable[..., object], tuple[Any, ...], ScriptComponent, int]
 HookTimer: TypeAlias = Callable[[str, float], object]
 

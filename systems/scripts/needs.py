@@ -1,8 +1,10 @@
-"""Finds scripts whose verbs need a component that their node lacks."""
+"""Finds scripts that need a component that their node lacks, or whose hooks are misnamed."""
 
 from collections.abc import Iterator
+from difflib import get_close_matches
 
-from ecs_keep.rgs_compiler import checked
+from ecs_keep.rgs_compiler import checked, habits
+from ecs_keep.rgs_compiler.checker.items import HOOKS
 from ecs_keep.systems.problem import Problem, problem
 from ecs_keep.systems.scripts.classes import ScriptComponent
 from ecs_keep.systems.scripts.library import Behaviour, Library
@@ -27,7 +29,11 @@ _NAMES_ITS_NEED = ("flag", "number", "set_flag", "set_number")
 def problems(state: State) -> Iterator[Problem]:
     library, store = state.part(Library), state.store
     for cls in [cls for cls in store.indexes if issubclass(cls, ScriptComponent)]:
-        needs = _needs(library.behaviours[cls]) if cls in library.behaviours else {}
+        if cls not in library.behaviours or not store.count(cls):
+            continue
+        needs = _needs(library.behaviours[cls])
+        for message in _misnamed_hooks(library.behaviours[cls]):
+            yield problem(next(iter(store.all(cls)))[0], message)
         for node, _ in store.all(cls):
             for needed, use in needs.items():
                 if not any(is_named(held, needed) for held in node._components):
@@ -49,3 +55,20 @@ def _needs(behaviour: Behaviour) -> dict[str, str]:
         if needed and needed not in needs:
             needs[needed] = f"{name} at {source.file}:{source.line_of(call.span)}"
     return needs
+
+
+def _misnamed_hooks(behaviour: Behaviour) -> Iterator[str]:
+    """Functions that nothing calls, and that look meant for a hook that the component lacks."""
+    source, functions = behaviour.program.source, behaviour.program.script.functions
+    called = {call.callee for function in functions for call in function.calls}
+    for function in functions:
+        owner, _, name = function.name.rpartition(".")
+        if function.is_hook or function in called or owner not in ("", behaviour.declared.name):
+            continue
+        name = name.lower().lstrip("_")
+        for hook in get_close_matches(habits.HOOKS.get(name, name), HOOKS, 1, cutoff=0.8):
+            if hook not in behaviour.hooks and (owner or not behaviour.hooks):
+                yield (
+                    f"{function.name} at {source.file}:{source.line_of(function.span)} never "
+                    f"runs, because it is not a hook. Make it `fn {hook}` in the component."
+                )

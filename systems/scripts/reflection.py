@@ -81,15 +81,24 @@ def is_named(cls: type, name: str) -> bool:
 def _find(node: Node, name: str, field: str, *, is_flag: bool) -> tuple[object, Slot]:
     node._live_row()
     as_text(name, "a component's name", node)
-    named = [cls for cls in node._components if is_named(cls, name)]
-    for cls in named:
-        if slot := _slots(cls, is_flag).get(field):
-            return node._components[cls], slot
-    if named:
+    as_text(field, "a field's name", node)
+    if found := _slot_among(tuple(node._components), name, field, is_flag):
+        return node._components[found[0]], found[1]
+    if named := [cls for cls in node._components if is_named(cls, name)]:
         hint = suggest(field, _slots(named[0], is_flag))
         raise KeepError(f"{node}: {_lacks(named[0], field, is_flag)}.{hint}")
     held = ", ".join(cls.__name__ for cls in node._components)
     raise KeepError(f"{node} has no {name}. Add one; it has {held}.")
+
+
+@lru_cache(maxsize=1024)
+def _slot_among(
+    held: tuple[type, ...], name: str, field: str, is_flag: bool
+) -> tuple[type, Slot] | None:
+    for cls in held:
+        if is_named(cls, name) and (slot := _slots(cls, is_flag).get(field)):
+            return cls, slot
+    return None
 
 
 @lru_cache(maxsize=1024)

@@ -67,6 +67,12 @@ class Runner(SavedPart[SavedActors], saved_as="scripts", data=SavedActors):
                     progress.load(actor, saved)
                     self._schedule(actor)
 
+    def start_stopped(self) -> None:
+        for actor in (actor for actors in self.by_node.values() for actor in actors):
+            if actor.stopped:
+                actor.stopped = False
+                self._schedule(actor)
+
     def _notice_changes(self) -> None:
         indexes = self.state.store.indexes
         while self._types_seen < len(indexes):

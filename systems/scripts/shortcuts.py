@@ -1,12 +1,9 @@
 """Quicker ways to the answers of the verbs that scripts ask most. The answers are the same."""
 
-from bisect import bisect_left, bisect_right
-from math import hypot, inf, isfinite
-from operator import itemgetter
+from math import isfinite
 from textwrap import indent
 from typing import Any
 
-from ecs_keep.components.index import spawn_order
 from ecs_keep.components.node import Node
 from ecs_keep.systems import nodes
 from ecs_keep.systems.state import State
@@ -40,15 +37,16 @@ x, y
 members = census[a]
 found = members.only
 if found is None or found is node:
-{indent(_HERE, "    ")}
-    found = members.nearest(node, x, y)
+    found = None
+    if members.nearest_by_row and node._parent is None:
+        found = members.nearest_by_row[node._row]
+    if found is None:
+{indent(_HERE, " " * 8)}
+        found = members.nearest(node, x, y)
 found
 """,
     "within": _HERE + "found = census[a].within(node, x, y, b)\nfound",
 }
-
-# In a group this small, looking at everyone is quicker than searching.
-FEW = 12
 
 
 def translate(node: Node, x: float, y: float) -> None:
@@ -75,81 +73,6 @@ def move_to(node: Node, x: float, y: float) -> None:
 
 # These are given a point as two floats, which saves making a Vec2 and checking it.
 ORDERS = {"translate": translate, "move_to": move_to}
-
-
-class Members:
-    """A group's shown members, and where they stand."""
-
-    def __init__(self, state: State, group: str) -> None:
-        cells = state.store.transforms.cells
-        xs, ys, shown = cells["position_x"], cells["position_y"], cells["shown"]
-        self._members: list[tuple[float, float, Node]] = [
-            (xs[row], ys[row], node) if node._parent is None else (*node.global_position, node)
-            for node in state.store.group(group)
-            if shown[row := node._row]
-        ]
-        self.only = self._members[0][2] if len(self._members) == 1 else None
-        self._by_x: list[tuple[float, float, Node]] = []
-        self._sorted_xs: list[float] = []
-        self._look_ups = 0
-
-    def nearest(self, node: Node, x: float, y: float) -> Node | None:
-        if len(self._members) > FEW and self._is_sorted():
-            return self._sweep(node, x, y)
-        found, least = None, inf
-        for other_x, other_y, other in self._members:
-            distance = hypot(other_x - x, other_y - y)
-            if (distance < least or found is None) and other is not node:
-                found, least = other, distance
-        return found
-
-    def within(self, node: Node, x: float, y: float, radius: float) -> tuple[Node, ...]:
-        members = self._members
-        if len(members) > FEW and self._is_sorted():
-            start = bisect_left(self._sorted_xs, -radius, key=lambda other_x: other_x - x)
-            end = bisect_right(self._sorted_xs, radius, key=lambda other_x: other_x - x)
-            members = self._by_x[start:end]
-        found = [
-            other
-            for other_x, other_y, other in members
-            if hypot(other_x - x, other_y - y) <= radius and other is not node
-        ]
-        return tuple(sorted(found, key=spawn_order))
-
-    def _is_sorted(self) -> bool:
-        """Sorting pays only when several ask, so the third to ask has it done."""
-        self._look_ups += 1
-        if self._look_ups == 3:
-            self._by_x = sorted(self._members, key=itemgetter(0))
-            self._sorted_xs = [member[0] for member in self._by_x]
-        return self._look_ups >= 3
-
-    def _sweep(self, node: Node, x: float, y: float) -> Node | None:
-        """Look right and then left, each until the gap in x alone is too far."""
-        by_x, middle = self._by_x, bisect_left(self._sorted_xs, x)
-        found, least = None, inf
-        for side in (range(middle, len(by_x)), range(middle - 1, -1, -1)):
-            for index in side:
-                other_x, other_y, other = by_x[index]
-                if abs(other_x - x) > least:
-                    break
-                distance = hypot(other_x - x, other_y - y)
-                if distance > least or other is node:
-                    continue
-                if distance < least or found is None or other._entity < found._entity:
-                    found, least = other, distance
-        return found
-
-
-class Census(dict[str, Members]):
-    """Each group as it was when first asked for. Nothing moves while hooks run."""
-
-    def __init__(self, state: State) -> None:
-        self._state = state
-
-    def __missing__(self, group: str) -> Members:
-        self[group] = Members(self._state, group)
-        return self[group]
 
 
 def present_names(state: State) -> dict[str, Any]:

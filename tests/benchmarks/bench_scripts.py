@@ -101,7 +101,8 @@ def compare(thieves):
     ours, theirs = scene(thieves, scripted=True), scene(thieves, scripted=False)
     times = race(lambda: ours.step(STEPS), lambda: theirs.step(STEPS), rounds=21)
     assert [node.position for node in ours.nodes] == [node.position for node in theirs.nodes]
-    work = f"A step of {GUARDS:,} guard scripts, watching {thieves} {'thief' if thieves == 1 else 'thieves'}"
+    watched = "1 thief" if thieves == 1 else f"{thieves} thieves"
+    work = f"A step of {GUARDS:,} guard scripts, watching {watched}"
     against = "a plain Python system with Vec2"
     return Result(work, against, *(time / STEPS for time in times), at_least=2)
 

@@ -148,3 +148,22 @@ def test_what_is_there_or_never_called_is_no_problem():
     )
     world.find("probe").add(Timer())
     assert world.problems() == []
+
+
+@pytest.mark.parametrize(
+    ("source", "hook"),
+    [
+        ("component Probe { fn on_craete() { } }", "on_create"),
+        ("component Probe { fn _ready() { } fn loop() { } }", "on_create"),
+        ("component Probe { fn update(dt: f32) { } }", "loop"),
+        ("component Probe { fn onSignal() { } }", "on_signal"),
+        ("component Probe { } fn loop() { }", "loop"),
+        ("component Probe { fn update() { } fn on_signal() { update(); } }", None),
+        ("component Probe { fn look() { } } component Other { fn update() { } }", None),
+    ],
+)
+def test_a_misnamed_hook_is_a_problem(source, hook):
+    world, _ = start(source)
+    told = [problem.message.partition(" at ")[2] for problem in world.problems()]
+    message = f"probe.rgs:1 never runs, because it is not a hook. Make it `fn {hook}` in"
+    assert told == ([f"{message} the component."] if hook else [])

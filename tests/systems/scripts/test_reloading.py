@@ -146,6 +146,16 @@ def test_a_stopped_component_starts_again(game, slip):
     assert (game.cat["Cat"].born, game.cat["Cat"].naps) == (1, 2)
 
 
+def test_a_reload_of_unchanged_code_starts_a_stopped_component_too(game):
+    with pytest.raises(ScriptError):
+        game.start(COUNTER.replace("naps += 1", "naps += 1 / (lives - 9)"))
+    game.cat["Cat"].lives = 10
+    game.world.step(3)
+    game.world.reload_scripts()
+    game.world.step(2)
+    assert game.cat["Cat"].naps == 2
+
+
 def test_a_component_dropped_from_the_file_leaves_its_nodes(game):
     game.start(COUNTER)
     game.edit("Cat", "Dog")
@@ -207,3 +217,48 @@ def test_another_world_keeps_the_old_code(game, tmp_path):
     game.edit("naps += 1", "naps += 7")
     other.world.step()
     assert other.cat["Cat"].naps == 2
+
+
+KITTEN = """enum Mood { Calm, Cross, Wild }
+component Cat {
+    naps: i32, size: f32, mood: Mood = .Wild, past: [Mood], toy: Node, woke: i32, laps: f32,
+    fn on_create() {
+        mood = .Cross; past = [.Calm]; toy = this(); size = 1e308 * 10;
+        let kept = mood;
+        await wait(0.2);
+        woke = kept as i32 + 1;
+    }
+    fn loop() { naps += 1; }
+}"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("naps: i32", "#[range(0, 5)] naps: i32"),
+        ("size: f32", "#[range(-1, 2.5)] size: f32"),
+        ("laps: f32", "#[range(1, 2)] laps: f32 = 2"),
+        ("laps: f32", "laps: f32 = 7"),
+        ("laps: f32", "laps: i32 = 7"),
+        ("laps: f32", "fleas: str"),
+        ("naps: i32", "naps: f32"),
+        ("mood: Mood = .Wild", "mood: Mood"),
+        ("Calm", "Sleepy"),
+        ("Cross", "Glad"),
+        ("Calm, Cross, Wild", "Wild, Calm, Cross"),
+        ("Mood", "Temper"),
+        ("0.2", "0.3"),
+        ("naps += 1", "naps += 2"),
+    ],
+)
+def test_a_save_from_before_an_edit_loads_as_the_edit_reloads(game, tmp_path, old, new):
+    game.start(KITTEN, steps=8)
+    game.world.save("before.json")
+    game.edit(old, new)
+    restored = World()
+    restored.restore(tmp_path / "before.json")
+    for steps in (0, 30):
+        for world in (game.world, restored):
+            world.step(steps)
+        assert repr(restored.find("cat")["Cat"]) == repr(game.cat["Cat"])
+        assert restored.state_hash() == game.world.state_hash()

@@ -1,5 +1,8 @@
 """Scripts take shortcuts to some verbs. The plain Python verbs are the oracle."""
 
+import random
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -47,3 +50,21 @@ def test_scripts_get_the_answers_that_python_does(birds, reach):
         branch.position += (0.3, 0.1)
         if second:
             second.despawn()
+
+
+@pytest.mark.parametrize("members", [0, 1, 2, 5, 60, 230])
+@pytest.mark.parametrize("unit", [0.1, 1e-170, 1e170])
+def test_a_throng_of_askers_gets_the_same_nearest(world, members, unit):
+    asker = world.compile_script('component A { n: Node, fn loop() { n = nearest("flock"); } }').A
+    branch, chance = world.spawn("branch", position=(unit, 0), rotation=1), random.Random(members)
+    for in_flock in chance.sample([True] * members + [False] * 80, members + 80):
+        world.spawn(
+            "bird",
+            asker(),
+            position=(chance.randint(-9, 9) * unit, chance.randint(-9, 9) * unit),
+            groups=["flock"] * in_flock,
+            parent=branch if chance.random() < 0.1 else None,
+        )
+    world.step()
+    for node, asked in world.query(asker):
+        assert asked.n == verbs.nearest(node, "flock")
