@@ -157,6 +157,12 @@ def as_number(value: float, what: str, owner: object = None) -> float:
     return number
 
 
+def as_reach(value: float, what: str, owner: object = None) -> float:
+    """An argument that is a distance to look, which may be infinite."""
+    number: float = value if type(value) is float else checked(_any_number, value, what, owner)
+    return number
+
+
 def as_whole(value: int, what: str, owner: object = None) -> int:
     """An argument that has to be a whole number."""
     number: int = value if type(value) is int else checked(_whole_number, value, what, owner)
@@ -387,5 +393,6 @@ def _record(cls: type) -> Check:
 
 
 _finite_number = _number(float, msgspec.Meta(extra={"finite": True}))
+_any_number = _number(float, _NO_META)
 _whole_number = _number(int, _NO_META)
 _finite_pair = _pair(_finite_number)

@@ -11,7 +11,7 @@ import esper
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_keep.components.checks import BadValueError, check_record, is_record
+from ecs_keep.components.checks import BadValueError, check_record, fields_of, is_record
 from ecs_keep.components.columns import ColumnComponent, Table
 from ecs_keep.components.component import Checked, owner_of, set_owner
 from ecs_keep.components.errors import KeepError
@@ -111,6 +111,11 @@ class Store:
             cls = type(component)
             if not is_record(cls):
                 raise KeepError(f"{node}: {_not_a_component(component)}")
+            if cls not in self.indexes and (base := _built_in_base(cls)):
+                raise KeepError(
+                    f"{node}: no system would see {cls.__name__} as a {base.__name__}. "
+                    f"Put your own fields in a second component, beside a plain {base.__name__}."
+                )
             if cls in seen:
                 raise KeepError(f"{node}: a node has one {cls.__name__} at most.")
             if (owner := self._owner(component)) is not None:
@@ -269,6 +274,12 @@ def _having(nodes: list[Node], types: list[type]) -> Iterator[tuple[Any, ...]]:
         except KeyError:  # It never had one, or has lost it since the loop began.
             continue
         yield found
+
+
+def _built_in_base(cls: type) -> type | None:
+    """The component of ours that a user's class derives from."""
+    ours = [each for each in cls.__mro__ if each.__module__.startswith("ecs_keep.components.")]
+    return ours[0] if ours and ours[0] is not cls and fields_of(ours[0]) else None
 
 
 def _not_a_component(value: object) -> str:

@@ -32,6 +32,8 @@ class Vec2(NamedTuple):
         return Vec2(x - self.x, y - self.y)
 
     def __mul__(self, factor: float) -> Vec2:  # type: ignore[override]
+        if isinstance(factor, tuple):  # Python would repeat it, or nest one pair in the other.
+            raise TypeError(f"Multiply a Vec2 by a number, not by {factor}. Did you mean .dot()?")
         return Vec2(self.x * factor, self.y * factor)
 
     def __rmul__(self, factor: float) -> Vec2:  # type: ignore[override]

@@ -11,13 +11,14 @@ from ecs_keep.components.errors import CompileError, KeepError, ScriptError
 
 def explain(error: KeepError) -> str:
     """The message, led by the line of the user's Python that caused it, if there is one."""
+    message = "\n".join([str(error), *getattr(error, "__notes__", ())])
     if isinstance(error, CompileError | ScriptError):
-        return str(error)
+        return message
     frames = traceback.walk_tb(error.__traceback__)
     places = [
         f"{frame.f_code.co_filename}:{line}: " for frame, line in frames if is_game_frame(frame)
     ]
-    return "".join([*places[-1:], str(error)])
+    return "".join([*places[-1:], message])
 
 
 def is_game_frame(frame: FrameType) -> bool:

@@ -64,9 +64,14 @@ class Stepper:
             raise faults[0] if len(faults) == 1 else _combine(faults)
 
 
-def _combine(faults: list[KeepError]) -> KeepError:
-    lines = [str(fault) for fault in faults[:_FAULTS_SHOWN]]
-    if len(faults) > _FAULTS_SHOWN:
-        lines.append(f"And {len(faults) - _FAULTS_SHOWN} more.")
-    is_script = any(isinstance(fault, ScriptError) for fault in faults)
-    return (ScriptError if is_script else type(faults[0]))("\n".join(lines))
+def _combine(faults: list[Exception]) -> Exception:
+    """The first exception from Python, which keeps its traceback, or else all the scripts'."""
+    first = next((fault for fault in faults if not isinstance(fault, ScriptError)), None)
+    others = [fault for fault in faults if fault is not first]
+    lines = [str(fault) for fault in others[:_FAULTS_SHOWN]]
+    if len(others) > _FAULTS_SHOWN:
+        lines.append(f"And {len(others) - _FAULTS_SHOWN} more.")
+    if first is None:
+        return ScriptError("\n".join(lines))
+    first.add_note("\n".join(["Also in this step:", *lines]))
+    return first

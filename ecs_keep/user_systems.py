@@ -30,9 +30,9 @@ def make_system(
     def run() -> None:
         with world._store.esper:
             if isinstance(system, esper.Processor):
-                system.process(world.dt)
+                world._state.call_game(system.process, world.dt)
             else:
-                system(world)
+                world._state.call_game(system, world)
 
     if name is None:
         own = getattr(system, "__name__", type(system).__name__)

@@ -56,6 +56,7 @@ from ecs_keep.systems.scripts.reflection import (
 from ecs_keep.systems.tiles import cell_at, cell_center, get_tile, set_tile
 from ecs_keep.systems.timers import start_timer, stop_timer, time_left
 from ecs_keep.systems.tweens import anneal_position, anneal_rotation, pulse_turn, stop_tweens
+from ecs_keep.systems.verb import for_python as _for_python
 
 __all__ = [
     "alive",
@@ -121,3 +122,5 @@ __all__ = [
     "walk_to",
     "within",
 ]
+
+globals().update({name: _for_python(globals()[name]) for name in __all__})

@@ -14,7 +14,7 @@ import esper
 from ecs_keep.canvas import Canvas
 from ecs_keep.components import tree
 from ecs_keep.components.animation import StateMachine
-from ecs_keep.components.checks import as_number, as_point, as_text, as_whole
+from ecs_keep.components.checks import as_number, as_point, as_reach, as_text, as_whole
 from ecs_keep.components.errors import KeepError, suggest
 from ecs_keep.components.node import Node, Signal, check_callback
 from ecs_keep.components.store import Store
@@ -99,7 +99,7 @@ class World:
 
     def group(self, name: str) -> list[Node]:
         """The nodes in a group."""
-        return list(self._store.group(name))
+        return list(self._store.group(as_text(name, "group: the name")))
 
     @overload
     def query(self, a: type[A], /) -> Iterator[tuple[Node, A]]: ...
@@ -139,6 +139,7 @@ class World:
     def nodes_in_circle(self, center: Pair, radius: float, group: str | None = None) -> list[Node]:
         """The shown nodes whose position is in a circle."""
         center = as_point(center, "nodes_in_circle: the center")
+        radius = as_reach(radius, "nodes_in_circle: the radius")
         return picking.nodes_in_circle(self._state, center, radius, group)
 
     def nodes_in_rect(self, a: Pair, b: Pair, group: str | None = None) -> list[Node]:
@@ -160,9 +161,14 @@ class World:
     # Time
 
     def step(self, n: int = 1) -> None:
-        """Advance by `n` fixed steps."""
-        for _ in range(as_whole(n, "step: the number of steps")):
+        """Advance by `n` fixed steps, or fewer if the game quits meanwhile."""
+        if as_whole(n, "step: the number of steps") < 0:
+            raise KeepError(f"step({n}): time cannot run back. Save the world, and restore it.")
+        had_quit = self._quitting
+        for _ in range(n):
             self._stepper.step()
+            if self._quitting and not had_quit:
+                return
 
     @property
     def steps(self) -> int:
@@ -205,6 +211,11 @@ class World:
     def quit(self) -> None:
         """Close the window, or end a headless run, once this step is over."""
         self._quitting = True
+
+    @property
+    def has_quit(self) -> bool:
+        """Whether `quit` was called, for a test or a loop of your own to see."""
+        return self._quitting
 
     # Systems
 
@@ -279,7 +290,7 @@ class World:
 
     def emit_to(self, group: str, signal: str, value: float = 0) -> None:
         """Have every node in a group hear a signal on the next step."""
-        self._state.signals.send_checked(self._store.group(group), signal, value, None)
+        self._state.signals.send_checked(self.group(group), signal, value, None)
 
     # The player, chance and files
 

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from ecs_keep.components import tree
-from ecs_keep.components.checks import as_number, as_point
+from ecs_keep.components.checks import as_number, as_point, as_reach
 from ecs_keep.components.errors import KeepError, suggest
 from ecs_keep.components.node import Node
 from ecs_keep.components.sprites import Label
@@ -84,6 +84,7 @@ def nearest(node: Node, group: str) -> Node | None:
 @verb
 def within(node: Node, group: str, radius: float) -> list[Node]:
     """The group's other shown members at most `radius` away, in spawn order."""
+    radius = as_reach(radius, "within: the radius", node)
     return [other for distance, other in distances(node, group) if distance <= radius]
 
 

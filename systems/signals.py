@@ -77,10 +77,10 @@ class Signals(SavedPart[SignalsInFlight], saved_as="signals", data=SignalsInFlig
         node = signal.node
         for name, fn in node._callbacks or ():
             if name == signal.name and node.alive:
-                fn(signal)
+                self.state.call_game(fn, signal)
         for name, fn, group in self.listeners:
             if name == signal.name and node.alive and (group is None or group in node._groups):
-                fn(signal)
+                self.state.call_game(fn, signal)
 
     def snapshot(self) -> SignalsInFlight:
         later = [(step, signal) for step in sorted(self._later) for signal in self._later[step]]

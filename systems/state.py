@@ -8,7 +8,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ecs_keep.components.errors import KeepError
 from ecs_keep.components.node import Node
 from ecs_keep.components.store import Store
 from ecs_keep.components.vec2 import Vec2
@@ -17,6 +16,7 @@ from ecs_keep.systems.input import Input
 from ecs_keep.systems.part import Part
 from ecs_keep.systems.signals import Signals
 
+A = TypeVar("A")
 P = TypeVar("P", bound=Part)
 
 EPSILON = 1e-9
@@ -38,7 +38,7 @@ class State:
         self.input = Input()
         self.random = random.Random(seed)
         self.prefabs: dict[str, Callable[[Any, Vec2], Node]] = {}
-        self.faults: list[KeepError] = []
+        self.faults: list[Exception] = []
         """Raised when the step ends."""
         self.on_sound: Callable[[Path], object] | None = None
         """Set by a window."""
@@ -61,6 +61,13 @@ class State:
     def steps_in(self, seconds: float) -> int:
         """How many steps a wait of that finite length takes: at least one."""
         return max(1, math.ceil(min(seconds * self.steps_per_second, 2.0**53) - 1e-6))
+
+    def call_game(self, fn: Callable[[A], object], argument: A) -> None:
+        """Run a game's own Python. If it fails, the step is still finished for everyone else."""
+        try:
+            fn(argument)
+        except Exception as error:
+            self.faults.append(error)
 
     def part(self, cls: type[P]) -> P:
         part: P | None = self.parts.get(cls)

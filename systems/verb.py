@@ -1,7 +1,11 @@
 """One definition gives a verb's Python function, its script signature and its reference entry."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
+
+from ecs_keep.components.errors import KeepError
+from ecs_keep.components.node import Node
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -29,3 +33,15 @@ def order(function: F) -> F:
     """Offer a function to scripts as an order, though Python gets a result from it."""
     VERBS[function.__name__] = Verb(function, is_order=True)
     return function
+
+
+def for_python(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The verb with a check of its node, which only a caller in Python can get wrong."""
+
+    @functools.wraps(function)
+    def checked(node: Node, *args: Any, **named: Any) -> Any:
+        if type(node) is not Node:
+            raise KeepError(f"{function.__name__} takes the Node first, not {node!r}.")
+        return function(node, *args, **named)
+
+    return checked

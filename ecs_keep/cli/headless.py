@@ -18,7 +18,7 @@ def step_flat_out(
 ) -> None:
     """Stops early if the game quits."""
     for _ in with_progress(steps, name):
-        if world._quitting:
+        if world.has_quit:
             return
         world.step()
         after_step()

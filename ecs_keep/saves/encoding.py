@@ -46,6 +46,10 @@ TAGGED: dict[str, Any] = {
 """How a value says what it is, in a field whose annotation does not."""
 PLAIN_TYPES = (bool, int, float, str)
 _OUR_MODULES = ("ecs_keep.components.", "ecs_keep.systems.", "ecs_keep.saves.")
+_WHAT_IS_PLAIN = (
+    " A save holds numbers, text, Vec2s, Nodes, tuples, lists, sets and dicts; and enums,"
+    " dataclasses and Structs where the field declares them."
+)
 _READABLE_CELLS = 4096  # Larger tile layers are compressed.
 
 
@@ -228,8 +232,7 @@ class Encoder:
             return self._anything(
                 int(value) if isinstance(value, numbers.Integral) else float(value)
             )
-        hint = " Declare the field's type, or keep this outside the components."
-        raise BadValueError("plain data", value, hint)
+        raise BadValueError("plain data", value, _WHAT_IS_PLAIN)
 
     def _hash_misfit(self, item: object, name: str) -> Any:
         try:

@@ -8,8 +8,8 @@ from tests.saves.sampler import FIXTURES
 
 FALLS_OVER = """
 def build(world):
-    script = world.compile_script("component A { n: i32, fn loop() { n += 1; print(1 / (70 - n)); } }")
-    world.spawn("a", script.A())
+    source = "component A { n: i32, fn loop() { n += 1; print(1 / (70 - n)); } }"
+    world.spawn("a", world.compile_script(source).A())
 """
 
 

@@ -164,3 +164,8 @@ def test_vec2_is_a_value_with_arithmetic():
     assert Vec2(1, 0).rotated(math.pi / 2) == pytest.approx((0, 1))
     with pytest.raises(AttributeError):
         v.x = 1
+
+
+def test_a_vec2_does_not_multiply_by_a_pair():
+    with pytest.raises(TypeError, match="by a number"):
+        Vec2(1, 2) * (3, 4)

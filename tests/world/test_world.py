@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ecs_keep import KeepError, Node, World
+from ecs_keep import KeepError, Node, World, verbs
 from ecs_keep.components import Camera, NavAgent, PathFollow, Sprite, Timer, Transform
 
 
@@ -154,3 +154,44 @@ def test_simulation_imports_nothing_heavy():
         "print(*{'arcade', 'numba', 'pyglet', 'PIL', 'pyparsing', 'rich'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == ""
+
+
+def test_a_failing_callback_or_system_costs_the_others_nothing(world):
+    first, second, heard = world.spawn("first"), world.spawn("second", Timer(wait_time=1)), []
+    first.connect("go", lambda signal: 1 / 0)
+    second.connect("go", heard.append)
+    world.add_system(lambda world: world.find("nobody"), before="timers")
+    first.emit("go")
+    second.emit("go")
+    with pytest.raises(ZeroDivisionError) as caught:
+        world.step()
+    assert 'no node "nobody"' in caught.value.__notes__[0]
+    assert (len(heard), world.steps, second[Timer].time_left) == (1, 1, pytest.approx(59 / 60))
+
+
+def test_quitting_ends_the_steps_under_way(world):
+    world.add_system(lambda world: world.steps == 2 and world.quit())
+    assert not world.has_quit
+    world.step(10)
+    assert (world.steps, world.has_quit) == (3, True)
+
+
+class Fuse(Timer):
+    sparks: int = 0
+
+
+@pytest.mark.parametrize(
+    ("mistake", "expected"),
+    [
+        (lambda world: world.step(-1), "cannot run back"),
+        (lambda world: world.group(["a"]), "must be a string"),
+        (lambda world: world.nodes_in_circle((0, 0), "far"), "radius must be a number"),
+        (lambda world: verbs.within(world.spawn("a"), "g", None), "radius must be a number"),
+        (lambda world: verbs.start_timer(Timer()), "start_timer takes the Node first"),
+        (lambda world: verbs.get_tile(None, "walls", 0, 0), "get_tile takes the Node first"),
+        (lambda world: world.spawn("a", Fuse()), "beside a plain Timer"),
+    ],
+)
+def test_a_wrong_argument_is_named(world, mistake, expected):
+    with pytest.raises(KeepError, match=expected):
+        mistake(world)
