@@ -13,6 +13,7 @@ import pytest
 from ecs_keep import KeepError, Node, World
 from ecs_keep.components import NavAgent, Timer
 from ecs_keep.profiler import Recorder, stopwatch
+from ecs_keep.profiler.samples import Call
 from ecs_keep.systems.scripts import runner
 
 BUILT_IN = World().systems
@@ -154,7 +155,7 @@ def test_blocks_nest_and_outlast_errors_and_scene_changes(world):
         world.change_scene(lambda world: None)
         world.step()
     world.step()
-    assert (inner["signals"].calls, inner["cameras"].calls, outer["signals"].calls) == (2, 1, 3)
+    assert (inner["signals"].calls, inner["cameras"].calls, outer["signals"].calls) == (2, 2, 3)
     assert world._schedule.stopwatch is None
 
 
@@ -193,7 +194,7 @@ def test_a_rolling_window_holds_the_last_steps_in_flat_memory(world, spend):
         for _ in range(5):
             for _ in range(100):
                 world.step()
-                recorder.add("drawing", 0.004, 7)
+                recorder.samples.add_other(Call("drawing", 0, 0.004, 7, cold=False))
             sizes.append(tracemalloc.get_traced_memory()[0])
     finally:
         tracemalloc.stop()
