@@ -76,6 +76,23 @@ def add_clutter(world: World, region: str, *places: Point) -> None:
         world.spawn(region, picture(region), Collider(size=(14, 12)), position=place)
 
 
+def furnish_kitchen(world: World) -> None:
+    add_table(world, "table_kitchen", (384, 88))
+    add_clutter(world, "barrel", (314, 44), (454, 44))
+    add_clutter(world, "crate", (454, 184))
+
+
+def furnish_store(world: World) -> None:
+    add_clutter(world, "crate", (490, 44), (506, 44), (490, 58))
+    add_clutter(world, "barrel", (490, 184), (506, 184))
+
+
+def add_scenery(world: World, region: str, *places: Point) -> None:
+    """Things that are only there to be looked at."""
+    for place in places:
+        world.spawn(region, picture(region), position=place)
+
+
 def furnish_courtyard(world: World) -> None:
     add_clutter(world, "bush", (426, 282), (442, 280), (426, 328), (614, 280), (556, 280))
     add_clutter(world, "hay", (458, 328), (534, 280))

@@ -2,7 +2,7 @@
 
 import math
 
-from ecs_keep import Node, Vec2, World
+from ecs_keep import Canvas, Node, Vec2, World
 from ecs_keep.components import (
     AnimatedSprite,
     CharacterBody,
@@ -21,14 +21,15 @@ from ecs_keep.demos.cast import (
     Point,
     add_clutter,
     add_roaming_thief,
-    add_table,
     animated,
     furnish_courtyard,
     furnish_hall,
+    furnish_kitchen,
+    furnish_store,
     walker,
 )
 from ecs_keep.demos.room import add_room
-from ecs_keep.demos.stage import CREAM, MARKS, WALKERS, add_caption, picture
+from ecs_keep.demos.stage import CREAM, LIGHTS, MARKS, WALKERS, add_caption, picture, shade_strip
 
 GOLD = (248, 196, 84)
 
@@ -59,10 +60,10 @@ def another_go(world: World) -> None:
 def furnish(world: World) -> None:
     furnish_hall(world)
     furnish_courtyard(world)
-    add_table(world, "table_kitchen", (384, 88))
-    add_clutter(world, "crate", (506, 44), (522, 44), (506, 58), (614, 184), (598, 184), (548, 108))
-    add_clutter(world, "crate", (564, 108), (26, 184), (454, 184))
-    add_clutter(world, "barrel", (614, 44), (598, 44), (614, 58), (454, 44), (314, 44), (490, 184))
+    furnish_kitchen(world)
+    furnish_store(world)
+    add_clutter(world, "crate", (614, 184), (598, 184), (548, 108), (564, 108), (26, 184))
+    add_clutter(world, "barrel", (614, 44), (598, 44), (614, 58))
     add_clutter(world, "barrel", (150, 328), (134, 328), (42, 282), (278, 44))
     mud = NavCost(size=(48, 32), cost=4, kind="mud")
     world.spawn("mud", picture("puddle", MARKS), mud, position=(152, 168))
@@ -73,7 +74,7 @@ def add_heist(world: World, thief: Node) -> None:
     world.spawn("rope", picture("rope", MARKS), position=thief.position + Vec2(12, -2))
     chest = script.ShownWhen(thief=thief, fact="carrying", holds=False)
     treasure = world.spawn("treasure", picture("treasure"), chest, position=(48, 320))
-    shine = picture("glow", MARKS, blend="add", color=(255, 190, 60, 50))
+    shine = picture("glow", LIGHTS, blend="add", color=(255, 190, 60, 50))
     world.spawn("shine", shine, parent=treasure)
     thief.add(script.Heist(treasure=treasure))
 
@@ -94,6 +95,13 @@ def add_hud(world: World, thief: Node) -> None:
     cheer = Label(text="You got away with it!", size=16, color=GOLD, screen=True)
     when_won = script.ShownWhen(thief=thief, fact="won")
     world.spawn("win", cheer, when_won, position=(160, 72), visible=False)
+    world.add_drawer(shade_hud)
+
+
+def shade_hud(world: World, canvas: Canvas) -> None:
+    shade_strip(canvas, 0, 10)
+    if world.find("win").visible:
+        shade_strip(canvas, 57, 30)
 
 
 def add_guard(world: World, name: str, corners: list[Point]) -> None:
@@ -108,7 +116,7 @@ def add_guard(world: World, name: str, corners: list[Point]) -> None:
         position=corners[0],
         groups=["guards", "ears"],
     )
-    light = picture("wedge", MARKS, anchor=(0, 0.5), color=(255, 240, 170, 80))
+    light = picture("wedge", LIGHTS, anchor=(0, 0.5), color=(255, 240, 170, 80))
     turning = script.Wedge(guard=guard)
     world.spawn("wedge", light, turning, position=(0, -8), rotation=math.tau / 4, parent=guard)
 

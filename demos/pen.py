@@ -2,13 +2,15 @@
 
 from ecs_keep import World
 from ecs_keep.components import NavAgent, NavCost, NavObstacle
-from ecs_keep.demos.cast import add_camera, add_nav, walker
+from ecs_keep.demos.cast import add_camera, add_nav, add_scenery, walker
 from ecs_keep.demos.room import FLOORS, add_room
 from ecs_keep.demos.stage import MARKS, add_caption, picture
 
 
 def build(world: World) -> None:
     add_room(world, FLOORS | {"k": "grass"})
+    add_scenery(world, "barricade", *((x, y) for x in (296, 472) for y in (104, 120)))
+    add_scenery(world, "barricade", (376, 200), (392, 200))
     add_camera(world, (384, 112))
     add_caption(world, "pen")
     add_nav(world, (384, 112), size=(160, 160))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ecs_keep import World
 from ecs_keep.components import AnimatedSprite, Tile, TileLayer, TileMap
-from ecs_keep.demos.stage import MARKS, SHEET, picture, use_demo_files
+from ecs_keep.demos.stage import LIGHTS, MARKS, SHEET, picture, use_demo_files
 
 FLOORS = {"h": "flags", "k": "clay", "s": "planks", "c": "street", "d": "cellar", "y": "grass"}
 FLOOR, FACE, TOP = "floor", "face", "top"
@@ -52,8 +52,22 @@ def add_room(world: World, floors: Mapping[str, str] = FLOORS) -> None:
     for name, place in fires:
         flames = AnimatedSprite(animations=f"art/{name}.anim")
         fire = world.spawn(name, picture(f"{name}_1", MARKS), flames, position=place, parent=room)
-        glow = picture("glow", MARKS, blend="add", color=(255, 140, 50, 40))
-        world.spawn("glow", glow, parent=fire, scale=(2, 2) if name == "hearth" else (1, 1))
+        glow = picture("firelight", LIGHTS, anchor=(0.5, 0), blend="add", color=(255, 140, 50, 40))
+        reach = 2 if name == "hearth" else 1
+        world.spawn("glow", glow, position=(0, -8), scale=(reach, reach), parent=fire)
+
+
+def add_meadow(world: World) -> None:
+    """What lies beyond the east wall, for a view that reaches past it."""
+    rows = ["..,.'", ",....", "..'.,", ".,...", "'..,.", "...'.", ".,..,"] * 2
+    grass = {".": "grass_1", ",": "grass_2", "'": "grass_4"}
+    tiles = TileMap.from_text("\n".join(rows), texture=SHEET, regions=grass)
+    meadow = world.spawn("meadow", tiles, position=(640, 0))
+    for region, x in [("rim_east", -16), ("shadow_west", 0)]:
+        edge = picture(region, MARKS, size=(16, 224), anchor=(0, 0), draw_mode="tiled")
+        world.spawn(region, edge, position=(x, 0), parent=meadow)
+    for place in [(22, 46), (36, 54), (58, 100), (20, 150), (52, 176), (66, 168)]:
+        world.spawn("bush", picture("bush"), position=place, parent=meadow)
 
 
 def _tile_map(floors: Mapping[str, str]) -> TileMap:

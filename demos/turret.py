@@ -2,13 +2,22 @@
 
 from ecs_keep import World
 from ecs_keep.components import Collider, Path, PathFollow
-from ecs_keep.demos.cast import add_camera, add_thief, animated
-from ecs_keep.demos.room import add_room
+from ecs_keep.demos.cast import (
+    add_camera,
+    add_thief,
+    animated,
+    furnish_kitchen,
+    furnish_store,
+)
+from ecs_keep.demos.room import add_meadow, add_room
 from ecs_keep.demos.stage import MARKS, add_caption, picture
 
 
 def build(world: World) -> None:
     add_room(world)
+    add_meadow(world)
+    furnish_kitchen(world)
+    furnish_store(world)
     add_camera(world, (552, 112))
     add_caption(world, "turret")
     add_thief(world, (600, 176)).add_to_group("targets")

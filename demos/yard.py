@@ -2,27 +2,21 @@
 
 from ecs_keep import World
 from ecs_keep.components import Edge, Path, PathFollow, SpriteShape
-from ecs_keep.demos.cast import add_camera
+from ecs_keep.demos.cast import add_camera, add_scenery
 from ecs_keep.demos.room import FLOORS, add_room
 from ecs_keep.demos.stage import MARKS, WALKERS, add_caption, picture
 
 ROUND = [(56, 72), (152, 56), (248, 72), (256, 112), (248, 152), (152, 168), (56, 152), (48, 112)]
-SCENERY = [
-    *(
-        ("hay", place)
-        for place in [(30, 46), (46, 44), (36, 56), (140, 108), (156, 104), (150, 116)]
-    ),
-    *(("bush", place) for place in [(28, 180), (44, 182), (274, 180), (96, 124), (280, 112)]),
-    *(("crate", place) for place in [(262, 44), (278, 44), (276, 58)]),
-]
 
 
 def build(world: World) -> None:
     add_room(world, FLOORS | {"h": "grass"})
     add_camera(world, (152, 112))
     add_caption(world, "yard")
-    for region, place in SCENERY:
-        world.spawn(region, picture(region), position=place)
+    add_scenery(world, "hay", (30, 46), (46, 44), (36, 56), (140, 108), (156, 104), (150, 116))
+    add_scenery(world, "bush", (28, 180), (44, 182), (274, 180), (96, 124))
+    add_scenery(world, "crate", (262, 44), (278, 44), (276, 58))
+    add_scenery(world, "barricade", (168, 112), (184, 112), (200, 112), (280, 112))
 
     band = Edge(size=(16, 8), offset=4, color=(189, 108, 74))
     rut = SpriteShape(

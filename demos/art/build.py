@@ -117,6 +117,11 @@ def glow() -> Image.Image:
     return light(1 - np.hypot(x - 24, y - 24) / 24, bands=3)
 
 
+def firelight() -> Image.Image:
+    """A glow that stops at the top of the wall that its fire is on."""
+    return glow().crop((0, 16, 48, 48))
+
+
 def pack(pictures: dict[str, Image.Image]) -> tuple[Image.Image, dict[str, Region]]:
     """Lay the pictures on shelves, tallest first."""
     regions: dict[str, Region] = {}
@@ -159,7 +164,8 @@ def write_listing(path: Path, head: dict[str, str], key: str, entries: dict[str,
 
 
 def build(folder: Path) -> None:
-    sheet, regions = pack(drawn_pictures() | {"wedge": wedge(), "glow": glow()})
+    lights = {"wedge": wedge(), "glow": glow(), "firelight": firelight()}
+    sheet, regions = pack(drawn_pictures() | lights)
     sheet.save(folder / "sheet.png", optimize=True)
     write_listing(folder / "sheet.png.meta", {}, "regions", dict(sorted(regions.items())))
     for name, table in read_source("clips").items():
