@@ -30,7 +30,8 @@ class Canvas(Protocol):
         *,
         width: float = 1,
         screen: bool = False,
-    ) -> None: ...
+    ) -> None:
+        """A straight line, never thinner than a pixel."""
 
     def rect(
         self,
@@ -41,7 +42,8 @@ class Canvas(Protocol):
         filled: bool = True,
         width: float = 1,
         screen: bool = False,
-    ) -> None: ...
+    ) -> None:
+        """An upright rectangle. An outline lies inside its edges."""
 
     def circle(
         self,
@@ -52,7 +54,8 @@ class Canvas(Protocol):
         filled: bool = True,
         width: float = 1,
         screen: bool = False,
-    ) -> None: ...
+    ) -> None:
+        """A disc, or a ring that lies inside `radius`."""
 
     def polygon(
         self,

@@ -9,7 +9,7 @@ from typing import Literal
 
 import msgspec
 
-from ecs_keep.cli.reporting import count, with_progress
+from ecs_keep.cli.reporting import count, output_file, with_progress
 from ecs_keep.components.errors import KeepError
 from ecs_keep.profiler import Recorder, Timing
 from ecs_keep.profiler.plot import plot
@@ -47,8 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", metavar="N", type=int, default=0, help="the world's seed (0)")
     add("--system", metavar="NAME", help="look inside one system: functions, kernels and lines")
     add("--json", action="store_true", help="print the figures as JSON")
-    add("--trace", metavar="F", type=Path, help="write every call, for Perfetto")
-    add("--plot", metavar="F.png", type=Path, help="draw the time of each step")
+    add("--trace", metavar="F", type=output_file, help="write every call, for Perfetto")
+    add("--plot", metavar="F.png", type=output_file, help="draw the time of each step")
     add("--compare", metavar="F", type=Path, help="set the figures beside an earlier --json")
 
 

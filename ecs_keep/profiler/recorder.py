@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
-from time import perf_counter
 from typing import TYPE_CHECKING
 
 from ecs_keep.profiler.report import Report, Timing, summarise
-from ecs_keep.profiler.samples import Call, Floats, Samples
+from ecs_keep.profiler.samples import Floats, Samples
 from ecs_keep.profiler.stopwatch import Stopwatch
 
 if TYPE_CHECKING:
@@ -36,15 +35,17 @@ class Recorder:
             if not stopwatch.listeners:
                 self._schedule.stopwatch = None
 
-    def add(self, name: str, seconds: float, entities: int) -> None:
-        """Note work outside the step that has just ended, such as drawing a frame."""
-        self.samples.add_other(Call(name, perf_counter() - seconds, seconds, entities, cold=False))
-
     def report(self) -> dict[str, Timing]:
         return summarise(self.samples)
 
     def series(self) -> dict[str, Floats]:
         return self.samples.series()
+
+
+def listeners_of(world: World) -> list[Samples]:
+    """Those who time a world just now, and would hear of work between steps, such as drawing."""
+    stopwatch = world._schedule.stopwatch
+    return stopwatch.listeners if isinstance(stopwatch, Stopwatch) else []
 
 
 @contextlib.contextmanager

@@ -7,14 +7,17 @@ from typing import TYPE_CHECKING
 
 from ecs_keep.components.errors import KeepError
 from ecs_keep.components.vec2 import Vec2
+from ecs_keep.profiler.recorder import listeners_of
+from ecs_keep.profiler.samples import Call
 from ecs_keep.window import theme
 from ecs_keep.window.capture import save_png
 from ecs_keep.window.inspector import Inspector
 from ecs_keep.window.live_profile import LiveProfile
 from ecs_keep.window.painter import Painter
+from ecs_keep.window.poses import Poses
 from ecs_keep.window.session import Session
 from ecs_keep.window.ui import BODY, BOLD, MONO, PADDING, ROW, Ui, wrapped
-from ecs_keep.window.view import Area
+from ecs_keep.window.view import Area, View
 
 if TYPE_CHECKING:
     from ecs_keep.window.gpu import Gpu
@@ -33,6 +36,8 @@ class Game:
         self._profile: LiveProfile | None = None
         self._reloader: Reloader | None = None
         self._ui = Ui()
+        self._pointer: Vec2 | None = None
+        self._view = View(Area(0, 0, 0, 0))
         self._notice, self._notice_left = "", 0.0
         self._picture_wanted = False
         self._tools = {
@@ -62,24 +67,26 @@ class Game:
         return self._inspector is not None and self._inspector.is_typing
 
     def key(self, name: str, down: bool) -> None:
-        controls = self.session.controls
         if name in self._tools:
             if down:
                 self._tools[name]()
         elif not (down and self._tools_take(name)):
-            controls.key(name, down)
+            self.session.controls.key(name, down)
 
     def text(self, typed: str) -> None:
         if self._inspector is not None:
             self._inspector.text(typed)
 
     def point(self, pointer: Vec2) -> None:
-        self.session.controls.pointer = pointer
+        self._pointer = pointer
+        if self._inspector is None:
+            self.session.controls.pointer = pointer
 
     def wheel(self, notches: float) -> None:
-        controls = self.session.controls
-        if not (self._inspector and self._inspector.wheel(controls.pointer, notches)):
-            controls.wheel += notches
+        if self._inspector is None:
+            self.session.controls.wheel += notches
+        else:
+            self._inspector.wheel(self._pointer, notches)
 
     def update(self, elapsed: float) -> None:
         self._notice_left -= elapsed
@@ -90,19 +97,16 @@ class Game:
         self.session.advance(elapsed)
 
     def draw(self, gpu: "Gpu", screen: Area) -> None:
-        session, started = self.session, time.perf_counter()
-        painter, poses = session.world._state.part(Painter), session.poses()
-        try:
-            session.controls.view = painter.paint(gpu, screen, poses, self._overlay)
-        except session.survives as error:  # From a drawer.
-            session.report(error)
-        if self._profile is not None:
-            gpu.wait()
-            self._profile.note_drawing(time.perf_counter() - started, painter.nodes_drawn)
-        self._ui, free = Ui(session.controls.pointer), screen
-        if self._inspector is not None:
-            view = painter.view(screen, poses)
-            free = self._inspector.draw(self._ui, screen, session.world, view, poses)
+        world, poses, inspector = self.session.world, self.session.poses(), self._inspector
+        self._ui, free = Ui(self._pointer), screen
+        if inspector is not None:
+            inspector.keep_up(world)
+            free = inspector.split(screen)[1]
+        self._paint(gpu, free, poses)
+        # The game hears of the pointer as if no inspector had pushed its view aside.
+        self.session.controls.view = world._state.part(Painter).view(screen, poses)
+        if inspector is not None:
+            inspector.draw(self._ui, screen, world, self._view, poses)
         if self._profile is not None:
             self._profile.draw(self._ui, free)
         self._draw_messages(free.inset(PADDING, PADDING))
@@ -115,20 +119,36 @@ class Game:
             if each is not None:
                 each.close()
 
+    def _paint(self, gpu: "Gpu", area: Area, poses: Poses) -> None:
+        world, started = self.session.world, time.perf_counter()
+        is_first, painter = Painter not in world._state.parts, world._state.part(Painter)
+        followed = self._inspector.followed if self._inspector else None
+        try:
+            self._view = painter.paint(gpu, area, poses, self._overlay, followed=followed)
+        except self.session.survives as error:  # From a drawer.
+            self.session.report(error)
+        if listeners := listeners_of(world):
+            gpu.wait()
+            seconds = time.perf_counter() - started
+            for samples in listeners:
+                samples.add_other(Call("drawing", started, seconds, painter.nodes_drawn, is_first))
+
     def _tools_take(self, name: str) -> bool:
-        """A press that the tools use never reaches the game."""
-        pointer = self.session.controls.pointer
+        """A press that the tools use never reaches the game. The inspector uses the whole mouse."""
+        inspector, pointer = self._inspector, self._pointer
         if name != "mouse_left" or pointer is None:
-            return self._inspector is not None and self._inspector.key(name)
-        if self._inspector is None:
+            return inspector is not None and (name.startswith("mouse_") or inspector.key(name))
+        if inspector is None:
             return self._ui.click(pointer)
-        self._inspector.stop_typing()
-        if not self._ui.click(pointer) and (view := self.session.controls.view) is not None:
-            self._inspector.pick(self.session.world, view, pointer)
+        inspector.stop_typing()
+        if not self._ui.click(pointer):
+            inspector.pick(self.session.world, self._view, pointer)
         return True
 
     def _toggle_inspector(self) -> None:
         self._inspector = None if self._inspector else Inspector()
+        if self._inspector is None:
+            self.session.controls.pointer = self._pointer
 
     def _toggle_overlay(self) -> None:
         self._overlay = not self._overlay

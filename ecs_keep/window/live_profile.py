@@ -33,18 +33,13 @@ class LiveProfile:
             self.close()
             self._begin(world)
 
-    def note_drawing(self, seconds: float, nodes: int) -> None:
-        self._recorder.add("drawing", seconds, nodes)
-
     def close(self) -> None:
         self._recorder.stop()
 
     def draw(self, ui: Ui, free: Area) -> None:
         if time.perf_counter() >= self._due:
-            self._report, self._due = (
-                self._recorder.report(),
-                time.perf_counter() + _REFRESH_SECONDS,
-            )
+            self._report = self._recorder.report()
+            self._due = time.perf_counter() + _REFRESH_SECONDS
         series = self._recorder.series()
         colors = {name: color_of(index) for index, name in enumerate(series)}
         height = (len(self._report) + 2) * ROW + _GRAPH_HEIGHT + 3 * PADDING
@@ -91,7 +86,7 @@ class LiveProfile:
         for (name, timing), row in zip(self._report.items(), rows_of(area), strict=False):
             color = theme.TEXT if timing.mean >= 5e-6 else theme.FAINT
             times = (f"{seconds * 1000:.2f}" for seconds in (timing.max, timing.p95, timing.mean))
-            count = "" if timing.entities is None else f"{timing.entities:,}"
+            count = f"{timing.entities:,}"
             swatch, label = _draw_figures(ui, row, [count, *times], color).cut_left(ROW)
             if name in colors:
                 ui.fill(swatch.cut_left(10)[0].inset(0, 4), colors[name])

@@ -1,6 +1,7 @@
 """The overlay's blocked and priced cells, and their counts."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ecs_keep.components import NavAgent, NavRegion
 from ecs_keep.components.transform import Placement, placements
@@ -9,7 +10,7 @@ from ecs_keep.systems.state import State
 from ecs_keep.window import quads, theme
 from ecs_keep.window.grids import Cells, cells_in_view, mosaic
 from ecs_keep.window.marks import Marks
-from ecs_keep.window.ui import BODY, BOLD, ROW, Ui, rows_of
+from ecs_keep.window.ui import BODY, BOLD, ROW, Color, Ui, rows_of
 from ecs_keep.window.view import View
 
 BLOCKED = (255, 48, 64)
@@ -20,7 +21,8 @@ _RULE = (255, 255, 255, 30)
 _LEAST_RULED = 8  # Pixels to a cell.
 _MOST_COUNTED = 4
 
-_SHADES = np.array([(0, 0, 0, 0), *((*c, _OPACITY) for c in (BLOCKED, DEAR, CHEAP))], np.uint8)
+_KINDS = (BLOCKED, DEAR, CHEAP)
+_SHADES = np.array([(0, 0, 0, 0), *((*color, _OPACITY) for color in _KINDS)], np.uint8)
 
 
 def maps_in_use(state: State) -> list[SceneMap]:
@@ -42,12 +44,14 @@ def draw_cells(nav_map: SceneMap, marks: Marks, view: View) -> None:
     blocked, costs = nav_map._cells[1:-1, 1:-1][cells] != 0, nav_map._costs[1:-1, 1:-1][cells]
     if not blocked.size:
         return
-    shades = _SHADES[np.select([blocked, costs > 1, costs < 1], [1, 2, 3])]
-    batch, page = mosaic(shades, cells, grid, quads.ink((255, 255, 255)))
+    kinds = np.select([blocked, costs > 1, costs < 1], [1, 2, 3])
+    batch, page = mosaic(_SHADES[kinds], cells, grid, quads.ink((255, 255, 255)))
     marks.add(batch)
     marks.pages.append(page)
     if min(grid.scale_x, grid.scale_y) >= _LEAST_RULED:
         _draw_rules(marks, grid, cells)
+        for kind, color in enumerate(_KINDS, 1):
+            _draw_borders(marks, grid, cells, kinds == kind, color)
     marks.frame((x, y, *grid.to_world((frame.columns, frame.rows))), (255, 255, 255, 150), 1)
 
 
@@ -70,6 +74,20 @@ def draw_counts(maps: list[SceneMap], marks: Marks, view: View) -> None:
             swatch, rest = rest.cut_left(24)
             ui.fill(swatch.centered(10, 10), color)
             rest = ui.text(text, rest)
+
+
+def _draw_borders(
+    marks: Marks, grid: Placement, cells: Cells, inside: NDArray[np.bool_], color: Color
+) -> None:
+    """Round a patch of cells, whose tint alone is lost on art of the same colour."""
+    origin = grid.to_world((cells.columns.start, cells.rows.start))
+    size = np.array([grid.scale_x, grid.scale_y])
+    uprights = np.argwhere(np.diff(inside, axis=1).T) + (1, 0)
+    levels = np.argwhere(np.diff(inside, axis=0).T) + (0, 1)
+    starts = np.concatenate([uprights, levels]) * size + origin
+    ends = np.concatenate([uprights + (0, 1), levels + (1, 0)]) * size + origin
+    marks.lines(starts, ends, (*theme.WELL, 170), 4)
+    marks.lines(starts, ends, color, 2)
 
 
 def _draw_rules(marks: Marks, grid: Placement, cells: Cells) -> None:

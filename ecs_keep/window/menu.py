@@ -85,7 +85,8 @@ class Menu:
         elif self._starting == "announced":
             self._starting = None
             self.game = Game(Session(find_scene(_NAMES[self._chosen]), self._on_sound))
-            self.game.session.controls.pointer = self._pointer
+            if self._pointer is not None:
+                self.game.point(self._pointer)
 
     def draw(self, gpu: "Gpu", screen: Area) -> None:
         if self.game is not None:

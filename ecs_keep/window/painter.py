@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ecs_keep.components.navigation import NavRegion
+from ecs_keep.components.node import Node
 from ecs_keep.systems.cameras import active_camera
 from ecs_keep.systems.part import Part
 from ecs_keep.systems.physics.shapes import Box, centered_box
@@ -44,10 +45,18 @@ class Painter(Part):
 
     @np.errstate(over="ignore", invalid="ignore")  # What is absurdly far or large is not drawn.
     def paint(
-        self, gpu: "Gpu", screen: Area, poses: Poses, overlay: bool = False, hud: bool = True
+        self,
+        gpu: "Gpu",
+        screen: Area,
+        poses: Poses,
+        overlay: bool = False,
+        hud: bool = True,
+        followed: Node | None = None,
     ) -> View:
         self._scenery.refresh()
         view = self.view(screen, poses)
+        if followed is not None:
+            view = view.centered_on(poses.of(followed).to_world((0, 0)))
         gpu.clear(screen, view.background)
         self._paint_scene(gpu, view, poses)
         marks, world = Marks(), self.state.store.world

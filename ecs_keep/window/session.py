@@ -1,10 +1,10 @@
 """A world in play: stepping it in real time, pausing, restarting, and what went wrong."""
 
 import sys
-import time
 import traceback
 from collections.abc import Callable
 from pathlib import Path
+from time import perf_counter
 from typing import Literal
 
 from ecs_keep.components.errors import KeepError, LoadError, ScriptError
@@ -44,8 +44,9 @@ class Session:
         if steps is not None:  # Nobody may be there to go on.
             self.survives = ()
         self._on_sound, self._on_world = on_sound, on_world
-        self._seed, self._steps_left = seed, steps
+        self._seed, self._steps = seed, steps
         self._problems_printed: set[str] = set()
+        self._steps_left: int | None
         self._owed = 0.0
         self._before: Columns | None = None
         self._begin(scene if isinstance(scene, World) else scene.new_world(seed))
@@ -58,12 +59,12 @@ class Session:
         """Take the steps that have fallen due in so many seconds."""
         if self.halt:
             return
-        dt, deadline = self.world.dt, time.perf_counter() + _STEPPING_TIME
+        dt, deadline = self.world.dt, perf_counter() + _STEPPING_TIME
         self._owed += min(elapsed, _LONGEST_FRAME)
         while self._owed >= dt - EPSILON and not (self.over or self.halt):
             self._owed -= dt
             self.step()
-            if time.perf_counter() > deadline:
+            if perf_counter() > deadline:
                 self._owed = min(self._owed, dt)
                 return
 
@@ -115,6 +116,7 @@ class Session:
 
     def _begin(self, world: World) -> None:
         self.world, self._owed, self._before = world, 0.0, None
+        self._steps_left = self._steps
         world._state.on_sound = self._on_sound
         self._print_problems()
         warm_up(world._state)

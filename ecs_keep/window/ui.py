@@ -46,9 +46,9 @@ class Ui:
     def outline(self, area: Area, color: Color, width: int = 1) -> None:
         self.marks.frame((area.left, area.top, area.right, area.bottom), color, width)
 
-    def panel(self, area: Area) -> Area:
+    def panel(self, area: Area, color: Color = theme.PANEL) -> Area:
         """Gives the room inside it."""
-        self.fill(area, theme.PANEL)
+        self.fill(area, color)
         self.outline(area, theme.RAISED)
         self._clickable.append((area, None))
         return area.inset(PADDING, PADDING)

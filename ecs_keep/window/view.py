@@ -82,6 +82,9 @@ class View(NamedTuple):
     hud: Lens = Lens()
     background: tuple[int, ...] = _DEFAULT.background
 
+    def centered_on(self, point: Vec2) -> "View":
+        return self._replace(world=_centered(self.area, point, self.world.scale, snap=True))
+
     def seen(self) -> Box:
         """The part of the world that is in view."""
         area, back = self.area, self.world.from_pixels

@@ -21,7 +21,7 @@ frames = 0
 
 
 def note_text(ui, text, area, *args, write=Ui.text, **options):
-    vars(ui).setdefault("texts", []).append((text, area))
+    vars(ui).setdefault("written", []).append((text, area))
     return write(ui, text, area, *args, **options)
 
 
@@ -37,7 +37,7 @@ def answer(elapsed):
         game = getattr(window._showing, "game", window._showing)
         names = {"window": window, "frames": frames, "sys": sys, "game": game}
         if game is not None:
-            names |= {"world": game.session.world, "texts": vars(game._ui).get("texts", [])}
+            names |= {"world": game.session.world, "written": vars(game._ui).get("written", [])}
         try:
             reply = {"value": eval(questions.get(), names)}
         except Exception:

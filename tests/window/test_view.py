@@ -146,7 +146,7 @@ def test_a_gif_plays_at_the_speed_of_the_game(world, tmp_path):
     with Image.open(tmp_path / "run.gif") as film:
         assert (film.n_frames, film.info["duration"]) == (21, 50)
         film.seek(20)
-        assert film.convert("RGB") == screenshot(world, (80, 20))
+        assert film.convert("RGB").tobytes() == screenshot(world, (80, 20)).tobytes()
 
 
 def python(code, **environment):

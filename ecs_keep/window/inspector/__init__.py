@@ -1,7 +1,8 @@
-"""The inspector: the node tree on the left, and the chosen node's components on the right."""
+"""The inspector: a column of the node tree, the chosen node's components, and the problems."""
 
 import itertools
 
+from ecs_keep.components import tree
 from ecs_keep.components.node import Node
 from ecs_keep.components.vec2 import Vec2
 from ecs_keep.window import theme
@@ -14,19 +15,25 @@ from ecs_keep.window.ui import Ui
 from ecs_keep.window.view import Area, View
 from ecs_keep.world import World
 
-_TREE_WIDTH, _DETAILS_WIDTH = 240, 430
+_WIDTH = 440
+_TREE_SHARE = 0.26  # Of the column, while a node is chosen.
 
 
 class Inspector:
     def __init__(self) -> None:
         self._chosen: Node | None = None
-        self._tree = NodeTree(self._choose)
+        self._tree = NodeTree(self._reveal)
         self._details = Details()
         self._problems = ProblemList(self._reveal)
 
     @property
     def is_typing(self) -> bool:
         return self._tree.is_filtering or self._details.is_editing
+
+    @property
+    def followed(self) -> Node | None:
+        """The node to keep in the middle of the view."""
+        return self._chosen if self._details.is_following else None
 
     def stop_typing(self) -> None:
         self._tree.is_filtering = False
@@ -48,13 +55,11 @@ class Inspector:
         else:
             self._details.text(typed)
 
-    def wheel(self, pointer: Vec2 | None, notches: float) -> bool:
-        """Gives whether the pointer is over a list."""
+    def wheel(self, pointer: Vec2 | None, notches: float) -> None:
         for scroll in (self._tree.scroll, self._details.scroll, self._problems.scroll):
             if pointer is not None and scroll.area.holds(pointer):
                 scroll.turn(notches)
-                return True
-        return False
+                return
 
     def pick(self, world: World, view: View, pointer: Vec2) -> None:
         """Choose the node under the pointer. Another click there chooses the next one down."""
@@ -63,27 +68,33 @@ class Inspector:
             under = under[under.index(self._chosen) + 1 :] or under
         self._reveal(under[0] if under else None)
 
-    def draw(self, ui: Ui, screen: Area, world: World, view: View, poses: Poses) -> Area:
-        """Gives the part of the screen that is left free."""
-        if self._chosen is not None and not (self._chosen.alive and self._chosen.world is world):
-            self._choose(None)
-        left, free = screen.cut_left(min(_TREE_WIDTH, screen.width // 3))
-        if self._chosen is not None:
-            _mark(ui, self._chosen, view, poses)
-            right, free = free.cut_right(min(_DETAILS_WIDTH, screen.width // 2))
-            self._details.draw(ui, ui.panel(right), self._chosen, self._problems.of(self._chosen))
-        rest = self._problems.draw(ui, ui.panel(left), world)
-        self._tree.draw(ui, rest, world, self._chosen, self._problems.by_node)
-        return free
+    def split(self, screen: Area) -> tuple[Area, Area]:
+        """The inspector's column, and the room that is left for the game."""
+        return screen.cut_right(min(_WIDTH, screen.width // 2))
 
-    def _choose(self, node: Node | None) -> None:
-        self._chosen = node
-        self._details.cancel()
-        self._details.scroll.first = 0
+    def keep_up(self, world: World) -> None:
+        """Let go of a node that is gone. After a restart, choose the one of the same path."""
+        if self._chosen is None:
+            return
+        if not self._chosen.alive:
+            self._reveal(None)
+        elif self._chosen._store is not world._store:
+            self._reveal(tree.find(world._store, tree.path_of(self._chosen)))
+
+    def draw(self, ui: Ui, screen: Area, world: World, view: View, poses: Poses) -> None:
+        chosen = self._chosen
+        if chosen is not None:
+            _mark(ui, chosen, view, poses)
+        room = self._problems.draw(ui, ui.panel(self.split(screen)[0], theme.BACKDROP), world)
+        if chosen is not None:
+            room, below = room.cut_top(round(room.height * _TREE_SHARE))
+            self._details.draw(ui, below, chosen, self._problems.of(chosen))
+        self._tree.draw(ui, room, world, chosen, self._problems.by_node)
 
     def _reveal(self, node: Node | None) -> None:
-        self._choose(node)
-        self._tree.wanted = node
+        self._chosen = self._tree.wanted = node
+        self._details.cancel()
+        self._details.scroll.first = 0
 
 
 def _mark(ui: Ui, node: Node, view: View, poses: Poses) -> None:

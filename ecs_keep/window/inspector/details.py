@@ -14,7 +14,7 @@ from ecs_keep.window.ui import BOLD, ROW, SMALL, Scroll, TextBox, Ui, wrapped
 from ecs_keep.window.view import Area
 
 _NAME_WIDTH, _VALUE_WIDTH = 112, 132
-_HELP_ROWS = 3
+_HELP_ROWS = 2
 _HELP = "Click a value to change it, or a component's name to fold it."
 
 
@@ -29,6 +29,7 @@ class Edit(NamedTuple):
 class Details:
     def __init__(self) -> None:
         self.scroll = Scroll()
+        self.is_following = False
         self._folded: set[str] = set()
         self._edit: Edit | None = None
         self._refusal = ""
@@ -54,7 +55,7 @@ class Details:
             self._commit(self._edit)
 
     def draw(self, ui: Ui, area: Area, node: Node, problems: list[str]) -> None:
-        area = _draw_heading(ui, area, node, problems)
+        area = self._draw_heading(ui, area, node, problems)
         foot, area = area.cut_bottom(_HELP_ROWS * ROW + 6)
         lines = [
             (component, field)
@@ -71,6 +72,20 @@ class Details:
         ui.fill(foot.cut_top(1)[0], theme.RAISED)
         message = wrapped(self._refusal or self._help, foot.width, _HELP_ROWS)
         ui.paragraph(message, foot.cut_top(6)[1], theme.WARNING if self._refusal else theme.DIM)
+
+    def _draw_heading(self, ui: Ui, area: Area, node: Node, problems: list[str]) -> Area:
+        ui.fill(area.cut_top(1)[0], theme.RAISED)
+        title, area = area.cut_top(ROW + 12)
+        switch, title = title.inset(0, 5).cut_right(60)
+        ui.fill(switch, theme.CHOSEN if self.is_following else theme.RAISED)
+        ui.text("Follow", switch, theme.ACCENT if self.is_following else theme.TEXT, align=0.5)
+        ui.button(switch, functools.partial(setattr, self, "is_following", not self.is_following))
+        title = ui.text(path_of(node), title, theme.ACCENT, BOLD)
+        ui.text(f"entity {node.entity}", title, theme.DIM)
+        lines = wrapped("\n".join(problems), area.width, 4)
+        warnings, area = area.cut_top(len(lines) * ROW)
+        ui.paragraph(lines, warnings, theme.WARNING)
+        return area
 
     def _fields_on_show(self, cls: type) -> list[Field]:
         fields = () if cls.__name__ in self._folded else fields_of(cls).values()
@@ -98,15 +113,20 @@ class Details:
         after = ui.text(values.shown(value), cell, theme.VALUE if can_edit else theme.FAINT)
         ui.text(field.unit, after, theme.FAINT, SMALL)
         if description is not None:
-            ui.text(field.description, description.cut_left(4)[1], theme.FAINT, SMALL)
+            ui.text(
+                field.description.replace("`", ""), description.cut_left(4)[1], theme.FAINT, SMALL
+            )
         if ui.hovers(row) and self._edit is None:
-            self._help = f"{field.name} = {values.shown(value)} {field.unit}\n{field.description}"
+            self._help = f"{values.shown(value)} {field.unit}".strip() + f". {field.description}"
 
     def _begin(self, node: Node, component: Any, field: Field) -> None:
         value = getattr(component, field.name)
         if choices := values.choices(field, value):
             following = choices[choices.index(value) + 1 :] if value in choices else ()
-            setattr(component, field.name, (following or choices)[0])
+            try:
+                setattr(component, field.name, (following or choices)[0])
+            except KeepError as error:
+                self._refusal = str(error)
         else:
             box = TextBox(values.as_typed(value) or "")
             self._edit = Edit(node, type(component).__name__, field.name, box)
@@ -121,18 +141,6 @@ class Details:
             self._refusal = str(error)
         else:
             self.cancel()
-
-
-def _draw_heading(ui: Ui, area: Area, node: Node, problems: list[str]) -> Area:
-    title, area = area.cut_top(ROW)
-    entity, title = title.cut_right(90)
-    ui.text(f"entity {node.entity}", entity, theme.DIM, align=1)
-    title = ui.text(path_of(node), title, theme.ACCENT, BOLD)
-    ui.text(" ".join(f"#{group}" for group in node._groups), title, theme.DIM)
-    lines = wrapped("\n".join(problems), area.width, 4)
-    warnings, area = area.cut_top(len(lines) * ROW + 6)
-    ui.paragraph(lines, warnings, theme.WARNING)
-    return area
 
 
 def _in_order(node: Node) -> list[Any]:

@@ -11,6 +11,7 @@ from ecs_keep.window.ui import BOLD, ROW, SMALL, Scroll, TextBox, Ui
 from ecs_keep.window.view import Area
 from ecs_keep.world import World
 
+_COUNT_WIDTH = 112
 _INDENT = 12
 _DEEPEST_INDENT = 8
 
@@ -31,12 +32,12 @@ class NodeTree:
     def draw(
         self, ui: Ui, area: Area, world: World, chosen: Node | None, troubled: Container[Node]
     ) -> None:
-        heading, area = area.cut_top(ROW)
-        ui.text("Nodes", heading, theme.TEXT, BOLD)
-        ui.text(f"{len(world._store.nodes):,}", heading, theme.DIM, align=1)
-        box, area = area.cut_top(ROW + 16)
-        self.filter.draw(ui, box.inset(0, 5), self.is_filtering, "Name, group or component")
-        ui.button(box.inset(0, 5), self._focus)
+        heading, area = area.cut_top(ROW + 6)
+        count, box = heading.cut_left(_COUNT_WIDTH)
+        ui.text(f"Nodes: {len(world._store.nodes):,}", count, theme.TEXT, BOLD)
+        self.filter.draw(ui, box, self.is_filtering, "Filter by name, group or component")
+        ui.button(box, self._focus)
+        self.scroll.area = area = area.cut_top(6)[1]
         self._refresh(world)
         for index, row in self.scroll.rows(ui, area, len(self._listed)):
             node, depth = self._listed[index]

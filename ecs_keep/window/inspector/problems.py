@@ -10,7 +10,7 @@ from ecs_keep.window.ui import BOLD, ROW, SMALL, Scroll, Ui, wrapped
 from ecs_keep.window.view import Area
 from ecs_keep.world import World
 
-_MOST_ROWS = 10
+_MOST_ROWS = 5
 _MOST_LISTED = 50
 
 
@@ -20,6 +20,7 @@ class ProblemList:
         self.by_node: dict[Node, list[str]] = {}
         self._choose = choose
         self._lines: list[tuple[Node, str]] = []
+        self._world: World | None = None
         self._due = 0.0
 
     def of(self, node: Node) -> list[str]:
@@ -27,7 +28,7 @@ class ProblemList:
 
     def draw(self, ui: Ui, area: Area, world: World) -> Area:
         """At the foot of an area. Gives the rest."""
-        if time.perf_counter() >= self._due:
+        if time.perf_counter() >= self._due or world is not self._world:
             self._look(world, area.width)
         listing, rest = area.cut_bottom(min(len(self._lines), _MOST_ROWS) * ROW)
         heading, rest = rest.cut_bottom(ROW + 4)
@@ -44,13 +45,13 @@ class ProblemList:
 
     def _look(self, world: World, width: int) -> None:
         started, problems = time.perf_counter(), world.problems()
-        self.by_node = {}
+        self._world, self.by_node = world, {}
         for node, message in problems:
             self.by_node.setdefault(node, []).append(message)
         self._lines = [
             (node, line)
             for node, message in problems[:_MOST_LISTED]
-            for line in [*wrapped(message, width, _MOST_ROWS, SMALL), ""]
+            for line in [*wrapped(message, width, 2 * _MOST_ROWS, SMALL), ""]
         ][:-1]
         # Twice a second, or less in a scene so large that looking would slow it.
         self._due = started + max(0.5, 50 * (time.perf_counter() - started))
