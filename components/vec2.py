@@ -9,6 +9,8 @@ from typing import NamedTuple, TypeAlias
 Pair: TypeAlias = Sequence[float]
 """Any two numbers, where a `Vec2` is wanted."""
 
+_new = tuple.__new__  # Twice as fast as calling the class.
+
 
 class Vec2(NamedTuple):
     """Two numbers: x runs right and y runs down. It has `+`, `-`, and `*` and `/` by a number."""
@@ -18,14 +20,14 @@ class Vec2(NamedTuple):
 
     def __add__(self, other: Pair) -> Vec2:  # type: ignore[override]
         x, y = other
-        return Vec2(self.x + x, self.y + y)
+        return _new(Vec2, (self.x + x, self.y + y))
 
     def __radd__(self, other: Pair) -> Vec2:
         return self + other
 
     def __sub__(self, other: Pair) -> Vec2:
         x, y = other
-        return Vec2(self.x - x, self.y - y)
+        return _new(Vec2, (self.x - x, self.y - y))
 
     def __rsub__(self, other: Pair) -> Vec2:
         x, y = other
@@ -34,13 +36,13 @@ class Vec2(NamedTuple):
     def __mul__(self, factor: float) -> Vec2:  # type: ignore[override]
         if isinstance(factor, tuple):  # Python would repeat it, or nest one pair in the other.
             raise TypeError(f"Multiply a Vec2 by a number, not by {factor}. Did you mean .dot()?")
-        return Vec2(self.x * factor, self.y * factor)
+        return _new(Vec2, (self.x * factor, self.y * factor))
 
     def __rmul__(self, factor: float) -> Vec2:  # type: ignore[override]
         return self * factor
 
     def __truediv__(self, divisor: float) -> Vec2:
-        return Vec2(self.x / divisor, self.y / divisor)
+        return _new(Vec2, (self.x / divisor, self.y / divisor))
 
     def __neg__(self) -> Vec2:
         return Vec2(-self.x, -self.y)

@@ -66,20 +66,21 @@ class Areas(SavedPart[Occupants], saved_as="areas", data=Occupants):
         return changed | left | {near.node for each in shapes for near in colliders.near(each.box)}
 
     def _overlapping(self, area: Placed) -> Iterator[Node]:
-        mask = area.node[Collider].mask
         for index in self._indexes:
-            for other in index.near(area.box):
-                is_outline = isinstance(other.shape, Polygon) and not other.shape.filled
-                counts = other.layer & mask and other.node is not area.node and not is_outline
-                if counts and overlap(area.shape, other.shape):
+            for other in index.near(area.box, area.node[Collider].mask):
+                is_line = isinstance(other.outline, Polygon) and not other.outline.filled
+                if other.node is not area.node and not is_line and overlap(area.shape, other.shape):
                     yield other.node
 
     def _agents_in_areas(self) -> Iterator[tuple[Node, set[Node]]]:
         """Agents move in their thousands, unwatched, so they are sorted along x and swept."""
         store = self.state.store
-        if not self._areas or not store.count(NavAgent):
+        if not store.count(NavAgent):
             return
-        table, areas = store.table(NavAgent), list(self._areas.values())
+        areas = [area for area in self._areas.values() if area.node[Collider].mask & AGENT_LAYER]
+        if not areas:
+            return
+        table = store.table(NavAgent)
         rows = table.rows()
         xs, ys = placements(store.transforms, table["transform"][rows])[:2]
         radii, by_x = table["radius"][rows], np.argsort(xs)
@@ -88,7 +89,7 @@ class Areas(SavedPart[Occupants], saved_as="areas", data=Occupants):
         for index in np.flatnonzero(firsts < lasts).tolist():
             area, band = areas[index], by_x[firsts[index] : lasts[index]]
             near = band[(ys[band] > boxes[index, 1]) & (ys[band] < boxes[index, 3])]
-            if not near.size or not area.node[Collider].mask & AGENT_LAYER:
+            if not near.size:
                 continue
             discs = zip(*(each[near].tolist() for each in (rows, xs, ys, radii)), strict=True)
             met = (
@@ -124,8 +125,8 @@ def _bodiless(node: Node) -> bool:
 def areas(state: State) -> None:
     # Catching up once a step lets go of despawned nodes, whether or not anyone asks about them.
     state.part(TileWalls).refresh()
-    state.part(Colliders).refresh()
-    state.part(Bodies).refresh()
+    state.part(Colliders).note_edits()
+    state.part(Bodies).note_edits()
     state.part(Areas).update()
 
 

@@ -17,8 +17,39 @@ _MOST_SLIDES = 4
 _FLAT_ENOUGH = 0.7  # A normal this upright, about 45 degrees, is floor or ceiling.
 
 
+class _Walls:
+    """All that can stop a body."""
+
+    def __init__(self, state: State) -> None:
+        self._tiles = state.part(TileWalls)
+        self._indexes = state.part(Colliders), state.part(Bodies)
+
+    def first_touch(self, node: Node, mask: int, sweep: Sweep) -> Touch | None:
+        reach, found = sweep.bounds(), list[Touch | None]()
+        for lattice in self._tiles.lattices(mask):
+            found += map(sweep.against_box, lattice.boxes(reach))
+        for index in self._indexes:
+            for other in index.near(reach, mask):
+                if (
+                    other.solid
+                    and other.node is not node
+                    and node not in tree.ancestors(other.node)
+                ):
+                    found += sweep.against(other.outline, other.box)
+        touches = list(filter(None, found))
+        if len(touches) < 2:
+            return touches[0] if touches else None
+        soonest = min(touches).t
+        together = soonest + SKIN / sweep.motion.length()
+        first = min((touch for touch in touches if touch.t <= together), key=lambda t: t.on_corner)
+        return first._replace(t=soonest)
+
+
 def move_bodies(state: State) -> None:
-    for node, body in state.store.all(CharacterBody):
+    if not (bodies := state.store.all(CharacterBody)):
+        return
+    walls, dt = _Walls(state), state.dt
+    for node, body in bodies:
         if body.motion_mode == "floating":
             if body.driven_by == "keys":
                 write(body, "velocity", state.input.direction() * body.speed)
@@ -26,16 +57,18 @@ def move_bodies(state: State) -> None:
                 write(body, "moved", _STILL)
                 continue
             start = node.global_position
-            end, _ = _slide(state, node, body, start, body.velocity * state.dt)
+            end, _ = _slide(walls, node, body, start, body.velocity * dt)
         else:
             start = node.global_position
-            end = _run_and_fall(state, node, body, start)
+            end = _run_and_fall(state, walls, node, body, start)
         write(body, "moved", (end - start) * state.steps_per_second)
         if end != start:
             node.global_position = end
 
 
-def _run_and_fall(state: State, node: Node, body: CharacterBody, start: Vec2) -> Vec2:
+def _run_and_fall(
+    state: State, walls: _Walls, node: Node, body: CharacterBody, start: Vec2
+) -> Vec2:
     across, down = body.velocity
     if body.driven_by == "keys":
         across = (state.input.held("right") - state.input.held("left")) * body.speed
@@ -43,20 +76,20 @@ def _run_and_fall(state: State, node: Node, body: CharacterBody, start: Vec2) ->
             down = -body.jump_speed
     # The mean speed over the step, so that a jump is as high at any step rate.
     fall = (down + body.gravity * state.dt / 2) * state.dt
-    ran, _ = _slide(state, node, body, start, Vec2(across * state.dt, 0.0))
-    end, stopped = _slide(state, node, body, ran, Vec2(0.0, fall), lands=True)
+    ran, _ = _slide(walls, node, body, start, Vec2(across * state.dt, 0.0))
+    end, stopped = _slide(walls, node, body, ran, Vec2(0.0, fall), lands=True)
     write(body, "velocity", Vec2(across, 0.0 if stopped else down + body.gravity * state.dt))
     write(body, "grounded", stopped and fall > 0)
     return end
 
 
 def _slide(
-    state: State, node: Node, body: CharacterBody, at: Vec2, motion: Vec2, lands: bool = False
+    walls: _Walls, node: Node, body: CharacterBody, at: Vec2, motion: Vec2, lands: bool = False
 ) -> tuple[Vec2, bool]:
     """Where the body ends up; and with `lands`, whether a floor or a ceiling stopped it."""
     rest, half = motion, body.size / 2
     for _ in range(_MOST_SLIDES):
-        touch = _first_touch(state, node, body.mask, Sweep(at, half, rest))
+        touch = walls.first_touch(node, body.mask, Sweep(at, half, rest))
         if touch is None:
             return at + rest, False
         at, rest = at + rest * touch.t, rest * (1 - touch.t)
@@ -66,25 +99,6 @@ def _slide(
         if rest.dot(motion) <= 0 or rest.length() <= SKIN:
             break
     return at, False
-
-
-def _first_touch(state: State, node: Node, mask: int, sweep: Sweep) -> Touch | None:
-    reach = sweep.bounds()
-    found = [
-        sweep.against_box(box)
-        for lattice in state.part(TileWalls).lattices(mask)
-        for box in lattice.boxes(reach)
-    ]
-    for other in (*state.part(Colliders).near(reach), *state.part(Bodies).near(reach)):
-        is_own = other.node is node or node in tree.ancestors(other.node)
-        if other.solid and other.layer & mask and not is_own:
-            found += sweep.against(other.shape, other.box)
-    if not (touches := [touch for touch in found if touch]):
-        return None
-    soonest = min(touches).t
-    together = soonest + SKIN / sweep.motion.length()
-    first = min((touch for touch in touches if touch.t <= together), key=lambda t: t.on_corner)
-    return first._replace(t=soonest)
 
 
 @verb

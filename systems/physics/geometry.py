@@ -19,11 +19,6 @@ class Contact(NamedTuple):
     normal: Vec2
 
 
-def boxes_meet(a: Box, b: Box) -> bool:
-    """Do they overlap or touch?"""
-    return a[0] <= b[2] and b[0] <= a[2] and a[1] <= b[3] and b[1] <= a[3]
-
-
 def line_box(a: Vec2, b: Vec2) -> Box:
     return min(a.x, b.x), min(a.y, b.y), max(a.x, b.x), max(a.y, b.y)
 

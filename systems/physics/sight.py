@@ -41,8 +41,8 @@ def _tile_contacts(state: State, a: Vec2, b: Vec2, mask: int) -> Iterator[tuple[
 
 
 def _walls_near(state: State, a: Vec2, b: Vec2, mask: int) -> Iterator[Placed]:
-    for placed in state.part(Colliders).near(line_box(a, b)):
-        if placed.solid and placed.layer & mask and not is_walker(placed.node):
+    for placed in state.part(Colliders).near(line_box(a, b), mask):
+        if placed.solid and not is_walker(placed.node):
             yield placed
 
 

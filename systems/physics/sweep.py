@@ -27,16 +27,17 @@ class Sweep(NamedTuple):
 
     def bounds(self) -> Box:
         (x, y), (across, down), (dx, dy) = self
-        left, top = x - across + min(dx, 0), y - down + min(dy, 0)
-        return left, top, x + across + max(dx, 0), y + down + max(dy, 0)
+        left, right = (x + dx, x) if dx < 0 else (x, x + dx)
+        top, bottom = (y + dy, y) if dy < 0 else (y, y + dy)
+        return left - across, top - down, right + across, bottom + down
 
     def against_box(self, box: Box) -> Touch | None:
         return self._against_slabs(self._box_slabs(box))
 
-    def against(self, shape: Shape, bounds: Box) -> Iterator[Touch | None]:
+    def against(self, shape: Shape | None, bounds: Box) -> Iterator[Touch | None]:
         if isinstance(shape, Circle):
             yield from self._against_circle(shape)
-        elif shape == box_polygon(bounds):
+        elif shape is None or shape == box_polygon(bounds):
             yield self.against_box(bounds)
         elif not holds(shape, self.center):  # One that was shut inside may walk out.
             yield from (self._against_edge(a, b) for a, b in shape.edges() if a != b)

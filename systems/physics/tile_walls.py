@@ -1,7 +1,6 @@
 """Solid tiles as walls: the boxes near a body, and the first one on a line."""
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from ecs_keep.components.node import Node
@@ -43,18 +42,20 @@ class Lattice:
         self.extent = min(left, x), min(top, y), right, bottom
         return True
 
-    def boxes(self, box: Box) -> Iterator[Box]:
-        """The solid tiles that meet a box."""
-        (left, top), (right, bottom) = self._in_cells(box[:2]), self._in_cells(box[2:])
-        (x, y), (width, height) = self.origin, self.size
-        for _, tiles, first_column, first_row in self.sheets:
-            columns = _span(left - first_column, right - first_column, tiles.width)
-            for row in _span(top - first_row, bottom - first_row, tiles.height):
-                strip = tiles._rows[row][columns.start : columns.stop].tolist()
-                above = y + (first_row + row) * height
-                for column, tile in enumerate(strip, first_column + columns.start):
-                    if tile != NO_TILE:
-                        yield x + column * width, above, x + (column + 1) * width, above + height
+    def boxes(self, box: Box) -> list[Box]:
+        """The solid tiles that overlap a box, and perhaps some that touch it."""
+        (x, y), (width, height), (left, top, right, bottom) = self.origin, self.size, self.extent
+        left, right = max((box[0] - x) / width, left), min((box[2] - x) / width, right)
+        top, bottom = max((box[1] - y) / height, top), min((box[3] - y) / height, bottom)
+        if left > right or top > bottom:
+            return []
+        columns = range(math.floor(left), math.ceil(right))
+        return [
+            (x + column * width, y + row * height, x + (column + 1) * width, y + (row + 1) * height)
+            for row in range(math.floor(top), math.ceil(bottom))
+            for column in columns
+            if self._wall_at(column, row)
+        ]
 
     def first_contact(self, a: Vec2, b: Vec2) -> tuple[Contact, Node] | None:
         """Amanatides and Woo's walk through the cells, with care where it runs on a border."""
@@ -68,19 +69,18 @@ class Lattice:
         # Along a border, the cell on its far side is `aside` from the one walked through.
         aside_x, aside_y = int(not dx and not x % 1), int(not dy and not y % 1)
         close = _ON_LINE / max(abs(dx), abs(dy))
-        normal, wall_at = (a - b).normalized(), self._wall_at
-        wall = None
+        wall, wall_at = None, self._wall_at
+        way: tuple[float, float] = b - a
         while True:
             wall = wall or (wall_at(column - aside_x, row - aside_y) and wall_at(column, row))
             if wall:
-                return Contact(t, normal), wall
+                return Contact(t, (Vec2() - way).normalized()), wall
             next_x = (column + (dx > 0) - x) / dx if dx else math.inf
             next_y = (row + (dy > 0) - y) / dy if dy else math.inf
             t = min(next_x, next_y)
             if t >= last - close:
                 return None
-            move_x, move_y = step_x * (next_x < t + close), step_y * (next_y < t + close)
-            normal = Vec2(-move_x, -move_y).normalized()
+            way = move_x, move_y = step_x * (next_x < t + close), step_y * (next_y < t + close)
             if move_x and move_y:
                 wall = wall_at(column + move_x, row) and wall_at(column, row + move_y)
             elif aside_x or aside_y:
@@ -129,10 +129,6 @@ def _snap(cells: float) -> float:
 
 def _first_cell(at: float, step: int) -> int:
     return math.ceil(at) - 1 if step < 0 else math.floor(at)
-
-
-def _span(low: float, high: float, count: int) -> range:
-    return range(int(min(max(low, 0), count)), int(max(min(high + 1, count), 0)))
 
 
 class TileWalls(Part):
