@@ -49,7 +49,7 @@ class Catalogue:
             return fields
         then, now = entry.layouts.get(name, {}), layout_of(cls)
         return {
-            field: raw
+            field: scripts.within_range(cls, field, raw) if field in then else raw
             for field, raw in fields.items()
             if field not in then
             or (then[field] == now.get(field) and _still_fits(decoder, cls, field, raw))
