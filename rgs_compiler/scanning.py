@@ -10,7 +10,8 @@ MAX_BYTES = 1 << 20
 MAX_NESTING = 24
 
 STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_PIECE = re.compile(rf'{STRING}|"|//[^\n]*|/\*(?s:.*?)\*/|/\*|[(\[{{}}\])]')
+_ODD_SPACE = r"[^\S \t\n]"  # Such as the no-break spaces in code copied from a web page.
+_PIECE = re.compile(rf'{STRING}|"|//[^\n]*|/\*(?s:.*?)\*/|/\*|[(\[{{}}\])]|{_ODD_SPACE}')
 _TOKEN = re.compile(rf"{STRING}|\w+|\S")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
@@ -54,7 +55,7 @@ def scan(source: Source) -> Scanned:
             raise source.error(span, "this comment is never closed", "end it with `*/`")
         if piece.startswith("///") and not piece.startswith("////"):
             doc_lines[span.start] = piece[3:].strip()
-        if piece.startswith("/"):
+        if piece.startswith("/") or piece.isspace():
             return " " * len(piece)
         depth += (piece in _CLOSERS) - (piece in _CLOSERS.values())
         if depth > MAX_NESTING:

@@ -4,7 +4,6 @@ import contextlib
 import enum
 import functools
 import math
-import re
 import types
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -23,7 +22,7 @@ from ecs_keep.components.checks import (
 )
 from ecs_keep.components.errors import LoadError, suggest
 from ecs_keep.systems.assets import read_text
-from ecs_keep.systems.json_places import at_character, locate
+from ecs_keep.systems.json_places import locate, not_json, place_of_error
 
 T = TypeVar("T")
 
@@ -38,10 +37,8 @@ def read_json(path: Path) -> Any:
     except RecursionError:
         raise LoadError(f"{path}: its brackets nest too deep to read.") from None
     except msgspec.MsgspecError as error:
-        byte = re.search(r"\(byte (\d+)\)", str(error))
-        before = text.encode()[: int(byte[1])].decode(errors="ignore") if byte else text
-        where = at_character(path, text, len(before))
-        raise LoadError(f"{where}: this is not valid JSON: {error}.") from None
+        line, column = place_of_error(text.encode(), error)
+        raise LoadError(f"{path}:{line}:{column}: {not_json(error)}") from None
 
 
 @contextlib.contextmanager

@@ -10,6 +10,7 @@ from pathlib import Path
 from ecs_keep.systems.assets import read_text
 
 _STEP = re.compile(r"""\.(\w+)|\[(\d+|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\]""")
+_BYTE = re.compile(r" \(byte (\d+)\)")
 _GAP = re.compile(r"[\s,:]*")
 
 
@@ -21,12 +22,23 @@ def locate(path: Path, place: str) -> str:
     with contextlib.suppress(KeyError, ValueError, RecursionError):
         for field, key in _STEP.findall(place):
             at = dict(_members(text, at))[field or ast.literal_eval(key)]
-    return at_character(path, text, at)
-
-
-def at_character(path: Path, text: str, at: int) -> str:
-    line, column = text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at)
+    line, column = _line_and_column(text[:at])
     return f"{path}:{line}:{column}"
+
+
+def place_of_error(data: bytes, error: Exception) -> tuple[int, int]:
+    """The line and column at which msgspec found the text not to be JSON."""
+    byte = _BYTE.search(str(error))
+    return _line_and_column(data[: int(byte[1]) if byte else None].decode(errors="ignore"))
+
+
+def not_json(error: Exception) -> str:
+    reason = _BYTE.sub("", str(error)).removeprefix("JSON is malformed: ")
+    return f"this is not valid JSON: {reason.replace('Input data was truncated', 'it ends early')}."
+
+
+def _line_and_column(before: str) -> tuple[int, int]:
+    return before.count("\n") + 1, len(before) - before.rfind("\n")
 
 
 def _members(text: str, start: int) -> Iterator[tuple[str | int, int]]:

@@ -1,6 +1,7 @@
 """Which parts of a level block, and which are priced."""
 
 import math
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, NamedTuple
 
@@ -38,10 +39,10 @@ class Rules:
     def check(self, choices: Iterable[str]) -> None:
         """Refuse a name that is none of the level's."""
         names = [name for name in dict.fromkeys(choices) if name]
-        known = {name.casefold() for name in names}
+        known = {_folded(name) for name in names}
         for argument, given in ("solid", self._solid), ("costs", self._costs):
             for name in given:
-                if name.casefold() not in known:
+                if _folded(name) not in known:
                     raise KeepError(f'{argument}: nothing is called "{name}".{offer(name, names)}')
 
     def of(self, names: Iterable[str], parts: Iterable[str] = ()) -> Ground:
@@ -51,8 +52,8 @@ class Rules:
         then means that part alone.
         """
         names = list(names)
-        folded = {name.casefold() for name in names} - {part.casefold() for part in parts}
-        meant = {name for name in self._given if name.casefold() in folded or name in names}
+        folded = {_folded(name) for name in names} - {_folded(part) for part in parts}
+        meant = {name for name in self._given if _folded(name) in folded or name in names}
         solid = any(name in meant for name in self._solid)
         cost = max((self._costs[name] for name in meant if name in self._costs), default=1.0)
         if solid or cost == math.inf:
@@ -67,3 +68,8 @@ def offer(name: str, choices: list[str]) -> str:
     near = suggest(name, choices)
     listed = ", ".join(choices[:100]) + (", ..." if len(choices) > 100 else ".")
     return f"{near if near.endswith('?') else ''} Choose from: {listed}"
+
+
+def _folded(name: str) -> str:
+    """An accent may be typed as one character or as two."""
+    return unicodedata.normalize("NFD", name.casefold())

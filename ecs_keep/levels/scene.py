@@ -20,7 +20,11 @@ from ecs_keep.verbs import walk_to
 if TYPE_CHECKING:
     from ecs_keep.world import World
 
-_EDITORS = {".ldtk": "LDtk", ".ldtkl": "LDtk", ".tmx": "Tiled", ".tmj": "Tiled"}
+_EDITORS = {
+    **dict.fromkeys((".ldtk", ".ldtkl"), "LDtk"),
+    # A tileset or a template is refused best by the loader, which can say what it is.
+    **dict.fromkeys((".tmx", ".tmj", ".xml", ".tsx", ".tsj", ".tx", ".tj"), "Tiled"),
+}
 _START_NAMES = re.compile("player|hero|start|spawn", re.IGNORECASE)
 _VIEW_CELLS = Vec2(48.0, 27.0)
 _CELLS_A_SECOND = 8

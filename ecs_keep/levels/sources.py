@@ -17,6 +17,7 @@ from ecs_keep.components.errors import KeepError, LoadError
 from ecs_keep.components.sprites import WHITE
 from ecs_keep.components.tile_grid import MAX_CELLS
 from ecs_keep.systems.assets import MAX_FILE_BYTES, existing_file, read_bytes
+from ecs_keep.systems.json_places import not_json, place_of_error
 
 T = TypeVar("T")
 
@@ -101,7 +102,13 @@ def inside(place: object) -> Iterator[None]:
 
 
 def decode(data: bytes | msgspec.Raw, model: type[T]) -> T:
-    return msgspec.json.decode(data, type=model, strict=False)
+    try:
+        return msgspec.json.decode(data, type=model, strict=False)
+    except msgspec.ValidationError:
+        raise
+    except msgspec.DecodeError as error:
+        line, column = place_of_error(bytes(data), error)
+        raise KeepError(f"line {line}, column {column}: {not_json(error)}") from None
 
 
 def check_cells(columns: int, rows: int) -> None:
@@ -139,7 +146,7 @@ def cells_from_text(text: bytes, columns: int, rows: int) -> NDArray[np.uint32]:
         comma = text.find(b",", start + _PIECE_BYTES)
         end = len(text) if comma < 0 else comma
         try:
-            numbers = msgspec.json.decode(b"[%s]" % text[start:end], type=list[Cell])
+            numbers = msgspec.json.decode(b"[%s]" % text[start:end], type=list[Cell], strict=False)
         except msgspec.MsgspecError as error:
             raise KeepError(f"its cells from number {filled:,} on are not whole: {error}") from None
         cells[filled : filled + len(numbers)] = np.array(numbers, np.int64)

@@ -74,7 +74,8 @@ def _xml():
         '<object id="4" width="30" height="9"><text color="#ffffff">Ça\nva</text></object>',
     )
     return xml_map(
-        '<imagelayer name="Sky" repeatx="1"><image source="sheet.png" trans="ff00ff"/></imagelayer>',
+        '<imagelayer name="Sky" repeatx="1">'
+        '<image source="sheet.png" trans="ff00ff"/></imagelayer>',
         xml_layer("Décor du bas", ROWS, data=data),
         f'<group opacity="0.5">{xml_layer("walls", digits("0200 0200 0000"))}{walls}</group>',
         things,

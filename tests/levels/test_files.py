@@ -5,9 +5,10 @@ import json
 
 import pytest
 
-from ecs_keep import World
+from ecs_keep import LoadError, World, load_tiled
 from ecs_keep.components import Properties
 from tests.levels.examples import NAMES, load, write_examples
+from tests.levels.makers import blocked
 
 
 def reordered(text):
@@ -20,7 +21,15 @@ def with_doctype(text):
     return text.replace("<map ", '<!DOCTYPE map SYSTEM "map.dtd">\n<!-- old --><map ').encode()
 
 
+def with_points(text):
+    """As written by tools whose only numbers are floats."""
+    return (
+        text if text.startswith("<") else json.dumps(json.loads(text, parse_int=float))
+    ).encode()
+
+
 VARIANTS = [
+    with_points,
     lambda text: codecs.BOM_UTF8 + text.encode(),
     lambda text: reordered(text).replace(b"\n", b"\r\n"),
     reordered,
@@ -61,3 +70,16 @@ def test_a_saved_level_moves_with_its_folder(tmp_path, name):
     assert restored.problems() == []
     assert [repr(properties.values) for _, properties in restored.query(Properties)] == values
     assert restored.nav_map(restored.nodes[0]).blocked_count == blocked > 0
+
+
+@pytest.mark.parametrize("name", ["game.ldtk", "map.tmj"])
+def test_broken_json_is_placed_by_line_and_column(world, tmp_path, name):
+    (tmp_path / name).write_text('{\n  "é": [1,, 2]}', "utf-8")
+    with pytest.raises(LoadError, match=f"{name}: line 2, column 11: this is not valid JSON"):
+        load(world, tmp_path / name)
+
+
+def test_a_name_matches_however_its_accents_are_typed(world, tmp_path):
+    write_examples(tmp_path)
+    root = load_tiled(world, tmp_path / "map.tmx", solid=["DE\u0301COR du bas"])
+    assert blocked(world, root, 4, 3) == "1111 1111 1111"

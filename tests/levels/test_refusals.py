@@ -57,7 +57,7 @@ def far_chunks():
 TILED = {
     "no element found": "",
     "unclosed token: line": xml_map(FLOOR)[:-12],
-    "truncated": json.dumps(json_map(json_layer("Floor", ROWS)))[:-12],
+    "not valid JSON: it ends early": json.dumps(json_map(json_layer("Floor", ROWS)))[:-12],
     "not a Tiled file.*<html>": "<html/>",
     "not a Tiled map": project(GROUND),
     "this is a tileset": SHEET,
@@ -68,7 +68,7 @@ TILED = {
     r"Expected `int`.*\$.tilewidth": xml_map(FLOOR, tilewidth="wide"),
     r"\$.layers\[1\].objects\[0\].x": xml_map(FLOOR, xml_objects('<object x="nan"/>')),
     '"Floor": it is 5 by 3, but holds 12': xml_map(xml_layer("Floor", ROWS, width=5)),
-    '"Floor": its cells.*got `str`': json_map(json_layer("Floor", [[1, "2"]])),
+    '"Floor": its cells.*got `str`': json_map(json_layer("Floor", [[1, "two"]])),
     'column 1, row 0: tileset "sheet" has no tile 98': xml_map(xml_layer("Floor", [[1, 99]])),
     "tile 1 is in no tileset": xml_map(FLOOR, tilesets=""),
     "zlib data is damaged": with_data(packed(ROWS), "zlib"),
@@ -89,9 +89,9 @@ TILED = {
 }
 
 LDTK = {
-    "truncated": json.dumps(project(GROUND))[:-12],
+    "not valid JSON: it ends early": json.dumps(project(GROUND))[:-12],
     "not an LDtk project": json_map(),
-    "malformed": xml_map(),
+    "line 1, column 1: this is not valid JSON": xml_map(),
     "LDtk before 1.0.*0.9.3": project(GROUND) | {"jsonVersion": "0.9.3", "levels": 7},
     "2.0.0, which is too new": project(GROUND) | {"jsonVersion": "2.0.0"},
     "no levels": ldtk_project(),

@@ -173,11 +173,13 @@ def test_a_tile_object_turns_about_its_bottom_left(world, tiled, degrees, center
 def test_each_shape_of_object(world, tiled):
     things = xml_objects(
         '<object id="1" type="zone" x="10" y="20" width="8" height="4"/>',
-        '<object id="2" class="zone" x="10" y="20" width="8" height="4" rotation="90"><ellipse/></object>',
+        '<object id="2" class="zone" x="10" y="20" width="8" height="4" rotation="90">'
+        "<ellipse/></object>",
         '<object id="3" name="spot" x="10" y="20" visible="0"><point/></object>',
         '<object id="4" x="10" y="20"><polyline points="0,0 8,-4.5"/></object>',
         '<object id="5" x="10" y="20"><polygon points="0,0 8,0 0,6"/></object>',
-        '<object id="6" x="10" y="20" width="40" height="9"><text halign="right">Gué</text></object>',
+        '<object id="6" x="10" y="20" width="40" height="9">'
+        '<text halign="right">Gué</text></object>',
         offsetx=100,
     )
     nodes = tiled(xml_map(things)).find("things").children

@@ -323,7 +323,8 @@ class Author:
         self.scope, self.in_loop = outer, was_in_loop
 
         def run(values):
-            for values[key] in (yield from over.run(values)):
+            for item in (yield from over.run(values)):
+                values[key] = item
                 try:
                     yield from body.run(values)
                 except JumpError as jump:

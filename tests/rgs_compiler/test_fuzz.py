@@ -106,7 +106,8 @@ def compile_and_run(text):
         script = world.compile_script(text)
     except CompileError as error:
         assert error.diagnostics, text
-        assert all(0 < one.line <= text.count("\n") + 1 for one in error.diagnostics), text
+        lines = len(re.split("\r\n?|\n", text))
+        assert all(0 < one.line <= lines for one in error.diagnostics), text
         return "refused"
     if hasattr(script, "Buoy") and hasattr(script.Buoy, "__struct_fields__"):
         world.spawn("a", script.Buoy())

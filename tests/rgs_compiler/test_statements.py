@@ -31,7 +31,8 @@ CASES = {
     "list": ("let all = [vec2(1, 2), vec2(3, 4)]; for p in all { all = []; show(p.y); }", [2, 4]),
     "while": ("let n = 0; while n < 3 { n += 1; } show(n);", [3]),
     "break and continue": (
-        "for a in 0..9 { if a == 1 { continue; } if a == 3 { break; } while true { break; } show(a); }",
+        "for a in 0..9 { if a == 1 { continue; } if a == 3 { break; } "
+        "while true { break; } show(a); }",
         [0, 2],
     ),
     "return": ("for a in 0..9 { if a == 1 { return; } show(a); } show(9);", [0]),
@@ -49,7 +50,8 @@ CASES = {
     ),
     "stray semicolons": ("; if true { show(1); };", [1]),
     "names that start like keywords": (
-        "let letter = 1; let iffy = 2; let format = 3; let ask = 4; show(letter + iffy + format + ask);",
+        "let letter = 1; let iffy = 2; let format = 3; let ask = 4; "
+        "show(letter + iffy + format + ask);",
         [10],
     ),
     "variables do not hide functions": (
@@ -90,7 +92,9 @@ def test_arguments_are_copies():
 def test_a_function_need_not_end_in_return_if_no_path_gets_there():
     items = """
         enum Side { Left, Right }
-        fn sign(side: Side) -> i32 { match side { .Left => { return -1; } .Right => { return 1; } } }
+        fn sign(side: Side) -> i32 {
+            match side { .Left => { return -1; } .Right => { return 1; } }
+        }
         fn first() -> Side { while true { return .Left; } }
     """
     assert run("show(sign(first())); show(sign(.Right));", items) == [-1, 1]
@@ -126,3 +130,8 @@ def test_consts_may_use_each_other_in_any_order():
         ((6, 2), (-6, -2)),
         True,
     ]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_any_line_end_closes_a_comment_and_any_space_is_a_space(end):
+    assert run(f'// one{end}let\u00a0a =\u2003"b\u00a0c"; // two{end}show(a);') == ["b\u00a0c"]

@@ -67,7 +67,7 @@ def _value(project: Project, kind: str, value: Any, lattice: Lattice) -> Any:
         case "Color":
             return color_of(value)
         case "Point":
-            point = msgspec.convert(value, model.GridPoint)
+            point = msgspec.convert(value, model.GridPoint, strict=False)
             return lattice.corner + Vec2(point.cx + 0.5, point.cy + 0.5) * lattice.cell.x
         case "EntityRef":
             target = msgspec.convert(value, model.EntityRef)

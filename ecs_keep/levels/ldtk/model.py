@@ -115,7 +115,7 @@ class Entity(Record):
 class PlacedTile(Record):
     px: tuple[Whole, Whole]
     src: tuple[Count, Count]
-    flips: Literal[0, 1, 2, 3] = field(name="f", default=0)
+    flips: Annotated[int, msgspec.Meta(ge=0, le=3)] = field(name="f", default=0)
     opacity: Fraction = field(name="a", default=1.0)
 
 

@@ -19,7 +19,7 @@ _LAYER_TYPES = {
     "imagelayer": "imagelayer",
     "group": "group",
 }
-EMBEDDED = "(embedded picture)"
+_EMBEDDED = "(embedded picture)"
 
 
 def parse(data: bytes) -> Callable[[type[T]], T]:
@@ -91,7 +91,7 @@ def _fields(element: Element) -> dict[str, Any]:
     fields: dict[str, Any] = {**element.attrib, "properties": _properties(element)}
     if (image := element.find("image")) is not None:
         fields |= {
-            "image": image.get("source", EMBEDDED if len(image) else ""),
+            "image": image.get("source", _EMBEDDED if len(image) else ""),
             "imagewidth": image.get("width", 0),
             "imageheight": image.get("height", 0),
             "transparentcolor": image.get("trans", ""),

@@ -97,7 +97,9 @@ def test_classes_from_before_still_work_however_many_reloads_later(game):
 WAITER = """enum Bed { Rug, Lap }
 component Cat {
     woke: str, purred: i32,
-    fn on_create() { let beds = [Bed.Lap]; let me = this(); await wait(0.1); woke = text(beds) + text(me); }
+    fn on_create() {
+        let beds = [Bed.Lap]; let me = this(); await wait(0.1); woke = text(beds) + text(me);
+    }
     fn on_signal() { await wait(0.1); purred = 1; }
 }"""
 
@@ -123,7 +125,8 @@ def test_only_the_waits_of_a_changed_hook_are_cancelled(game, old, new, woke, pu
 
 def test_a_wait_that_holds_a_dropped_enum_value_is_cancelled(game):
     game.start("""enum Bed { Rug, Lap }
-        component Cat { bed: Bed, woke: bool, fn on_create() { let kept = bed; await wait(0.1); woke = true; } }""")
+        component Cat { bed: Bed, woke: bool,
+            fn on_create() { let kept = bed; await wait(0.1); woke = true; } }""")
     game.edit("Rug, ", "")
     game.world.step(10)
     assert not game.cat["Cat"].woke
@@ -165,7 +168,8 @@ def test_a_component_dropped_from_the_file_leaves_its_nodes(game):
 
 def test_scripts_on_a_node_keep_their_order(game, capsys):
     game.start(
-        "component Cat { a: i32, fn loop() { print(1); } } component Bell { fn loop() { print(2); } }",
+        "component Cat { a: i32, fn loop() { print(1); } } "
+        "component Bell { fn loop() { print(2); } }",
         0,
     )
     game.cat.add(game.script.Bell())

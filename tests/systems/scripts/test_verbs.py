@@ -2,8 +2,8 @@
 
 import pytest
 
-from ecs_keep import verbs
 from ecs_keep import components as c
+from ecs_keep import verbs
 from ecs_keep.systems.verb import VERBS
 from tests.rgs_compiler.running import start
 

@@ -21,7 +21,8 @@ def test_wait_counts_whole_steps(seconds, rate, steps):
 
 def test_a_loop_that_waits_is_not_started_again_until_it_ends():
     world, shown = start(
-        "component Probe { fn loop(dt: f32) { show(round(time() / dt)); await wait(dt * 3); show(dt); } }"
+        "component Probe { fn loop(dt: f32) { show(round(time() / dt)); "
+        "await wait(dt * 3); show(dt); } }"
     )
     world.step(7)
     assert shown == [0, 1 / 60, 3, 1 / 60, 6]
