@@ -108,7 +108,7 @@ def _warmed_up(scene: Scene, arguments: argparse.Namespace) -> World:
 
 def _step(world: World, steps: int, description: str) -> None:
     for _ in with_progress(steps, description):
-        if world._quitting:
+        if world.has_quit:
             return
         world.step()
 

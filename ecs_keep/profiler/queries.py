@@ -1,6 +1,5 @@
 """Counts the entities of a user's system by listening to its queries."""
 
-import contextlib
 import itertools
 from collections.abc import Callable, Hashable, Iterator, Sized
 from operator import itemgetter
@@ -9,36 +8,47 @@ from typing import Any
 import esper
 
 from ecs_keep.components.store import Store
-from ecs_keep.replacing import replaced
+from ecs_keep.systems.state import State
 
 
-@contextlib.contextmanager
-def counting_queries(store: Store) -> Iterator[dict[Hashable, int]]:
-    """Gives how many nodes each different query or group found in the block, once that ends."""
-    found: dict[Hashable, int] = {}
-    counters: dict[Hashable, Iterator[int]] = {}
+class QueryCounter:
+    """It swaps the functions by hand: four `replaced` blocks cost more than many a system."""
 
-    def lazily(query: Callable[..., Iterator[Any]]) -> Callable[..., Iterator[Any]]:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._found: dict[Hashable, int] = {}
+        self._counters: dict[Hashable, Iterator[int]] = {}
+        self._espers = esper.get_component, esper.get_components
+        self._ours: Any = self._lazily(store.query), self._at_once(store.group)
+        self._for_esper: Any = tuple(map(self._at_once, self._espers))
+
+    def listen(self) -> Callable[[State], int]:
+        """Gives the function that stops it, and adds up what each different query found."""
+        self._store.query, self._store.group = self._ours  # type: ignore[method-assign]
+        self._espers = esper.get_component, esper.get_components
+        esper.get_component, esper.get_components = self._for_esper
+        return self._total
+
+    def _total(self, _: State) -> int:
+        del self._store.query, self._store.group
+        esper.get_component, esper.get_components = self._espers
+        total = sum(self._found.values()) + sum(map(next, self._counters.values()))
+        self._found.clear()
+        self._counters.clear()
+        return total
+
+    def _lazily(self, query: Callable[..., Iterator[Any]]) -> Callable[..., Iterator[Any]]:
         def counted(types: tuple[Any, ...]) -> Iterator[Any]:
-            counters[types] = itertools.count()
+            counter = self._counters[types] = itertools.count()
             # No Python runs for each row, which would slow the system that is being timed.
-            return map(itemgetter(0), zip(query(types), counters[types], strict=False))
+            return map(itemgetter(0), zip(query(types), counter, strict=False))
 
         return counted
 
-    def at_once(query: Callable[..., Sized]) -> Callable[..., Sized]:
+    def _at_once(self, query: Callable[..., Sized]) -> Callable[..., Sized]:
         def counted(*wanted: Any) -> Sized:
             rows = query(*wanted)
-            found[wanted] = len(rows)
+            self._found[wanted] = len(rows)
             return rows
 
         return counted
-
-    with (
-        replaced(store, "query", lazily(store.query)),
-        replaced(store, "group", at_once(store.group)),
-        replaced(esper, "get_component", at_once(esper.get_component)),
-        replaced(esper, "get_components", at_once(esper.get_components)),
-    ):
-        yield found
-    found.update({types: next(counter) for types, counter in counters.items()})

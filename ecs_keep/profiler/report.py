@@ -54,8 +54,8 @@ class Report(Mapping[str, Timing]):
 
     @property
     def _timings(self) -> dict[str, Timing]:
-        if self._summary[0] != self._samples.steps:
-            self._summary = self._samples.steps, summarise(self._samples)
+        if self._summary[0] != self._samples.revision:
+            self._summary = self._samples.revision, summarise(self._samples)
         return self._summary[1]
 
 

@@ -1,6 +1,8 @@
 """The raw times of a run, kept compactly."""
 
-from array import array
+import itertools
+import struct
+from collections import defaultdict, deque
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -9,15 +11,8 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 
 
-class Call(NamedTuple):
-    """One run of a system, or all of one hook's runs in a step."""
-
-    name: str
-    start: float
-    seconds: float
-    entities: int
-    cold: bool
-    """It imported or compiled something, so its time says nothing of the game."""
+Call: TypeAlias = tuple[str, float, float, int, bool]
+"""One run of a system, or all of one hook's runs in a step: its name, and the last four `Columns`."""
 
 
 class Columns(NamedTuple):
@@ -28,26 +23,35 @@ class Columns(NamedTuple):
     seconds: Floats
     entities: Floats
     cold: NDArray[np.bool_]
+    """It imported or compiled something, so its time says nothing of the game."""
 
 
-_WIDTH = len(Columns._fields)
+_ROW = struct.Struct(f"{1 + len(Columns._fields)}d")
 
 
-class Track:
-    def __init__(self) -> None:
-        self._numbers = array("d")
+class Log:
+    """Batches of calls, or only the last `keep`. Adding is cheap, and reading sorts them out."""
 
-    def add(self, step: int, call: Call) -> None:
-        self._numbers.extend((step, *call[1:]))
+    def __init__(self, keep: int | None) -> None:
+        self._numbers: defaultdict[str, int] = defaultdict(itertools.count().__next__)
+        self._batches: deque[bytes] = deque(maxlen=keep)
 
-    def since(self, first_step: int) -> Columns:
-        table = np.array(self._numbers).reshape(-1, _WIDTH)
-        step, start, seconds, entities, cold = table[table[:, 0] >= first_step].T
-        return Columns(step.astype(np.int64), start, seconds, entities, cold != 0)
+    def add(self, step: int, calls: list[Call]) -> None:
+        numbers, pack = self._numbers, _ROW.pack
+        rows = [
+            pack(numbers[name], step, start, seconds, entities, cold)
+            for name, start, seconds, entities, cold in calls
+        ]
+        self._batches.append(b"".join(rows))
 
-    def keep_last(self, count: int) -> None:
-        if len(self._numbers) > 2 * count * _WIDTH:  # Seldom, for it moves all the rest.
-            del self._numbers[: -count * _WIDTH]
+    def since(self, first_step: int) -> dict[str, Columns]:
+        table = np.frombuffer(b"".join(self._batches)).reshape(-1, 1 + len(Columns._fields))
+        table, found = table[table[:, 1] >= first_step], {}
+        for name, number in self._numbers.items():
+            _, step, start, seconds, entities, cold = table[table[:, 0] == number].T
+            if len(step):
+                found[name] = Columns(step.astype(np.int64), start, seconds, entities, cold != 0)
+        return found
 
 
 class Samples:
@@ -56,36 +60,40 @@ class Samples:
     def __init__(self, dt: float, keep: int | None = None) -> None:
         self.dt = dt
         self.steps = 0
+        self.revision = 0
+        """Goes up with each addition."""
         self.order: list[str] = []
         """The systems as last scheduled."""
         self._keep = keep
-        self._systems: dict[str, Track] = {}
-        self._hooks: dict[str, Track] = {}
-        self._others: dict[str, Track] = {}
+        self._systems, self._hooks, self._others = Log(keep), Log(keep), Log(keep)
 
     @property
     def first_step(self) -> int:
         return 0 if self._keep is None else max(0, self.steps - self._keep)
 
-    def add_step(self, systems: list[Call], hooks: list[Call]) -> None:
-        self._add(self._systems, systems)
-        self._add(self._hooks, hooks)
+    def add_step(self, systems: list[Call], hooks: list[Call], order: list[str]) -> None:
+        self._systems.add(self.steps, systems)
+        if hooks:
+            self._hooks.add(self.steps, hooks)
+        self.order = order
         self.steps += 1
+        self.revision += 1
 
     def add_other(self, call: Call) -> None:
         """Work that is done between steps, such as drawing."""
-        self._add(self._others, [call])
+        self._others.add(self.steps, [call])
+        self.revision += 1
 
     def systems(self) -> dict[str, Columns]:
         """In the order that they run in, and then any that have been removed."""
-        found = self._read(self._systems)
+        found = self._systems.since(self.first_step)
         return {name: found[name] for name in self.order if name in found} | found
 
     def hooks(self) -> dict[str, Columns]:
-        return self._read(self._hooks)
+        return self._hooks.since(self.first_step)
 
     def others(self) -> dict[str, Columns]:
-        return self._read(self._others)
+        return self._others.since(self.first_step)
 
     def series(self) -> dict[str, Floats]:
         """Each system's seconds in each step, oldest first; 0 where it was cold or did not run."""
@@ -94,15 +102,3 @@ class Samples:
             series[name] = np.zeros(self.steps - self.first_step)
             series[name][calls.step - self.first_step] = np.where(calls.cold, 0.0, calls.seconds)
         return series
-
-    def _add(self, tracks: dict[str, Track], calls: list[Call]) -> None:
-        for call in calls:
-            if call.name not in tracks:
-                tracks[call.name] = Track()
-            tracks[call.name].add(self.steps, call)
-            if self._keep is not None:
-                tracks[call.name].keep_last(self._keep)
-
-    def _read(self, tracks: dict[str, Track]) -> dict[str, Columns]:
-        read = {name: track.since(self.first_step) for name, track in tracks.items()}
-        return {name: calls for name, calls in read.items() if len(calls.step)}

@@ -2,11 +2,10 @@
 
 import functools
 import sys
-from collections import defaultdict
 from collections.abc import Iterable
 from time import perf_counter
 
-from ecs_keep.profiler.queries import counting_queries
+from ecs_keep.profiler.queries import QueryCounter
 from ecs_keep.profiler.samples import Call, Samples
 from ecs_keep.schedule import Schedule, System
 from ecs_keep.systems.scripts import time_hooks
@@ -19,47 +18,47 @@ class Stopwatch:
     def __init__(self, state: State, schedule: Schedule) -> None:
         self.listeners: list[Samples] = []
         self._state, self._schedule = state, schedule
+        self._queries = QueryCounter(state.store)
+        self._ordered: list[System] = []
+        self._order: list[str] = []
+        self._hooks: dict[str, tuple[float, int]] = {}
 
     def __call__(self, systems: Iterable[System]) -> None:
-        calls: list[Call] = []
-        runs: defaultdict[str, list[float]] = defaultdict(list)
-        time_hooks(self._state, lambda hook, seconds: runs[hook].append(seconds))
+        state, calls, loaded = self._state, list[Call](), _code_loaded()
+        time_hooks(state, self._note_hook)
         try:
-            calls.extend(map(self._timed, systems))
+            for system in systems:
+                count = system.count or self._queries.listen()
+                start = perf_counter()
+                try:
+                    system.run()
+                finally:
+                    seconds = perf_counter() - start
+                    entities = count(state)
+                before, loaded = loaded, _code_loaded()
+                calls.append((system.name, start, seconds, entities, loaded != before))
         finally:
-            time_hooks(self._state, None)
-            hooks = _hook_calls(calls, runs)
+            time_hooks(state, None)
+            if self._ordered is not self._schedule.systems:  # A change replaces the list.
+                self._ordered = self._schedule.systems
+                self._order = [system.name for system in self._ordered]
+            hooks = self._hook_calls(calls) if self._hooks else []
             for samples in self.listeners:
-                samples.order = [system.name for system in self._schedule.systems]
-                samples.add_step(calls, hooks)
+                samples.add_step(calls, hooks, self._order)
 
-    def _timed(self, system: System) -> Call:
-        loaded = _code_loaded()
-        if system.count is not None:
-            start, seconds = _run(system)
-            entities = system.count(self._state)
-        else:
-            with counting_queries(self._state.store) as found:
-                start, seconds = _run(system)
-            entities = sum(found.values())
-        return Call(system.name, start, seconds, entities, _code_loaded() != loaded)
+    def _note_hook(self, hook: str, seconds: float, runs: int = 1) -> None:
+        seconds_before, runs_before = self._hooks.get(hook, (0.0, 0))
+        self._hooks[hook] = seconds_before + seconds, runs_before + runs
 
-
-def _run(system: System) -> tuple[float, float]:
-    start = perf_counter()
-    system.run()
-    return start, perf_counter() - start
-
-
-def _hook_calls(calls: list[Call], runs: dict[str, list[float]]) -> list[Call]:
-    """Each hook's runs as one call, laid end to end from the start of `scripts`."""
-    hooks = []
-    for scripts in (call for call in calls if call.name == "scripts"):
-        start = scripts.start
-        for hook, seconds in runs.items():
-            hooks.append(Call(hook, start, sum(seconds), len(seconds), scripts.cold))
-            start += hooks[-1].seconds
-    return hooks
+    def _hook_calls(self, calls: list[Call]) -> list[Call]:
+        """Each hook's runs as one call, laid end to end from the start of `scripts`."""
+        hooks, totals, self._hooks = [], self._hooks, {}
+        for name, start, _, _, cold in calls:
+            if name == "scripts":
+                for hook, (seconds, runs) in totals.items():
+                    hooks.append((hook, start, seconds, runs, cold))
+                    start += seconds
+        return hooks
 
 
 def _code_loaded() -> int:

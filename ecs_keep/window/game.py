@@ -1,6 +1,7 @@
 """A game on the screen, with the tools that the function keys call up."""
 
 import itertools
+import os
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,7 +9,6 @@ from typing import TYPE_CHECKING
 from ecs_keep.components.errors import KeepError
 from ecs_keep.components.vec2 import Vec2
 from ecs_keep.profiler.recorder import listeners_of
-from ecs_keep.profiler.samples import Call
 from ecs_keep.window import theme
 from ecs_keep.window.capture import save_png
 from ecs_keep.window.inspector import Inspector
@@ -131,7 +131,7 @@ class Game:
             gpu.wait()
             seconds = time.perf_counter() - started
             for samples in listeners:
-                samples.add_other(Call("drawing", started, seconds, painter.nodes_drawn, is_first))
+                samples.add_other(("drawing", started, seconds, painter.nodes_drawn, is_first))
 
     def _tools_take(self, name: str) -> bool:
         """A press that the tools use never reaches the game. The inspector uses the whole mouse."""
@@ -205,7 +205,8 @@ class Game:
             ui.text(status, ui.panel(strip.centered(width, strip.height)), theme.ACCENT)
         if session.error:
             most = max(free.height // 2 // ROW, 1)
-            lines = wrapped(session.error, free.width - 2 * PADDING, most, MONO)
+            error = session.error.replace(f"{session.world.assets}{os.sep}", "")
+            lines = wrapped(error, free.width - 2 * PADDING, most, MONO)
             box = free.inset(0, 4).cut_bottom((len(lines) + 1) * ROW + 2 * PADDING + 4)[0]
             heading, body = ui.panel(box).cut_top(ROW + 4)
             ui.outline(box, theme.WARNING, 2)

@@ -16,13 +16,14 @@ from ecs_keep.window.view import View
 BLOCKED = (255, 48, 64)
 DEAR = (70, 130, 255)
 CHEAP = (90, 240, 130)
-_OPACITY = 105
+_OPEN = (10, 8, 14, 90)  # Dims the art, so that all else stands out.
+_OPACITY = 120
 _RULE = (255, 255, 255, 30)
 _LEAST_RULED = 8  # Pixels to a cell.
 _MOST_COUNTED = 4
 
 _KINDS = (BLOCKED, DEAR, CHEAP)
-_SHADES = np.array([(0, 0, 0, 0), *((*color, _OPACITY) for color in _KINDS)], np.uint8)
+_SHADES = np.array([_OPEN, *((*color, _OPACITY) for color in _KINDS)], np.uint8)
 
 
 def maps_in_use(state: State) -> list[SceneMap]:

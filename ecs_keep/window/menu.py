@@ -146,7 +146,7 @@ class Menu:
             self._previews[demo.name] = find_scene(demo.name).new_world()
         state = self._previews[demo.name]._state
         if picture.width and picture.height:
-            state.part(Painter).paint(gpu, picture, Poses(state.store.transforms), hud=False)
+            state.part(Painter).paint(gpu, picture, Poses(state.store.transforms), scene_only=True)
         self._ui.button(picture, functools.partial(self._start, self._chosen))
         self._ui.outline(picture.inset(-4, -4), theme.RAISED, 4)
         self._write(demo.caption, (_PICTURE.left, 594), theme.TEXT, 24)

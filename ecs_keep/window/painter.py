@@ -50,7 +50,7 @@ class Painter(Part):
         screen: Area,
         poses: Poses,
         overlay: bool = False,
-        hud: bool = True,
+        scene_only: bool = False,
         followed: Node | None = None,
     ) -> View:
         self._scenery.refresh()
@@ -59,13 +59,14 @@ class Painter(Part):
             view = view.centered_on(poses.of(followed).to_world((0, 0)))
         gpu.clear(screen, view.background)
         self._paint_scene(gpu, view, poses)
+        if scene_only:
+            return view
         marks, world = Marks(), self.state.store.world
         for drawer in world._drawers:
             drawer(world, Pen(marks, view, poses))
         if overlay:
             draw_overlay(self.state, marks, view, poses)
-        if hud:
-            marks.add(self._scenery.in_view(poses, view.hud, view.area, on_hud=True).quads)
+        marks.add(self._scenery.in_view(poses, view.hud, view.area, on_hud=True).quads)
         gpu.draw(marks.finish(), view.area)
         return view
 

@@ -53,7 +53,7 @@ class Session:
 
     @property
     def over(self) -> bool:
-        return self.world._quitting or self._steps_left == 0
+        return self.world.has_quit or self._steps_left == 0
 
     def advance(self, elapsed: float) -> None:
         """Take the steps that have fallen due in so many seconds."""

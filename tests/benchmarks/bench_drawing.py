@@ -1,8 +1,12 @@
 """What a frame costs, OpenGL's own work included. Run it where screenshots work."""
 
+import contextlib
 import itertools
+import os
+import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from PIL import Image
@@ -10,12 +14,25 @@ from PIL import Image
 from ecs_keep import World
 from ecs_keep.components import Camera, NavAgent, Sprite, Tile, TileLayer, TileMap
 from ecs_keep.scenes import find_scene
-from ecs_keep.window.opengl import offscreen
 from ecs_keep.window.painter import Painter
 from ecs_keep.window.poses import Poses, remember
 from tests.benchmarks.harness import Result, race
 
 SIZE = (1280, 720)
+
+
+@contextlib.contextmanager
+def hidden_window():
+    """One of arcade's own, since its sprites draw in no other. Gives our `Gpu` on it."""
+    import pyglet
+
+    pyglet.options.headless = sys.platform == "linux" and not os.environ.get("DISPLAY")
+    import arcade
+
+    from ecs_keep.window.gpu import Gpu
+
+    with contextlib.closing(arcade.Window(*SIZE, visible=False, antialiasing=False)) as window:
+        yield Gpu(window.ctx)
 
 
 def frame_of(world, gpu):
@@ -35,7 +52,6 @@ def frame_of(world, gpu):
 def arcade_frame_of(places, side, ground, gpu):
     """The same with arcade's own sprites: a still list of tiles, and a list that is moved."""
     import arcade
-    from pyglet.math import Mat4
 
     def sprites(places, side):
         texture = arcade.Texture(Image.new("RGBA", (8, 8), "tan"))
@@ -45,12 +61,10 @@ def arcade_frame_of(places, side, ground, gpu):
 
     cells = itertools.product(*(np.arange(ground / 2, length, ground) for length in SIZE))
     tiles, movers = sprites(cells, ground), sprites(places, side)
-    window, frames = arcade.get_window(), itertools.count()
+    frames = itertools.count()
 
     def draw():
-        screen = gpu.begin(SIZE, offscreen=True)
-        gpu.clear(screen, (0, 0, 0))
-        window.projection = Mat4.orthogonal_projection(0, SIZE[0], 0, SIZE[1], -1, 1)
+        gpu.clear(gpu.begin(SIZE, offscreen=True), (0, 0, 0))
         shift = next(frames) % 2
         for sprite, (x, y) in zip(movers, places, strict=True):
             sprite.position = x + shift, y
@@ -94,11 +108,16 @@ def crowd(gpu):
     side = 2 * lens.scale * np.mean([agent.radius for _, agent in agents])
     ground = next(world.query(TileMap))[1].tile_size * lens.scale
     ours, theirs = race(draw, arcade_frame_of(places, side, ground, gpu))
-    return Result("A frame of `crowd`", "arcade's SpriteList, as many sprites", ours, theirs)
+    yield Result("A frame of `crowd`", "arcade's SpriteList, as many sprites", ours, theirs)
+
+    # What is left for the processor on a machine with a graphics card.
+    no_gpu = mock.Mock(begin=gpu.begin, draw=lambda *_: None, clear=lambda *_: None)
+    ours, theirs = race(frame_of(world, no_gpu), world.step, rounds=31)
+    yield Result("A frame of `crowd`, but for OpenGL's part", "its step", ours, theirs, at_most=1)
 
 
 def measure(options):
-    with tempfile.TemporaryDirectory() as folder, offscreen() as gpu:
+    with tempfile.TemporaryDirectory() as folder, hidden_window() as gpu:
         noise = np.random.default_rng(0).integers(0, 256, (16, 64, 3), np.uint8)
         Image.fromarray(noise).save(Path(folder) / "sheet.png")
         for camera, how in ((True, "through a camera"), (False, "all in view")):
@@ -106,4 +125,4 @@ def measure(options):
             work = f"A frame of a 1,024 by 1,024 level, {how}"
             yield Result(work, "128 by 128", *race(large, small, rounds=31), at_most=1.1)
         yield swarm(folder, gpu)
-        yield crowd(gpu)
+        yield from crowd(gpu)

@@ -1,7 +1,6 @@
 """What profiling costs while it is on, and while it is off."""
 
 from ecs_keep import World
-from ecs_keep.profiler import Recorder
 from ecs_keep.scenes import find_scene
 from tests.benchmarks.harness import Result, race
 
@@ -24,31 +23,32 @@ def scripted_world():
     return world
 
 
-def on_and_off(world):
-    """Steps of one world in turn, so that both see the same game and the same machine."""
-    recorder = Recorder(world)
+def twins(make):
+    """Two worlds that play the same game, so that each has the same work in each turn."""
+    worlds = make(), make()
+    for world in worlds:
+        world.step(60)
+    return worlds
 
-    def profiled():
-        recorder.start()
-        world.step()
-        recorder.stop()
 
-    world.step(60)
-    return race(profiled, world.step, rounds=301)
+def on_and_off(make):
+    profiled, plain = twins(make)
+    with profiled.profile():
+        return race(profiled.step, plain.step, rounds=401)
 
 
 def measure(options):
-    crowd = find_scene("crowd").new_world()
-    yield Result("a profiled step of crowd", "a plain step", *on_and_off(crowd), at_most=1.05)
+    make_crowd = find_scene("crowd").new_world
+    yield Result(
+        "A profiled step of `crowd`", "a plain step", *on_and_off(make_crowd), at_most=1.05
+    )
 
-    def bare():
-        for system in crowd._schedule.systems:
-            system.run()
+    once, never = twins(make_crowd)
+    with once.profile():
+        once.step()
+    never.step()
+    times = race(once.step, never.step, rounds=401)
+    yield Result("A step of `crowd` after profiling", "one never profiled", *times, at_most=1.02)
 
-    def scheduled():
-        crowd._schedule.run(paused=False)
-
-    times = race(scheduled, bare, rounds=301)
-    yield Result("crowd's systems, profiler off", "a bare loop over them", *times, at_most=1.01)
-    times = on_and_off(scripted_world())
-    yield Result("a profiled step of 2,000 small scripts", "a plain step", *times, at_most=1.25)
+    times = on_and_off(scripted_world)
+    yield Result("A profiled step of 2,000 small scripts", "a plain step", *times, at_most=1.25)

@@ -45,7 +45,7 @@ def overlay(name, walkers, *actions):
         world.input.press(action)
 
     def is_far(node, agent):
-        return agent.moving and node.position.distance_to(agent.target) > 60
+        return agent.moving and node.position.distance_to(agent.target) > 30
 
     while sum(is_far(*pair) for pair in world.query(NavAgent)) < walkers:
         world.step()

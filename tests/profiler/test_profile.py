@@ -13,7 +13,6 @@ import pytest
 from ecs_keep import KeepError, Node, World
 from ecs_keep.components import NavAgent, Timer
 from ecs_keep.profiler import Recorder, stopwatch
-from ecs_keep.profiler.samples import Call
 from ecs_keep.systems.scripts import runner
 
 BUILT_IN = World().systems
@@ -194,7 +193,7 @@ def test_a_rolling_window_holds_the_last_steps_in_flat_memory(world, spend):
         for _ in range(5):
             for _ in range(100):
                 world.step()
-                recorder.samples.add_other(Call("drawing", 0, 0.004, 7, cold=False))
+                recorder.samples.add_other(("drawing", 0, 0.004, 7, False))
             sizes.append(tracemalloc.get_traced_memory()[0])
     finally:
         tracemalloc.stop()

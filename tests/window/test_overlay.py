@@ -77,7 +77,7 @@ def test_the_counts_follow_the_map(world, region):
 @pytest.mark.parametrize(("option", "name"), [("--screenshot", "a.png"), ("--gif", "a.gif")])
 def test_the_command_line_pictures_it(tmp_path, option, name):
     def has_obstacles(*words):
-        assert main(["run", "pen", "--steps", "1", option, str(tmp_path / name), *words]) == 0
+        assert main(["run", "rat", "--steps", "1", option, str(tmp_path / name), *words]) == 0
         with Image.open(tmp_path / name) as shot:
             return where(shot.convert("RGB"), overlay.OBSTACLE).any()
 

@@ -75,10 +75,10 @@ def edit(seat, field, typed):
 
 def test_clicks_in_the_scene_go_down_through_what_is_there(seat):
     picks = []
-    for place in [(420, 360)] * 3 + [(10, 10)]:
+    for place in [(420, 360)] * 4 + [(10, 10)]:
         seat.click(*place)
         picks.append(chosen(seat))
-    assert picks == ["rug/cat", "rug", "rug/cat", None]
+    assert picks == ["rug/cat", "rug", "camera", "rug/cat", None]
 
 
 @pytest.mark.parametrize(

@@ -101,8 +101,9 @@ def _mark(ui: Ui, node: Node, view: View, poses: Poses) -> None:
     """A dot on the node's place, and a frame round its picture."""
     pose = poses.of(node)
     corners = [view.world.to_pixels(pose.to_world(corner)) for corner in picture_corners(node)]
-    for start, end in itertools.pairwise(corners):
-        ui.marks.line(start, end, theme.ACCENT, 2)
+    for color, width in ((theme.WELL, 4), (theme.ACCENT, 2)):
+        for start, end in itertools.pairwise(corners):
+            ui.marks.line(start, end, color, width)
     x, y = view.world.to_pixels((pose.x, pose.y))
     ui.marks.box((x - 4, y - 4, x + 4, y + 4), theme.WELL)
     ui.marks.box((x - 3, y - 3, x + 3, y + 3), theme.ACCENT)

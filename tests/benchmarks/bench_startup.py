@@ -1,0 +1,80 @@
+"""From starting a process to its first frame, and from saving a script to its taking effect.
+
+These are times by the clock, which is what a person waits. With no display, Xvfb gives one.
+"""
+
+import contextlib
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from ecs_keep.scenes import find_scene
+from ecs_keep.window.game import Game
+from ecs_keep.window.session import Session
+from tests.benchmarks.harness import Result
+
+UNTIL_A_FRAME = """
+import os, arcade
+flip = arcade.Window.flip
+arcade.Window.flip = lambda window: (flip(window), window.ctx.finish(), os._exit(0))
+"""
+BARE = "arcade.Window(1280, 720, antialiasing=False).run()"
+SCRIPT = "component Dial {{ reading: i32, fn loop() {{ reading = {}; }} }}"
+SCENE = "def build(world): world.spawn('dial', world.load_script('dial.rgs').Dial())"
+
+
+@contextlib.contextmanager
+def display():
+    """The environment for a process that opens a window."""
+    if sys.platform != "linux" or os.environ.get("DISPLAY"):
+        yield os.environ
+        return
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            yield os.environ | {"DISPLAY": f":{server.stdout.readline().decode().strip()}"}
+        finally:
+            server.terminate()
+
+
+def first_frame(code, environment):
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-P", "-c", UNTIL_A_FRAME + code], env=environment, check=True)
+    return time.perf_counter() - start
+
+
+def starts(environment):
+    commands = [[], ["run", "ghost"], ["run", "rat"], ["run", "keep"], ["run", "crowd"]]
+    codes = [BARE, *(f"from ecs_keep.cli import main; main({words})" for words in commands)]
+    rounds = [[first_frame(code, environment) for code in codes] for _ in range(6)]
+    bare, *ours = map(statistics.median, zip(*rounds[1:], strict=True))  # The first may compile.
+    for words, seconds in zip(commands, ours, strict=True):
+        work = f"A warm start to the first frame of `{' '.join(['ecs-keep', *words])}`"
+        yield Result(work, "a bare arcade window's, and 1 s", seconds, bare + 1, at_most=1)
+
+
+def reloading(folder):
+    script = folder / "dial.rgs"
+    script.write_text(SCRIPT.format(0))
+    (folder / "game.py").write_text(SCENE)
+    game, delays = Game(Session(find_scene(str(folder / "game.py"))), watch=True), []
+    for reading in range(1, 11):
+        start = time.perf_counter()
+        script.write_text(SCRIPT.format(reading))
+        while game.session.world.find("dial")["Dial"].reading != reading:
+            time.sleep(1 / 60)
+            game.update(1 / 60)
+        delays.append(time.perf_counter() - start)
+    game.close()
+    return Result("A saved script taking effect, worst of 10", "1 s", max(delays), 1, at_most=1)
+
+
+def measure(options):
+    with display() as environment:
+        yield from starts(environment)
+    with tempfile.TemporaryDirectory() as folder:
+        yield reloading(Path(folder))
