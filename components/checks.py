@@ -244,9 +244,11 @@ def _number(kind: type, meta: msgspec.Meta) -> Check:
 
 
 def _is_sequence(value: object) -> bool:
+    if isinstance(value, (tuple, list)):
+        return True
     if isinstance(value, np.ndarray):
         return value.ndim > 0
-    return isinstance(value, tuple | list | Sequence) and not isinstance(value, str | bytes)
+    return isinstance(value, Sequence) and not isinstance(value, str | bytes)
 
 
 def _pair(part: Check) -> Check:
@@ -254,9 +256,10 @@ def _pair(part: Check) -> Check:
         if not _is_sequence(value) or len(value) != 2:
             raise BadValueError("a pair of numbers", value)
         try:
-            return Vec2(part(value[0]), part(value[1]))
+            x, y = part(value[0]), part(value[1])
         except BadValueError as error:
             raise BadValueError(f"a pair, each {error.expected}", value) from None
+        return value if type(value) is Vec2 and x is value[0] and y is value[1] else Vec2(x, y)
 
     return check
 

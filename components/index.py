@@ -15,10 +15,10 @@ spawn_order = attrgetter("_entity")
 
 
 class Index(Generic[Value]):
-    """A value for each of some nodes: their component of one type, or None for a group.
+    """A value for each of some nodes: a component, a query's row, or None for a group.
 
-    The lists that it gives are snapshots, safe to loop over while nodes come and go. They are
-    shared, so leave them unchanged; each stays the same object until the index changes.
+    The lists that it gives are snapshots, safe to loop over while nodes come and go. Leave them
+    unchanged: `nodes` and `items` each stay the same object until the index changes.
     """
 
     __slots__ = ("_in_order", "_items", "_last", "_nodes", "_values")
@@ -57,6 +57,12 @@ class Index(Generic[Value]):
         if self._items is None:
             self._items = list(self._sorted().items())
         return self._items
+
+    def values(self) -> list[Value]:
+        return list(self._sorted().values())
+
+    def get(self, node: Node) -> Value | None:
+        return self._values.get(node)
 
     def _sorted(self) -> dict[Node, Value]:
         if not self._in_order:

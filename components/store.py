@@ -18,6 +18,7 @@ from ecs_keep.components.errors import KeepError
 from ecs_keep.components.esper_world import EsperWorld
 from ecs_keep.components.index import Changes, Index
 from ecs_keep.components.node import Node
+from ecs_keep.components.queries import Query
 from ecs_keep.components.transform import Transform
 
 if TYPE_CHECKING:
@@ -51,6 +52,8 @@ class Store:
         self.vetting: dict[type, Callable[[Any], None]] = {}
         """Further checks by component type, from the layers above. They raise `KeepError`."""
         self._tables: dict[type, Table] = {}
+        self._queries: dict[tuple[type, ...], Query] = {}
+        self._queries_with: dict[type, list[Query]] = {}
         self._owners: dict[int, Node] = {}
         self._watchers: dict[type, list[Changes]] = {}
         self._placement_watchers: dict[type, list[Changes]] = {}
@@ -79,11 +82,15 @@ class Store:
         return self.groups.get(name, _NOBODY).nodes()
 
     def query(self, kinds: Iterable[type | str]) -> Iterator[tuple[Any, ...]]:
-        wanted = [self._resolve(kind) for kind in kinds]
+        wanted = tuple(map(self._resolve, kinds))
         if not wanted:
             raise KeepError("query needs a component class. For every node, use world.nodes.")
-        rarest = min((self.indexes.get(cls, _NOBODY) for cls in wanted), key=len)
-        return _having(rarest.nodes(), wanted)
+        if wanted not in self._queries:
+            rarest = min((self.indexes.get(cls, _NOBODY) for cls in wanted), key=len)
+            self._queries[wanted] = Query(wanted, rarest)
+            for cls in set(wanted):
+                self._queries_with.setdefault(cls, []).append(self._queries[wanted])
+        return iter(self._queries[wanted])
 
     def register(self, types: Iterable[type]) -> None:
         for cls in types:
@@ -174,6 +181,8 @@ class Store:
         if cls not in self.indexes:
             self.indexes[cls] = Index()
         self.indexes[cls].add(node, component)
+        for query in self._queries_with.get(cls, ()):
+            query.consider(node)
         if isinstance(component, Checked):
             set_owner(component, node)
         else:
@@ -192,6 +201,8 @@ class Store:
             esper.remove_component(node._entity, cls)
         component = node._components.pop(cls)
         self.indexes[cls].remove(node)
+        for query in self._queries_with.get(cls, ()):
+            query.discard(node)
         if isinstance(component, Checked):
             set_owner(component, None)
         else:
@@ -265,15 +276,6 @@ class Store:
         if isinstance(component, Checked):
             return owner_of(component)
         return self._owners.get(id(component))
-
-
-def _having(nodes: list[Node], types: list[type]) -> Iterator[tuple[Any, ...]]:
-    for node in nodes:
-        try:
-            found = (node, *map(node._components.__getitem__, types))
-        except KeyError:  # It never had one, or has lost it since the loop began.
-            continue
-        yield found
 
 
 def _built_in_base(cls: type) -> type | None:

@@ -28,9 +28,10 @@ def spawn(
     if parent is not None:
         tree.check_parent(node, parent)
     names = _group_names(node, groups)
-    store.insert(node, transform)
-    for component in components:
-        store.attach(node, component)
+    with store.esper:  # One switch of esper's world serves them all.
+        store.insert(node, transform)
+        for component in components:
+            store.attach(node, component)
     for group in names:
         node.add_to_group(group)
     if parent is not None:

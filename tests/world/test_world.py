@@ -48,6 +48,15 @@ def test_spawning_and_despawning_inside_a_query(world):
     assert visited == [nodes[0], nodes[2]]
 
 
+def test_a_query_under_way_gives_a_replaced_component_and_skips_a_lost_one(world):
+    first, second, third = (world.spawn("n", Timer(), Sprite()) for _ in range(3))
+    rows = world.query(Timer, Sprite)
+    first.remove(Sprite)
+    second.remove(Timer)
+    second.add(Timer(wait_time=7))
+    assert [(node, timer.wait_time) for node, timer, _ in rows] == [(second, 7), (third, 1)]
+
+
 def test_single(world):
     with pytest.raises(KeepError, match="found 0"):
         world.single(Camera)
