@@ -60,7 +60,7 @@ def add_roaming_thief(world: World) -> Node:
 
 
 def add_table(world: World, name: str, position: Point) -> None:
-    legs = Collider(radius=9, layer=LOW_THINGS)
+    legs = Collider(radius=13, layer=LOW_THINGS)
     world.spawn(name, picture("table"), NavObstacle(radius=12), legs, position=position)
 
 
@@ -71,20 +71,23 @@ def furnish_hall(world: World) -> None:
 
 
 def add_clutter(world: World, region: str, *places: Point) -> None:
-    """Things to hide behind: each is a wall."""
+    """Things to hide behind: each is a wall.
+
+    They fill whole cells of the map, so that wherever the thief can stand, a guard can too.
+    """
     for place in places:
-        world.spawn(region, picture(region), Collider(size=(14, 12)), position=place)
+        world.spawn(region, picture(region), Collider(size=(16, 16)), position=place)
 
 
 def furnish_kitchen(world: World) -> None:
     add_table(world, "table_kitchen", (384, 88))
-    add_clutter(world, "barrel", (314, 44), (454, 44))
-    add_clutter(world, "crate", (454, 184))
+    add_clutter(world, "barrel", (312, 40), (456, 40))
+    add_clutter(world, "crate", (456, 184))
 
 
 def furnish_store(world: World) -> None:
-    add_clutter(world, "crate", (490, 44), (506, 44), (490, 58))
-    add_clutter(world, "barrel", (490, 184), (506, 184))
+    add_clutter(world, "crate", (488, 40), (504, 40), (488, 56))
+    add_clutter(world, "barrel", (488, 184), (504, 184))
 
 
 def add_scenery(world: World, region: str, *places: Point) -> None:
@@ -94,5 +97,5 @@ def add_scenery(world: World, region: str, *places: Point) -> None:
 
 
 def furnish_courtyard(world: World) -> None:
-    add_clutter(world, "bush", (426, 282), (442, 280), (426, 328), (614, 280), (556, 280))
-    add_clutter(world, "hay", (458, 328), (534, 280))
+    add_clutter(world, "bush", (424, 280), (440, 280), (424, 328), (616, 280), (552, 280))
+    add_clutter(world, "hay", (456, 328), (536, 280))

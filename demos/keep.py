@@ -62,9 +62,9 @@ def furnish(world: World) -> None:
     furnish_courtyard(world)
     furnish_kitchen(world)
     furnish_store(world)
-    add_clutter(world, "crate", (614, 184), (598, 184), (548, 108), (564, 108), (26, 184))
-    add_clutter(world, "barrel", (614, 44), (598, 44), (614, 58))
-    add_clutter(world, "barrel", (150, 328), (134, 328), (42, 282), (278, 44))
+    add_clutter(world, "crate", (616, 184), (600, 184), (544, 104), (560, 104), (24, 184))
+    add_clutter(world, "barrel", (616, 40), (600, 40), (616, 56), (280, 40))
+    add_clutter(world, "barrel", (152, 328), (136, 328), (40, 280))
     mud = NavCost(size=(48, 32), cost=4, kind="mud")
     world.spawn("mud", picture("puddle", MARKS), mud, position=(152, 168))
 
