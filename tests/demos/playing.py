@@ -49,3 +49,44 @@ def walk(world, *points, limit=1200):
 
     for point in points:
         until(world, lambda point=point: steer_to(point), limit)
+
+
+def mode_of(guard):
+    return guard["Guard"].mode.name
+
+
+def win_keep(world):
+    """Tail the corridor guard to the ladder, rob the cellar, and tail him back.
+
+    It goes by where he is and not by the clock, so a small change in his route cannot upset it.
+    """
+    guard, heist = world.find("guard_corridor"), world.find("thief")["Heist"]
+
+    def passed(x, way):
+        return guard["Guard"].facing.x * way > 0 and (guard.position.x - x) * way > 24
+
+    def tail_him(to_x, way):
+        def keep_behind():
+            x = place_of(world, "thief").x
+            hold(world, *(["right" if way > 0 else "left"] if passed(x, way) else []))
+            return (x - to_x) * way >= 0
+
+        until(world, keep_behind)
+        hold(world)
+
+    walk(world, (496, 312), (496, 278))
+    until(world, lambda: passed(496, way=-1))
+    tap(world, "use")
+    walk(world, (496, 244))
+    tail_him(136, way=-1)
+    tap(world, "use")
+    world.step(2)
+    walk(world, (56, 316), (136, 290))
+    until(world, lambda: passed(136, way=1))
+    tap(world, "use")
+    world.step(2)
+    tail_him(496, way=1)
+    walk(world, (496, 312))
+    hold(world, "right")
+    until(world, lambda: heist.won, limit=300)
+    hold(world)
