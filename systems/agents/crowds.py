@@ -10,15 +10,16 @@ from ecs_keep.systems.agents.walks import Walks
 
 def avoid(walks: Walks) -> None:
     records, points, table = walks.records, walks.routes.points, walks.table
-    rows = walks.active[(records["avoids"] & records["striding"])[walks.active]]
-    pick_maps(walks, rows[records["map"][rows] == 0])
+    rows, any_mapless, any_settled = neighbours.avoiders(walks.active, records)
+    if any_mapless:
+        pick_maps(walks, rows[records["map"][rows] == 0])
     discs = np.empty(len(rows), neighbours.DISC)
     layers = np.zeros(neighbours.LAYERS, neighbours.LAYER)
     starts = neighbours.sort_into_cells(rows, records, points, table["entity"], discs, layers)
-    crowd_radii = manners.crowd_radii(discs)
-    for members, grid in floors(walks, discs["row"]):
+    if any_settled:
+        manners.measure_crowds(discs)
+    room, velocities = steering.new_room(len(rows)), (table["velocity_x"], table["velocity_y"])
+    for members, grid in floors(walks, discs["row"], any_mapless):
         steering.steer(
-            members, discs, layers, starts, crowd_radii, records, points, grid, walks.state.dt
+            members, discs, layers, starts, records, points, grid, walks.state.dt, room, *velocities
         )
-    table["velocity_x"][rows] = records["velocity_x"][rows]
-    table["velocity_y"][rows] = records["velocity_y"][rows]

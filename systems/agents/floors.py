@@ -17,9 +17,14 @@ NO_MAP = Grid(
 """All padding, so that every point is off it."""
 
 
-def floors(walks: Walks, rows: Indexes) -> Iterator[tuple[Indexes, Grid]]:
+def floors(
+    walks: Walks, rows: Indexes, any_mapless: bool = False
+) -> Iterator[tuple[Indexes, Grid]]:
     """Each floor that some of these agents are on, after their indexes in `rows`."""
     records, styles = walks.records, walks.styles
+    if len(walks.maps) == 1 and not (styles.have_costs or any_mapless):
+        yield np.arange(len(rows)), walks.nav_map(*walks.maps)._grid(Options())
+        return
     keys = records["map"][rows]
     if styles.have_costs:
         firsts = {style.costs: number for number, style in enumerate(styles.all)}
@@ -36,9 +41,8 @@ def floors(walks: Walks, rows: Indexes) -> Iterator[tuple[Indexes, Grid]]:
             yield group, NO_MAP
 
 
-def rejoin(walks: Walks) -> None:
+def rejoin(walks: Walks, strays: Indexes) -> None:
     """Attend to those who have been pushed off their routes."""
     records, now = walks.records, walks.now
-    strays = walks.active[records["astray"][walks.active]]
     for group, grid in floors(walks, strays):
         walls.rejoin(strays[group], records, walks.routes.points, walks.table["entity"], grid, now)

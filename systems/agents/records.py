@@ -1,6 +1,6 @@
 """What the kernels know of an agent and its route, as numpy records and columns."""
 
-from typing import NamedTuple, TypeAlias
+from typing import Annotated, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,8 @@ Floats: TypeAlias = NDArray[np.float64]
 Indexes: TypeAlias = NDArray[np.int64]
 Flags: TypeAlias = NDArray[np.bool_]
 Choices: TypeAlias = NDArray[np.int8]
+Int8: TypeAlias = Annotated[int, np.int8]
+Int32: TypeAlias = Annotated[int, np.int32]
 
 # The choices of NavAgent.outcome and NavAgent.moves, as their columns hold them.
 OUTCOMES = ("none", "arrived", "unreachable", "partial", "stopped", "stuck")
@@ -42,7 +44,7 @@ class Walk:
     """Where the last step left it. If it is found elsewhere, something else has moved it."""
     pick_map: bool
     """Its next plan looks for a map afresh."""
-    ending: int
+    ending: Int8
     """The outcome at the end of its route. NONE if that is cut short, or leads to an old goal."""
     crossing: bool
     """It is part of the way along a link."""
@@ -57,7 +59,7 @@ class Walk:
     anchor_x: float
     anchor_y: float
     """Where it last made headway."""
-    idle: int
+    idle: Int32
     """For how many steps it has made none."""
     lent_rank: float
     shove_x: float
@@ -67,22 +69,22 @@ class Walk:
     # What is saved in another form.
     map: int
     """The entity of its map's node, or 0."""
-    style: int
+    style: Int32
     """An index into `Walks.styles`."""
-    next: int
-    end: int
+    next: Int32
+    end: Int32
     """The waypoints still to go, in the pool. Its leg starts at `next - 1`. No route has end 0."""
 
     # What lasts for one step.
     striding: bool
     """It has a stride that `movement` has not taken yet."""
-    driver: int
+    driver: Int8
     speed: float
     radius: float
     avoids: bool
     to_x: float
     to_y: float
-    to_next: int
+    to_next: Int32
     to_crossing: bool
     """Where the stride ends."""
     on_link: bool
@@ -91,7 +93,7 @@ class Walk:
     """Avoidance changed the stride."""
     joins_crowd: bool
     """Those who have arrived at its goal are in its way."""
-    heading: int
+    heading: Int8
     """-1 if its route leads left, 1 if right."""
     velocity_x: float
     velocity_y: float
@@ -110,14 +112,17 @@ class Waypoint:
     instant: bool
     to_end: float
     """The length of the route from here on."""
-    links_left: int
+    links_left: Int32
     """With this leg."""
 
 
 def dtype_of(record: type) -> np.dtype[np.void]:
     """The numpy type with a class's fields, the widest first so that none needs padding."""
-    fields = sorted(record.__annotations__.items(), key=lambda field: field[1] is bool)
-    return np.dtype(fields, align=True)
+    fields = [
+        (name, np.dtype(get_args(kind)[1] if get_args(kind) else kind))
+        for name, kind in record.__annotations__.items()
+    ]
+    return np.dtype(sorted(fields, key=lambda field: -field[1].itemsize), align=True)
 
 
 class Agents(NamedTuple):

@@ -39,7 +39,7 @@ class RoutePool:
         shifts = np.cumsum(counts) - counts - firsts
         self._used = int(counts.sum())
         kept = self.points[np.arange(self._used) - np.repeat(shifts, counts)]
-        self.points = np.zeros(2 * (self._used + spare) + 4 * len(walks), self.points.dtype)
+        self.points = np.zeros(3 * (self._used + spare) // 2 + len(walks), self.points.dtype)
         self.points[: self._used] = kept
         walks["next"][routed] += shifts
         walks["end"][routed] += shifts

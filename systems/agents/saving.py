@@ -56,7 +56,7 @@ class SavedWalk(msgspec.Struct):
     planned: Count = 0
     anchor_x: float = 0.0
     anchor_y: float = 0.0
-    idle: Count = 0
+    idle: Annotated[int, msgspec.Meta(ge=0, le=1 << 30)] = 0
     lent_rank: float = 0.0
     shove_x: float = 0.0
     shove_y: float = 0.0

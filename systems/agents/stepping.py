@@ -14,7 +14,7 @@ from ecs_keep.systems.agents.walks import Walks, mover_of
 def navigate(walks: Walks) -> None:
     state, records, (agents, transforms) = walks.state, walks.records, walks.columns()
     planning.forget_lost_maps(walks)
-    walks.active, upset, walkers, walks.avoiders, strays = queueing.survey(
+    walks.active, upset, strays, walkers, walks.avoiders = queueing.survey(
         walks.table.rows(), records, agents, transforms, walks.now
     )
     walks.awake = len(walks.active) > 0
@@ -22,8 +22,8 @@ def navigate(walks: Walks) -> None:
         _interrupt(walks, row)
     if walkers:
         planning.follow_maps(walks)
-        if strays:
-            floors.rejoin(walks)
+        if len(strays):
+            floors.rejoin(walks, strays)
         planning.plan(walks)
     points = walks.routes.points
     striding.stride(walks.active, records, points, agents.velocity_x, agents.velocity_y, state.dt)

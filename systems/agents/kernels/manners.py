@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from ecs_keep.systems.agents.kernels.arithmetic import length
 from ecs_keep.systems.agents.kernels.neighbours import Disc
-from ecs_keep.systems.agents.kernels.queueing import length
-from ecs_keep.systems.agents.records import Floats, Indexes, Records, Walk
+from ecs_keep.systems.agents.records import Indexes, Int32, Records, dtype_of
 from ecs_keep.systems.kernels import inlined, kernel
 
 TOUCH = 0.25
@@ -24,6 +24,21 @@ PACKING = 0.7
 PATIENCE_SECONDS = 0.5
 """How long a walker tries to get further into the crowd at its goal."""
 GOLDEN_ANGLE = 2.399963229728653
+
+
+class Choice:
+    """What a disc makes up its mind to. The fields are those of its `Walk`."""
+
+    velocity_x: float
+    velocity_y: float
+    lent_rank: float
+    shove_x: float
+    shove_y: float
+    idle: Int32
+    joins_crowd: bool
+
+
+CHOICE = dtype_of(Choice)
 
 
 @inlined
@@ -46,7 +61,7 @@ def is_shoved(me: Disc, other: Disc, away_x: float, away_y: float) -> bool:
 
 
 @inlined
-def give_way(walk: Walk, me: Disc, other: Disc, gap: float) -> tuple[float, float]:
+def give_way(choice: Choice, me: Disc, other: Disc, gap: float) -> tuple[float, float]:
     """The velocity with which to back off and aside.
 
     I borrow the other's right of way, so that those behind me back off in turn. This is priority
@@ -61,53 +76,50 @@ def give_way(walk: Walk, me: Disc, other: Disc, gap: float) -> tuple[float, floa
         aside = side * ASIDE * pressing / shove
         wish_x += back * away_x - aside * other.shove_y
         wish_y += back * away_y + aside * other.shove_x
-    if shove > FAINT * walk.speed:
+    if shove > FAINT * me.speed:
         share = min(1.0, FADING * shove / length(wish_x, wish_y))
-        walk.shove_x, walk.shove_y = wish_x * share, wish_y * share
-        walk.lent_rank = other.rank + 1e-3
+        choice.shove_x, choice.shove_y = wish_x * share, wish_y * share
+        choice.lent_rank = other.rank + 1e-3
     return wish_x, wish_y
 
 
 @inlined
-def queue_behind(walk: Walk, me: Disc, other: Disc) -> None:
+def queue_behind(choice: Choice, me: Disc, other: Disc) -> None:
     """One that waits in line is not stuck while those ahead of it move."""
     if other.walking and (other.x - me.x) * me.wish_x + (other.y - me.y) * me.wish_y > 0:
-        walk.idle = min(walk.idle, other.idle + 1)
+        choice.idle = min(choice.idle, other.idle + 1)
 
 
 @inlined
-def joins_crowd(me: Disc, other: Disc, crowd_radius: float, dt: float) -> bool:
+def joins_crowd(me: Disc, other: Disc, dt: float) -> bool:
     """Whether a walker is as near its goal as it can expect, given one that it touches."""
     shares_goal = length(me.goal_x - other.goal_x, me.goal_y - other.goal_y) <= me.radius
     if not (me.walking and other.settled and shares_goal):
         return False
-    if me.settled:  # It has been sent there again.
-        crowd_radius *= 2
+    crowd_radius = me.crowd_radius * (1 + me.settled)
     return me.to_go <= crowd_radius or me.idle * dt >= PATIENCE_SECONDS
 
 
 @kernel
-def crowd_radii(discs: Records) -> Floats:
-    """For each disc, the room that those who have arrived at its goal take up round it."""
+def measure_crowds(discs: Records) -> None:
+    """Work out each disc's `crowd_radius`."""
     size = 2
     while size < 2 * len(discs):
         size *= 2
     # A hash table with open addressing, from a goal to the first disc that settled there.
-    firsts, radii = np.empty(size, np.int64), np.empty(len(discs), np.float64)
+    firsts, squares = np.empty(size, np.int64), np.empty(len(discs), np.float64)
     for slot in range(size):
         firsts[slot] = -1
     for i in range(len(discs)):
-        radii[i] = 0.0
         if discs[i].settled:
             slot = _slot(firsts, discs, discs[i])
             if firsts[slot] < 0:
-                firsts[slot] = i
-            radii[firsts[slot]] += discs[i].radius * discs[i].radius
-    shared = np.empty(len(discs), np.float64)
+                firsts[slot], squares[i] = i, 0.0
+            squares[firsts[slot]] += discs[i].radius * discs[i].radius
     for i in range(len(discs)):
         first = firsts[_slot(firsts, discs, discs[i])]
-        shared[i] = 0.0 if first < 0 else math.sqrt(radii[first] / PACKING)
-    return shared
+        if first >= 0:
+            discs[i].crowd_radius = math.sqrt(squares[first] / PACKING)
 
 
 @inlined

@@ -6,11 +6,14 @@ sorted by that number, so that those in one row of cells lie side by side.
 """
 
 import math
+from typing import Annotated, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ecs_keep.systems.agents.kernels.arithmetic import clamp, either, greater, length, lesser, uint
 from ecs_keep.systems.agents.kernels.queueing import distance_left
-from ecs_keep.systems.agents.records import BY_KEYS, Floats, Indexes, Records, Walk, dtype_of
+from ecs_keep.systems.agents.records import BY_KEYS, Floats, Indexes, Int32, Records, Walk, dtype_of
 from ecs_keep.systems.kernels import inlined, kernel, subkernel
 
 HORIZON = 0.5
@@ -18,14 +21,29 @@ HORIZON = 0.5
 HELD_UP = 0.7
 """A walker is held up when it goes forward at less than this share of its speed."""
 NEIGHBOURS = 10
-ENOUGH_CANDIDATES = 16
-MOST_PER_CELL = 16
+LANES = 16
+"""NEIGHBOURS, rounded up to fill the processor's vectors."""
+ENOUGH, TOO_MANY = 14, 64
+"""How many candidates to choose the neighbours from."""
+SHORT_ROW = 8
+"""Rows up to this long are all listed alike, which is quicker than a loop of unknown length."""
+MOST_PER_CELL = 32
 """More than fit in a cell side by side. Of a heap, only this many are looked at."""
+MOST_PER_ROW = 200
 MOST_RINGS = 15
+MOST_CANDIDATES = (2 * MOST_RINGS + 1) * MOST_PER_ROW
 LAYERS = 5
 LAYER_RATIO = 2.5
 """Between the largest radius in a layer and the smallest."""
 FARTHEST_CELL = 2.0**40
+MOST_DISCS = 2**24
+GRAINS = 2.0**16
+"""A sort key is a gap, in about this many grains to a cell, times MOST_DISCS and plus a disc."""
+GREATEST_KEY = 2.0**52
+NO_KEYS = (math.inf,) * NEIGHBOURS
+
+Starts: TypeAlias = NDArray[np.int32]
+Lanes: TypeAlias = Annotated[Floats, (np.float64, LANES)]
 
 
 class Disc:
@@ -34,12 +52,15 @@ class Disc:
     x: float
     y: float
     radius: float
+    speed: float
     velocity_x: float
     velocity_y: float
     wish_x: float
     wish_y: float
     goal_x: float
     goal_y: float
+    crowd_radius: float
+    """The room that those who have arrived at its goal take up round it."""
     to_go: float
     """Infinite for one that stands."""
     rank: float
@@ -47,10 +68,11 @@ class Disc:
     shove_x: float
     shove_y: float
     """The velocity that others are holding it back from, or zero."""
-    row: int
     entity: int
-    idle: int
+    row: Int32
+    idle: Int32
     walking: bool
+    astray: bool
     settled: bool
     fixed: bool
     """It will not give way."""
@@ -64,16 +86,52 @@ class Layer:
     """A power of two."""
     width: int
     cell: float
+    per_cell: float
+    rings: int
+    """How many rings of cells the last search covered."""
     radius: float
     """The largest."""
-    speeds: float
+    speed: float
+    """The mean."""
     left: float
     top: float
     right: float
     bottom: float
 
 
-DISC, LAYER = dtype_of(Disc), dtype_of(Layer)
+class Near:
+    """One disc's neighbours, nearest first, laid out so that all can be worked on at once."""
+
+    disc: Annotated[Indexes, (np.int64, LANES)]
+    gap: Lanes
+    """Between the rims."""
+    x: Lanes
+    y: Lanes
+    """From the disc to the neighbour."""
+    radii: Lanes
+    velocity_x: Lanes
+    velocity_y: Lanes
+    share: Lanes
+    """How much of the avoiding falls to the disc."""
+    plane_x: Lanes
+    plane_y: Lanes
+    plane_least: Lanes
+
+
+DISC, LAYER, NEAR = dtype_of(Disc), dtype_of(Layer), dtype_of(Near)
+
+
+@kernel
+def avoiders(active: Indexes, walks: Records) -> tuple[Indexes, bool, bool]:
+    """Those who avoid on this step, whether any has no map, and whether any has settled."""
+    rows, count, mapless, settled = np.empty(len(active), np.int64), 0, False, False
+    for row in active:
+        walk: Walk = walks[row]
+        if walk.avoids and walk.striding:
+            rows[count] = row
+            count += 1
+            mapless, settled = mapless or walk.map == 0, settled or walk.settled
+    return rows[:count], mapless, settled
 
 
 @kernel
@@ -84,11 +142,11 @@ def sort_into_cells(
     entities: Indexes,
     discs: Records,
     layers: Records,
-) -> Indexes:
+) -> Starts:
     """Fill `discs` and `layers` by a counting sort. Gives each bucket's first disc."""
     places = np.empty(len(rows), np.int64)
     _measure_layers(rows, walks, layers, places)
-    starts = np.empty(_lay_out(layers) + 1, np.int64)
+    starts = np.empty(_lay_out(layers) + 1, np.int32)
     for bucket in range(len(starts)):
         starts[bucket] = 0
     for i in range(len(rows)):
@@ -121,7 +179,7 @@ def _measure_layers(rows: Indexes, walks: Records, layers: Records, choices: Ind
         if layer.count == 0:
             layer.left, layer.top, layer.right, layer.bottom = walk.x, walk.y, walk.x, walk.y
         layer.count += 1
-        layer.speeds += walk.speed
+        layer.speed += walk.speed
         layer.radius = max(layer.radius, walk.radius)
         layer.left, layer.right = min(layer.left, walk.x), max(layer.right, walk.x)
         layer.top, layer.bottom = min(layer.top, walk.y), max(layer.bottom, walk.y)
@@ -135,8 +193,10 @@ def _lay_out(layers: Records) -> int:
         layer: Layer = layers[index]
         if layer.count == 0:
             continue
-        speed = min(layer.speeds / layer.count, 20 * layer.radius / HORIZON)
-        layer.cell = max(max(2.5 * layer.radius, speed * HORIZON / 4), 1e-6)
+        layer.speed /= layer.count
+        roomy = min(layer.speed * HORIZON / 4, 4 * layer.radius)
+        layer.cell = max(max(2.5 * layer.radius, roomy), 1e-6)
+        layer.per_cell = 1 / layer.cell
         # With room round the edges, so that no square of cells meets a bucket twice.
         columns = (layer.right - layer.left) / layer.cell + 2 * MOST_RINGS + 2
         cells = columns * ((layer.bottom - layer.top) / layer.cell + 2 * MOST_RINGS + 2)
@@ -155,7 +215,8 @@ def _fill(disc: Disc, walk: Walk, points: Records, row: int, entity: int) -> Non
     disc.velocity_x, disc.velocity_y = walk.was_velocity_x, walk.was_velocity_y
     disc.wish_x, disc.wish_y = walk.velocity_x, walk.velocity_y
     disc.goal_x, disc.goal_y, disc.idle = walk.goal_x, walk.goal_y, walk.idle
-    disc.walking, disc.settled = walk.walking, walk.settled
+    disc.walking, disc.settled, disc.speed = walk.walking, walk.settled, walk.speed
+    disc.crowd_radius = 0.0
     disc.to_go = distance_left(walk, points) if walk.walking else math.inf
     wanted = disc.wish_x * disc.wish_x + disc.wish_y * disc.wish_y
     is_held = disc.wish_x * disc.velocity_x + disc.wish_y * disc.velocity_y < HELD_UP * wanted
@@ -164,85 +225,125 @@ def _fill(disc: Disc, walk: Walk, points: Records, row: int, entity: int) -> Non
     else:
         disc.rank = disc.to_go
         disc.shove_x, disc.shove_y = disc.wish_x * is_held, disc.wish_y * is_held
-    walk.lent_rank = walk.shove_x = walk.shove_y = 0.0
+    disc.astray = walk.astray
     disc.fixed = walk.on_link or walk.crossing or walk.speed == 0 or walk.driver == BY_KEYS
 
 
 @inlined
 def _cell_number(layer: Layer, x: float, y: float) -> int:
-    column = math.floor(min(max(x / layer.cell, -FARTHEST_CELL), FARTHEST_CELL))
-    row = math.floor(min(max(y / layer.cell, -FARTHEST_CELL), FARTHEST_CELL))
+    column = math.floor(min(max(x * layer.per_cell, -FARTHEST_CELL), FARTHEST_CELL))
+    row = math.floor(min(max(y * layer.per_cell, -FARTHEST_CELL), FARTHEST_CELL))
     return row * layer.width + column
 
 
 @inlined
-def _span(layer: Layer, starts: Indexes, middle: int, rings: int) -> tuple[int, int]:
-    """The discs in one row of cells. They may run off the layer's end, and on from its start."""
-    first, last = (middle - rings) & layer.buckets - 1, (middle + rings) & layer.buckets - 1
-    end: int = starts[layer.first_bucket + last + 1]
-    return starts[layer.first_bucket + first], end if first <= last else end + layer.count
-
-
-@inlined
-def _rings(layer: Layer, starts: Indexes, cell: int, least: float, most: float) -> int:
-    """How many rings of cells to search: as few as hold enough candidates."""
-    rings = int(min(least / layer.cell + 1, MOST_RINGS))
-    widest = int(min(most / layer.cell + 1, MOST_RINGS))
-    while rings < widest:
-        count = 0
-        for row in range(-rings, rings + 1):
-            first, end = _span(layer, starts, cell + row * layer.width, rings)
-            count += end - first
-        if count >= ENOUGH_CANDIDATES:
-            break
-        rings = min(rings + 1 + rings // 3, widest)
-    return rings
-
-
-@subkernel
 def nearest(
     discs: Records,
     layers: Records,
-    starts: Indexes,
+    starts: Starts,
     own: int,
-    speed: float,
     dt: float,
-    found: Indexes,
-    gaps: Floats,
+    candidates: Indexes,
+    near: Near,
 ) -> int:
-    """List a disc's neighbours and the gaps between their rims, nearest first. Gives how many."""
+    """List a disc's neighbours, and give how many."""
     me: Disc = discs[own]
-    count = 0
+    keys, sight = NO_KEYS, 0.0
     for index in range(len(layers)):
         layer: Layer = layers[index]
         if layer.count == 0:
             continue
-        cell, touching = _cell_number(layer, me.x, me.y), me.radius + layer.radius
-        closing = speed + layer.speeds / layer.count
-        rings = _rings(layer, starts, cell, touching + speed * dt, touching + closing * HORIZON)
-        reach, most = rings * layer.cell, MOST_PER_CELL * (2 * rings + 1)
-        for row in range(-rings, rings + 1):
-            at, end = _span(layer, starts, cell + row * layer.width, rings)
-            step = 1 if end - at <= most else (end - at) // most + 1
-            if step > 1:
-                at += me.entity % step
-            while at < end:
-                other = at if at < layer.first_disc + layer.count else at - layer.count
-                across, down = discs[other].x - me.x, discs[other].y - me.y
-                squared = across * across + down * down
-                if squared < reach * reach and other != own:
-                    gap = math.sqrt(squared) - me.radius - discs[other].radius
-                    count = _insert(found, gaps, count, other, gap)
-                at += step
+        sight = greater(sight, (me.speed + layer.speed) * greater(HORIZON, dt))
+        grains = GRAINS / ((me.radius + layer.radius + layers[0].cell / 1024) * layers[0].cell)
+        for at in range(_gather(layer, starts, me, dt, candidates)):
+            other = candidates[at]
+            other -= layer.count * (other >= layer.first_disc + layer.count)
+            power = _power(me, discs[uint(other)])
+            key = np.floor(power * grains) * MOST_DISCS + other
+            keys = _insert(keys, either(other == own, math.inf, key))
+    for rank in range(NEIGHBOURS):
+        near.gap[rank] = keys[rank]
+    count = 0
+    for rank in range(NEIGHBOURS):
+        if near.gap[rank] > GREATEST_KEY:
+            break
+        near.disc[rank] = other = int(near.gap[rank]) & MOST_DISCS - 1
+        disc: Disc = discs[uint(other)]
+        near.x[rank], near.y[rank] = disc.x - me.x, disc.y - me.y
+        near.velocity_x[rank], near.velocity_y[rank] = disc.velocity_x, disc.velocity_y
+        near.radii[rank] = me.radius + disc.radius
+        near.gap[rank] = length(disc.x - me.x, disc.y - me.y) - me.radius - disc.radius
+        count += 1
+    while count and near.gap[count - 1] > sight:
+        count -= 1
     return count
 
 
 @inlined
-def _insert(found: Indexes, gaps: Floats, count: int, other: int, gap: float) -> int:
-    """One round of insertion sort. The lists have a spare place, for whoever drops off the end."""
-    at = count
-    while at > 0 and gaps[at - 1] > gap:
-        found[at], gaps[at] = found[at - 1], gaps[at - 1]
-        at -= 1
-    found[at], gaps[at] = other, gap
-    return min(count + 1, NEIGHBOURS)
+def _power(me: Disc, other: Disc) -> float:
+    """About the gap between two discs times their two radii. It takes no square root."""
+    across, down, radii = other.x - me.x, other.y - me.y, me.radius + other.radius
+    return across * across + down * down - radii * radii
+
+
+@inlined
+def _gather(layer: Layer, starts: Starts, me: Disc, dt: float, candidates: Indexes) -> int:
+    """List those in enough rings of cells round a disc. Gives how many.
+
+    It begins with as many rings as suited the disc before, which stands close by.
+    """
+    cell, touching = _cell_number(layer, me.x, me.y), me.radius + layer.radius
+    fewest = int(min((touching + me.speed * dt) * layer.per_cell + 1, MOST_RINGS))
+    closing = (me.speed + layer.speed) * HORIZON
+    most = max(fewest, int(min((touching + closing) * layer.per_cell + 1, MOST_RINGS)))
+    rings = min(max(layer.rings, fewest), most)
+    while True:
+        count = _list_square(layer, starts, cell, rings, me.entity, candidates)
+        if count < ENOUGH and rings < most:
+            fewest = rings = rings + 1
+        elif count > TOO_MANY and rings > fewest:
+            rings -= 1
+        else:
+            is_ample = count * (2 * rings - 1) ** 2 >= (ENOUGH + 2) * (2 * rings + 1) ** 2
+            layer.rings = rings - is_ample
+            return count
+
+
+@inlined
+def _list_square(
+    layer: Layer, starts: Starts, cell: int, rings: int, luck: int, candidates: Indexes
+) -> int:
+    """A row's discs may run off the layer's end. They are listed as if it went on from there."""
+    count, most = 0, min(MOST_PER_CELL * (2 * rings + 1), MOST_PER_ROW)
+    for row in range(-rings, rings + 1):
+        middle = cell + row * layer.width
+        left, right = (middle - rings) & layer.buckets - 1, (middle + rings) & layer.buckets - 1
+        first = starts[uint(layer.first_bucket + left)]
+        size = starts[uint(layer.first_bucket + right + 1)] - first + layer.count * (left > right)
+        for at in range(SHORT_ROW):
+            candidates[uint(count + at)] = first + at
+        if size > SHORT_ROW:
+            step = 1 if size <= most else size // most + 1
+            first, size = first + luck % step, size // step
+            for at in range(size):
+                candidates[uint(count + at)] = first + at * step
+        count += size
+    return count
+
+
+@inlined
+def _insert(keys: tuple[float, ...], key: float) -> tuple[float, ...]:
+    """One round of insertion sort, in registers and with no branch. The greatest drops out."""
+    a, b, c, d, e, f, g, h, i, j = keys
+    return (
+        lesser(key, a),
+        clamp(key, a, b),
+        clamp(key, b, c),
+        clamp(key, c, d),
+        clamp(key, d, e),
+        clamp(key, e, f),
+        clamp(key, f, g),
+        clamp(key, g, h),
+        clamp(key, h, i),
+        clamp(key, i, j),
+    )

@@ -2,6 +2,9 @@
 
 import math
 
+import numpy as np
+
+from ecs_keep.systems.agents.kernels.arithmetic import uint
 from ecs_keep.systems.agents.records import MOVES_PARENT, Agents, Transforms
 from ecs_keep.systems.kernels import inlined, subkernel
 
@@ -12,14 +15,14 @@ def mover_row(agents: Agents, transforms: Transforms, row: int) -> int:
     own: int = agents.transform[row]
     if agents.moves[row] == MOVES_PARENT and transforms.parent[own] >= 0:
         own = transforms.parent[own]
-    return own
+    return uint(own)  # type: ignore[no-any-return]
 
 
 @inlined
 def world_position(transforms: Transforms, row: int) -> tuple[float, float]:
     if transforms.parent[row] < 0:
         return transforms.position_x[row], transforms.position_y[row]
-    x, y, _, _, _ = _placement(transforms, row)
+    x, y, _, _, _ = _placement(transforms, int(np.int64(row)))
     return x, y
 
 

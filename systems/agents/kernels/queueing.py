@@ -1,9 +1,8 @@
 """Who needs a new route, and handing it to them."""
 
-import math
-
 import numpy as np
 
+from ecs_keep.systems.agents.kernels.arithmetic import length, uint
 from ecs_keep.systems.agents.kernels.places import mover_row, world_position
 from ecs_keep.systems.agents.records import (
     ARRIVED,
@@ -26,11 +25,6 @@ from ecs_keep.systems.kernels import inlined, kernel
 
 SAME_PLACE = 1e-6
 """Rounding, as in going through a parent's transform, moves an agent by less than this."""
-
-
-@inlined
-def length(x: float, y: float) -> float:
-    return math.sqrt(x * x + y * y)
 
 
 @inlined
@@ -60,15 +54,17 @@ def cut_route(walk: Walk, at: int, now: int) -> None:
 @kernel
 def survey(
     rows: Indexes, walks: Records, agents: Agents, transforms: Transforms, now: int
-) -> tuple[Indexes, Indexes, int, int, int]:
+) -> tuple[Indexes, Indexes, Indexes, int, int]:
     """Notice walks begun, targets changed and agents moved.
 
-    Gives the active rows, those that were stopped or taken off a link, and the numbers of
-    walkers, avoiders and strays.
+    Gives the active rows, those that were stopped or taken off a link, those off their
+    routes, and the numbers of walkers and avoiders.
     """
     active, upset = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
-    active_count = upset_count = walkers = avoiders = strays = 0
-    for row in rows:
+    strays = np.empty(len(rows), np.int64)
+    active_count = upset_count = stray_count = walkers = avoiders = 0
+    for i in range(len(rows)):
+        row = uint(rows[i])
         walk: Walk = walks[row]
         moving, avoids = agents.moving[row], agents.avoidance[row]
         walk.was_velocity_x, walk.was_velocity_y = agents.velocity_x[row], agents.velocity_y[row]
@@ -86,12 +82,14 @@ def survey(
         _notice_place(walk, *world_position(transforms, mover))
         if moving:
             _notice_target(walk, agents.target_x[row], agents.target_y[row], now)
-        strays += walk.astray
+        if walk.astray:
+            strays[stray_count] = row
+            stray_count += 1
         if walk.walking != moving or walk.crossing != was_crossing:
             upset[upset_count] = row
             upset_count += 1
             walk.to_crossing = was_crossing
-    return active[:active_count], upset[:upset_count], walkers, avoiders, strays
+    return active[:active_count], upset[:upset_count], strays[:stray_count], walkers, avoiders
 
 
 @inlined

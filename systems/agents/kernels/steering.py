@@ -1,17 +1,25 @@
 """Bends each avoiding agent's stride round its neighbours."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from ecs_keep.systems.agents.kernels import manners
-from ecs_keep.systems.agents.kernels.neighbours import NEIGHBOURS, Disc, nearest
-from ecs_keep.systems.agents.kernels.orca import breaks, closest_allowed, orca_plane
-from ecs_keep.systems.agents.kernels.queueing import length
-from ecs_keep.systems.agents.kernels.walls import WALL_PLANES, confine, wall_planes
+from ecs_keep.systems.agents.kernels import manners, walls
+from ecs_keep.systems.agents.kernels.arithmetic import either, length, uint
+from ecs_keep.systems.agents.kernels.manners import CHOICE, Choice
+from ecs_keep.systems.agents.kernels.neighbours import (
+    MOST_CANDIDATES,
+    NEAR,
+    NEIGHBOURS,
+    Disc,
+    Near,
+    Starts,
+    nearest,
+)
+from ecs_keep.systems.agents.kernels.orca import PLANE, closest_allowed, first_broken, orca_planes
+from ecs_keep.systems.agents.kernels.walls import WALL_PLANES
 from ecs_keep.systems.agents.records import Floats, Indexes, Records, Walk
-from ecs_keep.systems.kernels import inlined, kernel, subkernel
+from ecs_keep.systems.kernels import inlined, kernel
 from ecs_keep.systems.navigation.grid import OPEN, Grid
 from ecs_keep.systems.navigation.kernels.lines import cell_at
 
@@ -19,6 +27,8 @@ GIVE = 0.02
 """Discs may come to overlap by this share of their two radii, so that a crush can still flow."""
 RESTING = 0.005
 """An overlap of a smaller share is left alone, so that a crowd comes to rest."""
+HEAP = 0.05
+"""An overlap of a greater share was not of their own making."""
 PARTING = 0.3
 """The share of an overlap that each disc undoes in a step. With more, a packed crowd trembles."""
 COASTING = 0.8
@@ -38,129 +48,172 @@ class Urge(NamedTuple):
     parting_y: float
 
 
+class Room(NamedTuple):
+    """Arrays to work in. The planes are of walls, then of contact, then of velocity obstacles."""
+
+    candidates: Indexes
+    near: Records
+    planes: Records
+    choices: Records
+
+
+def new_room(discs: int) -> Room:
+    planes = np.empty(WALL_PLANES + 2 * NEIGHBOURS, PLANE)
+    return Room(
+        np.empty(MOST_CANDIDATES, np.int64), np.zeros(1, NEAR), planes, np.empty(discs, CHOICE)
+    )
+
+
 @kernel
 def steer(
     members: Indexes,
     discs: Records,
     layers: Records,
-    starts: Indexes,
-    crowd_radii: Floats,
+    starts: Starts,
     walks: Records,
     points: Records,
     grid: Grid,
     dt: float,
+    room: Room,
+    out_x: Floats,
+    out_y: Floats,
 ) -> None:
     """Choose the velocities of the discs that stand on one grid."""
-    found, gaps = np.empty(NEIGHBOURS + 1, np.int64), np.empty(NEIGHBOURS + 1, np.float64)
-    planes = np.empty((WALL_PLANES + 2 * NEIGHBOURS, 4))
-    for own in members:
+    near: Near = room.near[0]
+    planes = room.planes
+    for i in range(len(members)):
+        own = members[i]
         me: Disc = discs[own]
-        walk: Walk = walks[me.row]
+        choice: Choice = room.choices[i]
+        choice.velocity_x, choice.velocity_y, choice.idle = me.wish_x, me.wish_y, me.idle
+        choice.lent_rank, choice.shove_x, choice.shove_y, choice.joins_crowd = 0.0, 0.0, 0.0, False
         cell = cell_at(grid, me.x, me.y)
         if me.fixed or (cell != 0 and grid.cells[cell] != OPEN):
             continue
-        count = nearest(discs, layers, starts, own, walk.speed, dt, found, gaps)
-        urge = _urge(walk, me, discs, found, gaps, count, crowd_radii[own], dt)
-        used = _neighbour_planes(walk, me, discs, found, gaps, count, dt, planes)
-        keeps_stride = urge.x == me.wish_x and urge.y == me.wish_y and not walk.astray
-        keeps_stride &= urge.parting_x == 0 and urge.parting_y == 0
-        for i in range(WALL_PLANES, used):
-            keeps_stride &= not breaks(planes, i, urge.x, urge.y)
-        if not keeps_stride:
-            _bend(walk, points, grid, planes, used, urge, dt)
+        count = nearest(discs, layers, starts, own, dt, room.candidates, near)
+        urge = _urge(choice, me, discs, near, count, dt)
+        firm = _contact_planes(me, discs, near, count, dt, planes)
+        end = _orca_planes(choice, me, discs, near, count, dt, planes, firm)
+        parts = urge.parting_x != 0 or urge.parting_y != 0
+        is_content = urge.x == me.wish_x and urge.y == me.wish_y and not (parts or me.astray)
+        if is_content and first_broken(planes, WALL_PLANES, end, urge.x, urge.y) == end:
+            continue
+        by_wall = cell != 0 and not walls.is_in_the_open(grid, cell, me.radius + me.speed * dt)
+        first = 0 if by_wall else WALL_PLANES
+        if by_wall:
+            margin = _wall_margin(walks[me.row], points)
+            walls.wall_planes(grid, me.x, me.y, margin, me.speed * dt, dt, planes)
+        x, y = closest_allowed(planes, first, end, urge.x, urge.y, me.speed)
+        if parts:
+            # Only one deep in a heap may press further into anybody to get out.
+            end = (
+                WALL_PLANES
+                if near.gap[0] < -HEAP * (me.radius + discs[near.disc[0]].radius)
+                else firm
+            )
+            x, y = x + urge.parting_x, y + urge.parting_y
+            x, y = closest_allowed(planes, first, end, x, y, me.speed)
+        if by_wall:
+            x, y = walls.confine(grid, me.x, me.y, x, y, dt)
+        choice.velocity_x, choice.velocity_y = x, y
+    # In a loop of its own, since the walks lie all over memory.
+    for i in range(len(members)):
+        row = discs[members[i]].row
+        _hand_back(room.choices[i], walks[row])
+        out_x[row], out_y[row] = room.choices[i].velocity_x, room.choices[i].velocity_y
 
 
-@subkernel
+@inlined
+def _hand_back(choice: Choice, walk: Walk) -> None:
+    walk.bent = (choice.velocity_x != walk.velocity_x) | (choice.velocity_y != walk.velocity_y)
+    walk.velocity_x, walk.velocity_y = choice.velocity_x, choice.velocity_y
+    walk.lent_rank, walk.shove_x, walk.shove_y = choice.lent_rank, choice.shove_x, choice.shove_y
+    walk.idle, walk.joins_crowd = choice.idle, choice.joins_crowd
+
+
+@inlined
 def _urge(
-    walk: Walk,
+    choice: Choice,
     me: Disc,
     discs: Records,
-    found: Indexes,
-    gaps: Floats,
+    near: Near,
     count: int,
-    crowd_radius: float,
     dt: float,
 ) -> Urge:
     """The velocity along its route, changed by those whom it touches."""
     x, y, parting_x, parting_y = me.wish_x, me.wish_y, 0.0, 0.0
     touched, shover = 0, -1
     for i in range(count):
-        other: Disc = discs[found[i]]
+        other: Disc = discs[near.disc[i]]
         radii = me.radius + other.radius
-        if gaps[i] >= manners.TOUCH * radii + walk.speed * dt:
+        if near.gap[i] >= manners.TOUCH * radii + me.speed * dt:
             break
         touched += 1
-        away_x, away_y = manners.away_from(me, other, gaps[i])
-        if gaps[i] < -RESTING * radii:
-            parting_x -= away_x * gaps[i] * PARTING / dt
-            parting_y -= away_y * gaps[i] * PARTING / dt
-        is_first = shover < 0 or other.rank < discs[found[shover]].rank
+        away_x, away_y = manners.away_from(me, other, near.gap[i])
+        if near.gap[i] < -RESTING * radii:
+            parting_x -= away_x * near.gap[i] * PARTING / dt
+            parting_y -= away_y * near.gap[i] * PARTING / dt
+        is_first = shover < 0 or other.rank < discs[near.disc[shover]].rank
         if is_first and manners.is_shoved(me, other, away_x, away_y):
             shover = i
-        manners.queue_behind(walk, me, other)
-        walk.joins_crowd |= manners.joins_crowd(me, other, crowd_radius, dt)
+        manners.queue_behind(choice, me, other)
+        choice.joins_crowd |= manners.joins_crowd(me, other, dt)
     if shover >= 0:
-        x, y = manners.give_way(walk, me, discs[found[shover]], gaps[shover])
-    if shover >= 0 or (touched and walk.astray):
+        x, y = manners.give_way(choice, me, discs[near.disc[shover]], near.gap[shover])
+    if shover >= 0 or (touched and me.astray):
         kept = JOSTLING_SECONDS / (JOSTLING_SECONDS + dt)
         x, y = x + (me.velocity_x - x) * kept, y + (me.velocity_y - y) * kept
     elif (parting_x or parting_y) and not me.walking:
         parting_x += me.velocity_x * COASTING
         parting_y += me.velocity_y * COASTING
-    if walk.joins_crowd and me.settled:
+    if choice.joins_crowd and me.settled:
         x = y = 0.0
     return Urge(x, y, parting_x, parting_y)
 
 
-@subkernel
-def _neighbour_planes(
-    walk: Walk,
+@inlined
+def _contact_planes(
+    me: Disc, discs: Records, near: Near, count: int, dt: float, planes: Records
+) -> int:
+    """Each takes at most half of a gap in one step. Gives the end of the planes.
+
+    Standing still keeps all of these, so they hold in a crush, where velocity obstacles cannot.
+    """
+    end = WALL_PLANES
+    for i in range(count):
+        if near.gap[i] > 2 * me.speed * dt:
+            break
+        other: Disc = discs[near.disc[i]]
+        planes[end].x, planes[end].y = manners.away_from(me, other, near.gap[i])
+        planes[end].least = -max(near.gap[i] + GIVE * (me.radius + other.radius), 0.0) / dt / 2
+        end += 1
+    return end
+
+
+@inlined
+def _orca_planes(
+    choice: Choice,
     me: Disc,
     discs: Records,
-    found: Indexes,
-    gaps: Floats,
+    near: Near,
     count: int,
     dt: float,
-    planes: Floats,
+    planes: Records,
+    end: int,
 ) -> int:
-    """Write the planes after those of the walls, and give the number in all."""
-    used = WALL_PLANES
-    # Each takes at most half of a gap in one step. Standing still keeps all of these, so they
-    # hold even in a crush, where the velocity obstacles cannot.
+    pushes = choice.lent_rank > 0 or (me.walking and me.idle * dt > PUSHING_SECONDS)
     for i in range(count):
-        other: Disc = discs[found[i]]
-        if gaps[i] > 2 * walk.speed * dt:
-            break
-        planes[used, 0], planes[used, 1] = manners.away_from(me, other, gaps[i])
-        planes[used, 2] = -max(gaps[i] + GIVE * (me.radius + other.radius), 0.0) / dt / 2
-        used += 1
-    pushes = walk.lent_rank > 0 or (me.walking and me.idle * dt > PUSHING_SECONDS)
-    for i in range(count):
-        other = discs[found[i]]
+        other: Disc = discs[uint(near.disc[i])]
         is_pushed = pushes and me.rank < other.rank and not other.fixed
-        if gaps[i] > 0 and (me.walking or other.walking) and not is_pushed:
-            planes[used, 0], planes[used, 1], planes[used, 2] = orca_plane(me, other)
-            used += 1
-    return used
-
-
-@subkernel
-def _bend(
-    walk: Walk, points: Records, grid: Grid, planes: Floats, used: int, urge: Urge, dt: float
-) -> None:
-    for side in range(WALL_PLANES):
-        planes[side, 0], planes[side, 1], planes[side, 2], planes[side, 3] = 0.0, 0.0, 0.0, math.inf
-    is_on_map = cell_at(grid, walk.x, walk.y) != 0
-    if is_on_map:
-        wall_planes(grid, walk.x, walk.y, _wall_margin(walk, points), walk.speed * dt, dt, planes)
-    x, y = closest_allowed(planes, used, urge.x, urge.y, walk.speed)
-    if urge.parting_x or urge.parting_y:
-        x, y = x + urge.parting_x, y + urge.parting_y
-        x, y = closest_allowed(planes, WALL_PLANES, x, y, walk.speed)
-    if is_on_map:
-        x, y = confine(grid, walk.x, walk.y, x, y, dt)
-    walk.bent = x != walk.velocity_x or y != walk.velocity_y
-    walk.velocity_x, walk.velocity_y = x, y
+        counts = near.gap[i] > 0 and (me.walking or other.walking) and not is_pushed
+        near.share[i] = either(counts, either(other.fixed, 1.0, 0.5), 0.0)
+    orca_planes(me.velocity_x, me.velocity_y, near)
+    for i in range(count):
+        if near.share[i]:
+            plane = planes[uint(end)]
+            plane.x, plane.y, plane.least = near.plane_x[i], near.plane_y[i], near.plane_least[i]
+            end += 1
+    return end
 
 
 @inlined

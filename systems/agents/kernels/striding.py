@@ -4,12 +4,11 @@ import math
 
 import numpy as np
 
+from ecs_keep.systems.agents.kernels.arithmetic import is_within, length, uint
 from ecs_keep.systems.agents.kernels.places import mover_row, set_world_position, world_position
 from ecs_keep.systems.agents.kernels.queueing import (
     SAME_PLACE,
     ask_for_plan,
-    distance_left,
-    length,
 )
 from ecs_keep.systems.agents.records import (
     BY_BODY,
@@ -39,7 +38,9 @@ def stride(
     active: Indexes, walks: Records, points: Records, out_x: Floats, out_y: Floats, dt: float
 ) -> None:
     """Work out where each agent's route takes it on this step, and so its velocity."""
-    for row in active:
+    rate = 1 / dt
+    for i in range(len(active)):
+        row = uint(active[i])
         walk: Walk = walks[row]
         walk.striding, walk.bent, walk.joins_crowd, walk.on_link = True, False, False, False
         walk.to_x, walk.to_y = walk.x, walk.y
@@ -49,8 +50,8 @@ def stride(
             jump_x = jump_y = 0.0
         across, down = walk.to_x - walk.x - jump_x, walk.to_y - walk.y - jump_y
         walk.heading = 0 if abs(across) < SAME_PLACE else 1 if across > 0 else -1
-        out_x[row] = walk.velocity_x = across / dt
-        out_y[row] = walk.velocity_y = down / dt
+        out_x[row] = walk.velocity_x = across * rate
+        out_y[row] = walk.velocity_y = down * rate
 
 
 @inlined
@@ -58,7 +59,7 @@ def _follow_route(walk: Walk, points: Records, reach: float) -> tuple[float, flo
     """Take the end of the stride `reach` along the route. Gives what instant links added."""
     jump_x = jump_y = 0.0
     while walk.walking and walk.to_next < walk.end and reach > 0:
-        point: Waypoint = points[walk.to_next]
+        point: Waypoint = points[uint(walk.to_next)]
         across, down = point.x - walk.to_x, point.y - walk.to_y
         gap = length(across, down)
         walk.on_link |= point.leg > 0
@@ -83,7 +84,8 @@ def take_strides(
     """Move the agents. Gives the transforms moved, and the agents whose bodies are to do it."""
     moved, bodied = np.empty(len(active), np.int64), np.empty(len(active), np.int64)
     moved_count = bodied_count = 0
-    for row in active:
+    for i in range(len(active)):
+        row = uint(active[i])
         walk: Walk = walks[row]
         if not walk.striding:
             continue
@@ -121,7 +123,8 @@ def conclude(
     whether it was on a link before, the way to face or 0, and its outcome or NONE.
     """
     news, count = np.empty((len(active), 5), np.int64), 0
-    for row in active:
+    for i in range(len(active)):
+        row = uint(active[i])
         walk: Walk = walks[row]
         if not walk.striding:
             continue
@@ -165,12 +168,15 @@ def _outcome(walk: Walk, points: Records, near_enough: float, now: int, dt: floa
     if not walk.walking:
         return NONE
     has_more = walk.next < walk.end
-    may_end = walk.ending != NONE and not (has_more and points[walk.next].links_left)
-    is_there = walk.joins_crowd or distance_left(walk, points) <= near_enough + EPSILON
-    walk.settled = may_end and is_there
+    walk.settled = walk.ending != NONE
+    if walk.settled and has_more:
+        point: Waypoint = points[uint(walk.next)]
+        spare = near_enough + EPSILON - point.to_end
+        is_there = walk.joins_crowd or is_within(point.x - walk.x, point.y - walk.y, spare)
+        walk.settled = is_there and not point.links_left
     if walk.settled:
         return walk.ending
-    if length(walk.x - walk.anchor_x, walk.y - walk.anchor_y) > walk.speed * HEADWAY_SECONDS:
+    if not is_within(walk.x - walk.anchor_x, walk.y - walk.anchor_y, walk.speed * HEADWAY_SECONDS):
         walk.anchor_x, walk.anchor_y, walk.idle = walk.x, walk.y, 0
     elif has_more:  # Waiting for a plan is not being stuck.
         walk.idle += 1

@@ -1,12 +1,17 @@
 """Keeping an agent that is off its route out of the walls, and bringing it back."""
 
-from ecs_keep.systems.agents.kernels.queueing import ask_for_plan, length
-from ecs_keep.systems.agents.records import Floats, Indexes, Records, Walk, Waypoint
+import math
+
+from ecs_keep.systems.agents.kernels.arithmetic import length
+from ecs_keep.systems.agents.kernels.orca import Plane
+from ecs_keep.systems.agents.kernels.queueing import ask_for_plan
+from ecs_keep.systems.agents.records import Indexes, Records, Walk, Waypoint
 from ecs_keep.systems.kernels import inlined, kernel, subkernel
 from ecs_keep.systems.navigation.grid import OPEN, Grid
 from ecs_keep.systems.navigation.kernels.lines import cell_at, cost_along, in_cells, is_clear
 
 WALL_PLANES = 4
+EVERY_WAY = 0xFF
 LOOK_EVERY = 8
 """In steps. Agents take turns at looking further than the waypoint at their feet."""
 LOOK_CELLS = 12
@@ -43,13 +48,22 @@ def is_open_line(grid: Grid, x0: float, y0: float, x1: float, y1: float) -> bool
 
 
 @inlined
+def is_in_the_open(grid: Grid, cell: int, reach: float) -> bool:
+    """True only if no blocked cell is within reach of any point of this one."""
+    return bool(grid.moves[cell] == EVERY_WAY and reach < min(grid.cell_width, grid.cell_height))
+
+
+@subkernel
 def wall_planes(
-    grid: Grid, x: float, y: float, margin: float, reach: float, dt: float, planes: Floats
+    grid: Grid, x: float, y: float, margin: float, reach: float, dt: float, planes: Records
 ) -> None:
     """On each of four sides, forbid the velocities that end within `margin` of a blocked cell.
 
     Standing still is always allowed: one that is too near is not pushed away.
     """
+    for side in range(WALL_PLANES):
+        planes[side].x = planes[side].y = planes[side].least = 0.0
+        planes[side].gap = math.inf
     width, height = grid.cell_width, grid.cell_height
     margin = min(max(margin, 1e-3 * width), MOST_CELLS_AWAY * width)
     reach = min(margin + reach, (MOST_CELLS_AWAY + 1) * width)
@@ -65,12 +79,13 @@ def wall_planes(
             away_y = y - min(max(y, top), top + height)
             gap = length(away_x, away_y)
             side = int(away_x > 0) if abs(away_x) > abs(away_y) else 2 + (away_y > 0)
-            if 0 < gap < planes[side, 3]:
-                planes[side, 0], planes[side, 1] = away_x / gap, away_y / gap
-                planes[side, 2], planes[side, 3] = -max(gap - margin, 0.0) / dt, gap
+            plane: Plane = planes[side]
+            if 0 < gap < plane.gap:
+                plane.x, plane.y, plane.gap = away_x / gap, away_y / gap, gap
+                plane.least = -max(gap - margin, 0.0) / dt
 
 
-@inlined
+@subkernel
 def confine(grid: Grid, x: float, y: float, vx: float, vy: float, dt: float) -> tuple[float, float]:
     """The velocity, or as much of it along one axis as enters no blocked cell."""
     for attempt in range(3):
