@@ -12,7 +12,7 @@ Floats: TypeAlias = NDArray[np.float64]
 
 
 Call: TypeAlias = tuple[str, float, float, int, bool]
-"""One run of a system, or all of one hook's runs in a step: its name, and the last four `Columns`."""
+"""One run of a system, or all of one hook's runs in a step: a name, and the last four `Columns`."""
 
 
 class Columns(NamedTuple):

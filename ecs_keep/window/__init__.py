@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import contextlib
+import gc
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
@@ -59,11 +61,14 @@ def play_scene(
     `on_world` is given each fresh world before its first step. `steps` closes the window after
     that many. Raises `NoWindowError` before building anything if no window can open.
     """
-    from ecs_keep.window.game import Game
-    from ecs_keep.window.session import Session
+    with contextlib.ExitStack() as stack:
+        stack.callback(gc.unfreeze)
+        with _loading():
+            from ecs_keep.window.game import Game
+            from ecs_keep.window.session import Session
 
-    with open_window(size) as window:
-        session = Session(scene, window.sounds.play, seed, steps, on_world)
+            window = stack.enter_context(open_window(size))
+            session = Session(scene, window.sounds.play, seed, steps, on_world)
         window.run_screen(Game(session, overlay, watch))
     session.world._quitting = False  # So that it can be played again.
     return session.world
@@ -75,3 +80,15 @@ def gallery() -> None:
 
     with open_window(SIZE) as window:
         window.run_screen(Menu(window.sounds.play))
+
+
+@contextlib.contextmanager
+def _loading() -> Iterator[None]:
+    """Spare the garbage collector the libraries, which would slow the start and stall frames."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+        gc.freeze()
+    finally:
+        gc.set_threshold(*thresholds)

@@ -24,10 +24,9 @@ SIZE = (1280, 720)
 @contextlib.contextmanager
 def hidden_window():
     """One of arcade's own, since its sprites draw in no other. Gives our `Gpu` on it."""
-    import pyglet
-
-    pyglet.options.headless = sys.platform == "linux" and not os.environ.get("DISPLAY")
-    import arcade
+    headless = sys.platform == "linux" and not os.environ.get("DISPLAY")
+    with mock.patch.dict(os.environ, {"ARCADE_HEADLESS": "1"} if headless else {}):
+        import arcade
 
     from ecs_keep.window.gpu import Gpu
 
@@ -108,12 +107,13 @@ def crowd(gpu):
     side = 2 * lens.scale * np.mean([agent.radius for _, agent in agents])
     ground = next(world.query(TileMap))[1].tile_size * lens.scale
     ours, theirs = race(draw, arcade_frame_of(places, side, ground, gpu))
-    yield Result("A frame of `crowd`", "arcade's SpriteList, as many sprites", ours, theirs)
+    yield Result("A frame of `crowd`", "arcade's SpriteList, the ground and people, unsorted", ours, theirs)
 
     # What is left for the processor on a machine with a graphics card.
     no_gpu = mock.Mock(begin=gpu.begin, draw=lambda *_: None, clear=lambda *_: None)
-    ours, theirs = race(frame_of(world, no_gpu), world.step, rounds=31)
-    yield Result("A frame of `crowd`, but for OpenGL's part", "its step", ours, theirs, at_most=1)
+    ours = sum(race(frame_of(world, no_gpu), world.step, rounds=31))
+    work = "A step and a frame of `crowd`, but for OpenGL's part"
+    yield Result(work, "a sixtieth of a second", ours, world.dt, at_most=1)
 
 
 def measure(options):

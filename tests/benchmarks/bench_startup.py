@@ -74,7 +74,8 @@ def reloading(folder):
 
 
 def measure(options):
-    with display() as environment:
-        yield from starts(environment)
-    with tempfile.TemporaryDirectory() as folder:
+    with display() as environment, tempfile.TemporaryDirectory() as folder:
+        # An installed package has its bytecode, whatever this checkout has.
+        keeping_bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
+        yield from starts(environment | keeping_bytecode)
         yield reloading(Path(folder))

@@ -38,11 +38,11 @@ def inspector():
     return seat.picture()
 
 
-def overlay(name, walkers, *actions):
+def overlay(name, walkers, thief_at=None):
     """At the first moment that so many agents are well under way."""
     world = find_scene(name).new_world()
-    for action in actions:
-        world.input.press(action)
+    if thief_at:
+        world.find("thief").position = thief_at
 
     def is_far(node, agent):
         return agent.moving and node.position.distance_to(agent.target) > 30
@@ -75,7 +75,7 @@ def main():
         "window-menu": menu(),
         "window-inspector": inspector(),
         "window-overlay-pen": overlay("pen", 2),
-        "window-overlay-rat": overlay("rat", 1, "right", "up"),
+        "window-overlay-rat": overlay("rat", 1, thief_at=(192, 60)),
         "profile-live": live_profile(),
         "profile-plot": plot(),
     }
