@@ -65,5 +65,5 @@ def scripted_count(state: State) -> int:
 
 
 def time_hooks(state: State, timer: HookTimer | None) -> None:
-    """Have `timer("Guard.loop", seconds)` called after each run of a hook, or no longer."""
+    """Have `timer("Guard.loop", seconds, runs)` told of every run of a hook, or no longer."""
     state.part(Library).timer = timer

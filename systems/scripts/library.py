@@ -20,7 +20,7 @@ from ecs_keep.systems.state import State
 
 # The verb and its arguments, the node first; then the component and the line that gave it.
 Order: TypeAlias = tuple[Callable[..., object], tuple[Any, ...], ScriptComponent, int]
-HookTimer: TypeAlias = Callable[[str, float], object]
+HookTimer: TypeAlias = Callable[[str, float, int], object]
 
 _compiled = lru_cache(maxsize=256)(compile_program)
 

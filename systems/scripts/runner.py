@@ -1,6 +1,7 @@
 """Runs the hooks of every script component, and then applies their orders."""
 
 from collections import Counter
+from itertools import groupby
 from operator import attrgetter
 from time import perf_counter
 from typing import Any
@@ -13,7 +14,7 @@ from ecs_keep.systems.part import SavedPart
 from ecs_keep.systems.scripts import progress, waits
 from ecs_keep.systems.scripts.classes import ScriptComponent
 from ecs_keep.systems.scripts.faults import script_error
-from ecs_keep.systems.scripts.library import Library
+from ecs_keep.systems.scripts.library import HookTimer, Library
 from ecs_keep.systems.scripts.progress import Actor, Run, SavedActors
 from ecs_keep.systems.scripts.waits import Wait
 from ecs_keep.systems.state import State
@@ -122,10 +123,25 @@ class Runner(SavedPart[SavedActors], saved_as="scripts", data=SavedActors):
     def _run_hooks(self) -> None:
         if self._loopers_in_turn is None:
             self._loopers_in_turn = sorted(self._loopers, key=_turn)
-        agenda, roused, dt = self._loopers_in_turn, self._roused(), self.state.dt
+        agenda, roused = self._loopers_in_turn, self._roused()
         if others := roused.difference(self._loopers):
             agenda = sorted([*agenda, *others], key=_turn)
-        for actor in agenda:
+        if timer := self._library.timer:
+            self._take_timed_turns(agenda, roused, timer)
+        else:
+            self._take_turns(agenda, roused)
+
+    def _take_timed_turns(self, agenda: list[Actor], roused: set[Actor], timer: HookTimer) -> None:
+        """Plain loops are timed in batches, for timing each would cost more than running it."""
+        for loop, batch in groupby(agenda, lambda actor: None if actor in roused else actor.loop):
+            actors, start = list(batch), perf_counter()
+            self._take_turns(actors, roused)
+            if loop:
+                timer(actors[0].behaviour.hooks["loop"].name, perf_counter() - start, len(actors))
+
+    def _take_turns(self, actors: list[Actor], roused: set[Actor]) -> None:
+        dt = self.state.dt
+        for actor in actors:
             if actor in roused:
                 self._visit(actor)
             elif loop := actor.loop:
@@ -141,8 +157,6 @@ class Runner(SavedPart[SavedActors], saved_as="scripts", data=SavedActors):
         roused = {actor for actor, step in self._alarms.items() if step <= now}
         for node in self.state.signals.heard:
             roused.update(self.by_node.get(node, ()))
-        if self._library.timer:
-            roused.update(self._loopers)
         return roused
 
     def _visit(self, actor: Actor) -> None:
@@ -192,7 +206,7 @@ class Runner(SavedPart[SavedActors], saved_as="scripts", data=SavedActors):
         start = perf_counter() if timer else 0.0
         suspended = hook.function(actor.node, actor.component, self.state.dt, *resumed)
         if timer:
-            timer(hook.name, perf_counter() - start)
+            timer(hook.name, perf_counter() - start, 1)
         if suspended:
             self._suspend(actor, name, *suspended)
 
@@ -225,6 +239,8 @@ class Runner(SavedPart[SavedActors], saved_as="scripts", data=SavedActors):
             except Exception as fault:
                 failed.add(id(component))
                 actor = next(one for one in self.by_node[node] if one.component is component)
+                for run in actor.runs:
+                    waits.end_if_not_begun(run.until)
                 self._stop(actor, fault, line)
 
     def _stop(self, actor: Actor, fault: Exception, line: int | None = None) -> None:

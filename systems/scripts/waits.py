@@ -48,6 +48,12 @@ def start_walk(node: Node, point: Vec2, waited: Wait) -> None:
     waited.walk = agents.walk_number(node)
 
 
+def end_if_not_begun(waited: Wait) -> None:
+    """Make a walk whose order was lost to a fault give false, should its script go on."""
+    if waited.walk == NOT_BEGUN:
+        waited.walk, waited.step = None, 0
+
+
 def first_chance(waited: Wait) -> int:
     """The first step on which it may end without the node hearing anything."""
     if waited.walk is not None:

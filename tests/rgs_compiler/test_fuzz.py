@@ -151,5 +151,5 @@ def test_conditions(round_):
         print(ascii(text))
         with contextlib.suppress(CompileError, ScriptError):
             holds = compile_condition(text, {"n": float, "at": bool}, "when")
-            results.add(holds({"n": 0.0, "at": True}))
+            results |= {holds({"n": 0.0, "at": at}) for at in (True, False)}
     assert results == {False, True}

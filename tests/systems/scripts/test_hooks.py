@@ -115,12 +115,13 @@ def test_a_new_scene_starts_its_scripts_afresh():
 
 def test_hooks_can_be_timed():
     world, _ = start(SPEAKER)
+    world.spawn("twin", type(world.find("probe")["Probe"])())
     timed = []
-    scripts.time_hooks(world._state, lambda name, seconds: timed.append((name, seconds >= 0)))
-    world.step(2)
+    scripts.time_hooks(world._state, lambda name, seconds, runs: timed.append((name, runs)))
+    world.step(3)
     scripts.time_hooks(world._state, None)
     world.step()
-    assert timed == [("Probe.on_create", True), ("Probe.loop", True)] * 2
+    assert timed == [("Probe.on_create", 1), ("Probe.loop", 1)] * 4 + [("Probe.loop", 2)]
 
 
 @pytest.mark.parametrize(

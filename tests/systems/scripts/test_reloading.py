@@ -1,6 +1,7 @@
 import pytest
 
 from ecs_keep import CompileError, LoadError, ScriptError, World
+from ecs_keep.components import NavAgent, TileMap, Timer
 
 
 class Game:
@@ -157,6 +158,18 @@ def test_a_reload_of_unchanged_code_starts_a_stopped_component_too(game):
     game.world.reload_scripts()
     game.world.step(2)
     assert game.cat["Cat"].naps == 2
+
+
+@pytest.mark.parametrize("before", ["", "start_timer();"])
+def test_a_walk_that_a_fault_kept_from_starting_is_not_awaited_for_ever(game, before):
+    with pytest.raises(ScriptError):
+        game.start(f"component Cat {{ fn loop() {{ {before} await walk(vec2(40, 8)); }} }}")
+    game.world.spawn("floor", TileMap.from_text("...."))
+    game.cat.add(NavAgent(arrive_distance=0))
+    game.cat.add(Timer())
+    game.world.reload_scripts()
+    game.world.step(120)
+    assert game.cat.position == (40, 8)
 
 
 def test_a_component_dropped_from_the_file_leaves_its_nodes(game):
