@@ -18,7 +18,7 @@ class QueryCounter:
         self._store = store
         self._found: dict[Hashable, int] = {}
         self._counters: dict[Hashable, Iterator[int]] = {}
-        self._espers = esper.get_component, esper.get_components
+        self._espers: Any = esper.get_component, esper.get_components
         self._ours: Any = self._lazily(store.query), self._at_once(store.group)
         self._for_esper: Any = tuple(map(self._at_once, self._espers))
 

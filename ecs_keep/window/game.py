@@ -169,13 +169,16 @@ class Game:
             self.session.report(error)
 
     def _toggle_pause(self) -> None:
-        self.session.halt = None if self.session.halt else "player"
-        self.session.forget_error()
+        self._set_halt(not self.session.halt)
 
     def _single_step(self) -> None:
-        self.session.forget_error()
-        self.session.halt = "player"
+        self._set_halt(True)
         self.session.step()
+
+    def _set_halt(self, halted: bool) -> None:
+        if self.session.is_fault:
+            self.session.forget_error()
+        self.session.halt = "player" if halted else None
 
     def _want_picture(self) -> None:
         self._picture_wanted, self._notice_left = True, 0.0
@@ -210,6 +213,6 @@ class Game:
             box = free.inset(0, 4).cut_bottom((len(lines) + 1) * ROW + 2 * PADDING + 4)[0]
             heading, body = ui.panel(box).cut_top(ROW + 4)
             ui.outline(box, theme.WARNING, 2)
-            stopped = "The game has stopped" if session.halt else "The game plays on as it was"
-            ui.text(stopped, heading, theme.WARNING, BOLD)
+            title = "The game has stopped" if session.is_fault else "The game plays on as it was"
+            ui.text(title, heading, theme.WARNING, BOLD)
             ui.paragraph(lines, body, theme.TEXT, MONO)

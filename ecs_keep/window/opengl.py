@@ -74,14 +74,16 @@ def _hidden_window() -> "BaseWindow":
     options: dict[str, Any] = {"major_version": 3, "minor_version": 3}
     window: BaseWindow
     if _has_display():
-        window = pyglet.window.Window(1, 1, visible=False, config=pyglet.gl.Config(**options))
+        config = pyglet.gl.Config(**options)  # type: ignore[abstract]
+        window = pyglet.window.Window(1, 1, visible=False, config=config)
     else:
         # pyglet's own switch to EGL is of no use once a game has imported arcade.
         from pyglet.display.headless import HeadlessDisplay
         from pyglet.gl.headless import HeadlessConfig
         from pyglet.window.headless import HeadlessWindow
 
-        window = HeadlessWindow(1, 1, display=HeadlessDisplay(), config=HeadlessConfig(**options))
+        display = HeadlessDisplay()  # type: ignore[no-untyped-call]
+        window = HeadlessWindow(1, 1, display=display, config=HeadlessConfig(**options))
     pyglet.app.windows.discard(window)  # It must not keep anyone's event loop running.
     return window
 

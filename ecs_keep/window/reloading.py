@@ -1,5 +1,8 @@
 """Brings saved scripts and scene files into a game in play."""
 
+from pathlib import Path
+
+from ecs_keep.components.errors import CompileError
 from ecs_keep.systems.scripts import script_files
 from ecs_keep.window.session import Session
 from ecs_keep.window.watcher import Watcher
@@ -18,10 +21,10 @@ class Reloader:
     def look(self) -> str:
         """Take up whatever has been saved. Gives what was done, in a few words."""
         session, scene = self._session, self._session.scene
-        files = script_files(session.world._state)
+        self._watcher.watch(script_files(session.world._state))
         if scene and scene.file and scene.read_again:
-            files.append(scene.file)
-        saved = self._watcher.saved(files)
+            self._watcher.watch([scene.file])
+        saved = self._watcher.saved()
         if not saved:
             return ""
         try:
@@ -33,6 +36,8 @@ class Reloader:
                 return "Restarted"
             session.world.reload_scripts()
         except Exception as error:  # The user's Python may raise anything.
+            if isinstance(error, CompileError):  # It may be a script that the old scene lacks.
+                self._watcher.watch(Path(mistake.file) for mistake in error.diagnostics)
             session.report(error)
             return ""
         session.forget_error()

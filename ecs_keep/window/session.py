@@ -39,6 +39,8 @@ class Session:
         self.halt: Literal["player", "error"] | None = None
         """Why no step is taken. Unlike `world.paused`, the game knows nothing of it."""
         self.error = ""
+        self.is_fault = False
+        """The error came from a step, and not from a file that could not be taken up."""
         self.survives: tuple[type[Exception], ...] = (ScriptError, LoadError)
         """The errors that pause the game and are shown. Any other ends it."""
         if steps is not None:  # Nobody may be there to go on.
@@ -78,7 +80,7 @@ class Session:
             self.world.step()
         except self.survives as error:
             self.report(error)
-            self.halt = self.halt or "error"
+            self.halt, self.is_fault = self.halt or "error", True
 
     def poses(self) -> Poses:
         progress = 1.0 if self.halt else self._owed / self.world.dt
@@ -100,10 +102,10 @@ class Session:
             message, in_full = _brief_traceback(error), "".join(traceback.format_exception(error))
         if message != self.error:
             print(in_full, file=sys.stderr)
-        self.error = message
+        self.error, self.is_fault = message, False
 
     def forget_error(self) -> None:
-        self.error = ""
+        self.error, self.is_fault = "", False
         if self.halt == "error":
             self.halt = None
 

@@ -17,13 +17,15 @@ class Watcher:
         self._stop = threading.Event()
         self._threads: dict[Path, threading.Thread] = {}
 
-    def saved(self, files: Iterable[Path]) -> set[Path]:
-        """Watch these files from now on, and give those that were saved since the last call."""
+    def watch(self, files: Iterable[Path]) -> None:
         for file in set(files).difference(self._files.values()):
             real = file.resolve()
             self._files[real] = file
             if real.parent not in self._threads and real.parent.is_dir():
                 self._start(real.parent)
+
+    def saved(self) -> set[Path]:
+        """Those that were saved since the last call."""
         touched: set[Path] = set()
         while not self._touched.empty():
             touched |= self._touched.get()

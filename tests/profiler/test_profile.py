@@ -12,8 +12,10 @@ import pytest
 
 from ecs_keep import KeepError, Node, World
 from ecs_keep.components import NavAgent, Timer
+from ecs_keep.demos import DEMOS
 from ecs_keep.profiler import Recorder, stopwatch
 from ecs_keep.systems.scripts import runner
+from ecs_keep.verbs import walk_to
 
 BUILT_IN = World().systems
 
@@ -78,6 +80,30 @@ def test_each_built_in_system_runs_and_is_timed_alone(world, name):
         world.run_system(name)
     assert {name: timing.calls for name, timing in report.items()} == {name: 1}
     assert (world.steps, timer.time_left < 1) == (0, name == "timers")
+
+
+def test_systems_run_alone_in_any_order_do_only_their_own_part(world):
+    imp = world.spawn("imp", NavAgent(speed=60, radius=2, avoidance=True))
+    walk_to(imp, (100, 0))
+    for name in reversed(BUILT_IN):
+        world.run_system(name)
+    assert imp.position == (0, 0)
+    world.run_system("movement")
+    assert (imp.position, world.steps) == (pytest.approx((1, 0), abs=0.05), 0)
+
+
+def test_the_busiest_demo_plays_on_after_each_system_is_repeated_alone(world):
+    DEMOS["keep"].build(world)
+    world.step(30)
+    with world.profile() as report:
+        for name in [*BUILT_IN, *BUILT_IN[::-1]]:
+            world.run_system(name)
+            world.run_system(name)
+    assert {name: timing.calls for name, timing in report.items()} == dict.fromkeys(BUILT_IN, 4)
+    guard = world.find("guard_corridor")
+    x = guard.position.x
+    world.step(60)
+    assert guard.position.x == pytest.approx(x + 40, abs=1)
 
 
 def test_entities_are_counted_for_built_in_and_users_systems(world):

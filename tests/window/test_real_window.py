@@ -167,6 +167,7 @@ def test_saved_files_take_effect_and_broken_ones_do_not(xvfb, game):
 
         script.write_text(TICKER.replace("edition = 1", "editon = 3"))
         player.wait_to_see("The game plays on as it was")
+        player.key("F6", "F7", "F6")
         assert player.sees("ticker.rgs:6:9")
         player.wait_steps(2)
         assert player.ask(f"{ticker}.edition") == 2
@@ -181,10 +182,15 @@ def test_saved_files_take_effect_and_broken_ones_do_not(xvfb, game):
         player.wait_steps(2)
         assert player.ask(f"{ticker}.ticks == world.steps")  # Nothing was lost on the way.
 
-        scene.write_text(GAME.replace("(210, 100)", "(190, 90)"))
+        (game / "new.rgs").write_text("component {")
+        scene.write_text(
+            GAME.replace("(210, 100)", "(190, 90)") + "    world.load_script('new.rgs')"
+        )
+        player.wait_to_see("new.rgs:1:11")
+        (game / "new.rgs").write_text("component New {}")
         player.wait_for("world.find('hero').position == (190, 90)")
         player.wait_for(f"{ticker}.edition == 4")
-        assert not player.sees("SyntaxError")
+        assert not player.sees("plays on")
 
 
 def test_a_game_recorded_in_a_window_replays(xvfb, game, capsys):
@@ -204,3 +210,27 @@ def test_a_game_recorded_in_a_window_replays(xvfb, game, capsys):
         [sys.executable, "-m", "ecs_keep", *words], env=xvfb, capture_output=True, text=True
     )
     assert shown.stdout == verdict
+
+
+TWICE = """
+from ecs_keep import World, play, screenshot
+from ecs_keep.components import Camera
+
+def photograph_and_quit(world):
+    if world.steps % 5 == 4:
+        print(world.steps, screenshot(world, (2, 2)).getpixel((0, 0)))
+        world.quit()
+
+world = World()
+world.spawn("camera", Camera(background=(1, 2, 3)))
+world.add_system(photograph_and_quit)
+play(world, (64, 64))
+play(world, (64, 64))
+play(lambda world: world.add_system(lambda world: 1 / 0), (64, 64))
+"""
+
+
+def test_play_returns_plays_again_and_lets_an_exception_out(xvfb):
+    run = subprocess.run([sys.executable, "-c", TWICE], env=xvfb, capture_output=True, text=True)
+    assert run.stdout == "4 (1, 2, 3)\n9 (1, 2, 3)\n"
+    assert run.stderr.endswith("ZeroDivisionError: division by zero\n")
