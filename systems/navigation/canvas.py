@@ -141,7 +141,8 @@ def _spread(squares: Floats, positions: Floats, tile_size: float, reach: float) 
     most_away = math.ceil(min(reach / tile_size, len(squares)))
     for away in range(-most_away, most_away + 1):
         line = np.clip(own + away, 0, len(squares) - 1)
-        gaps = _gaps(positions, line * tile_size, (line + 1) * tile_size)
+        near_side = line.astype(np.float64) * tile_size
+        gaps = _gaps(positions, near_side, near_side + tile_size)
         np.minimum(least, squares[line] + (gaps * gaps)[:, None], out=least)
     return least
 

@@ -45,6 +45,10 @@ class SeenData(msgspec.Struct):
 
 
 class Lookout:
+    _layout: int
+    _links: int
+    _revision: int
+
     def __init__(self, chart: Chart) -> None:
         self._chart = chart
         self._see_all()

@@ -31,7 +31,7 @@ def _least_square_from(radius: float, width: float, height: float) -> float:
 
 def _gaps(radius: float, cell_size: float) -> Floats:
     """The squared gaps from a centre to the cells 0, 1, 2... away, up to one beyond the radius."""
-    gaps = np.maximum(np.arange(int(radius / cell_size + 0.5) + 2) - 0.5, 0) * cell_size
+    gaps: Floats = np.maximum(np.arange(int(radius / cell_size + 0.5) + 2) - 0.5, 0) * cell_size
     return gaps * gaps
 
 

@@ -73,11 +73,13 @@ class NavMap:
 
     @property
     def cell_count(self) -> int:
+        """Its columns times its rows."""
         frame = self._refresh().frame
         return frame.columns * frame.rows
 
     @property
     def blocked_count(self) -> int:
+        """How many cells are blocked, whether by a wall, an obstacle, the clearance or hand."""
         return self._refresh().blocked_count
 
     @property
@@ -194,6 +196,9 @@ class NavMap:
 
     def _reaches(self, x0: float, y0: float, x1: float, y1: float, options: Options) -> bool:
         return self._planner(options).reaches(x0, y0, x1, y1)
+
+    def _warm_up(self, options: Options, walkers: int = 1) -> None:
+        self._refresh().router.warm_up(options, walkers)
 
     def _plan(
         self, starts: Floats, goals: Floats, options: Options, budget: int, resume: Resume | None

@@ -69,7 +69,7 @@ class Maps(SavedPart[MapsData], saved_as="nav_maps", data=MapsData):
         self._mapped = self.watch(NavRegion, TileMap, placement=True)
         self._walkers = self.watch(CharacterBody, NavAgent)
         self._moved_by: dict[Node, Node] = {}
-        """For an agent under a node with a shape, that node: it is a wall again if the agent goes."""
+        """Each agent's parent, if that has a shape: it is a wall again when the agent goes."""
         self._maps: dict[Node, dict[bool | None, SceneMap]] = {}
         """By node, and then by `walkable_painted`."""
         self._hands: dict[Node, Hand] = {}

@@ -2,11 +2,14 @@
 
 import functools
 
-from ecs_keep.systems.navigation.batch import Batch, SharedFlood
-from ecs_keep.systems.navigation.chart import Chart
+import numpy as np
+
+from ecs_keep.systems.navigation.batch import FEWEST_TO_SHARE, Batch, SharedFlood
+from ecs_keep.systems.navigation.chart import ArrayChart, Chart
 from ecs_keep.systems.navigation.clearance import Clearance, room_for
-from ecs_keep.systems.navigation.frame import CellBox
+from ecs_keep.systems.navigation.frame import CellBox, Frame
 from ecs_keep.systems.navigation.grid import Floats
+from ecs_keep.systems.navigation.kernels.lines import least_by_link
 from ecs_keep.systems.navigation.planner import Planner
 from ecs_keep.systems.navigation.route import Options, OwnCosts, Plans, Resume
 from ecs_keep.systems.navigation.searcher import Searcher
@@ -46,6 +49,23 @@ class Router:
         self, starts: Floats, goals: Floats, options: Options, budget: int, resume: Resume | None
     ) -> Plans:
         return Batch(self.planner(options), self._flood, budget).plan(starts, goals, resume)
+
+    def warm_up(self, options: Options, walkers: int) -> None:
+        """Load the kernels that so many walkers may need here, by asking a toy map's questions."""
+        planner = self.planner(options)
+        toy = ArrayChart(Frame(columns=3, rows=3), np.arange(9).reshape(3, 3) == 4, None, True)
+        toy.bake()
+        rehearsal = toy.router.planner(Options())
+        round_the_wall, from_the_wall_to_itself = (0.5, 1.5, 2.5, 1.5), (1.5, 1.5, 1.5, 1.5)
+        rehearsal.find(*round_the_wall)
+        rehearsal.find(*from_the_wall_to_itself)
+        if len(planner.links):
+            least_by_link(planner.grid, planner.links, 0, 0)
+        if len(self._chart.links) or not planner.terrain.uniform or walkers >= FEWEST_TO_SHARE:
+            rehearsal.may_jump = False
+            rehearsal.find(*round_the_wall)
+        requests = np.tile(round_the_wall, (min(walkers, FEWEST_TO_SHARE), 1))
+        toy.router.plan(requests[:, :2], requests[:, 2:], Options(), 10**6, None)
 
     @functools.cached_property
     def _flood(self) -> SharedFlood:

@@ -99,7 +99,7 @@ class Searcher:
 
     @property
     def expanded(self) -> int:
-        return self._expanded.item()
+        return int(self._expanded.item())
 
     @property
     def flooded_costs(self) -> Floats:
