@@ -46,7 +46,7 @@ class Stopwatch:
             for samples in self.listeners:
                 samples.add_step(calls, hooks, self._order)
 
-    def _note_hook(self, hook: str, seconds: float, runs: int = 1) -> None:
+    def _note_hook(self, hook: str, seconds: float, runs: int) -> None:
         seconds_before, runs_before = self._hooks.get(hook, (0.0, 0))
         self._hooks[hook] = seconds_before + seconds, runs_before + runs
 

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from ecs_keep import KeepError, Node, World
-from ecs_keep.components import NavAgent, Timer
+from ecs_keep.components import NavAgent, NavRegion, Timer
 from ecs_keep.demos import DEMOS
 from ecs_keep.profiler import Recorder, stopwatch
 from ecs_keep.systems.scripts import runner
@@ -83,6 +83,7 @@ def test_each_built_in_system_runs_and_is_timed_alone(world, name):
 
 
 def test_systems_run_alone_in_any_order_do_only_their_own_part(world):
+    world.spawn("nav", NavRegion(size=(300, 300)))
     imp = world.spawn("imp", NavAgent(speed=60, radius=2, avoidance=True))
     walk_to(imp, (100, 0))
     for name in reversed(BUILT_IN):
