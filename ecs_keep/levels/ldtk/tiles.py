@@ -101,12 +101,13 @@ def _sheets(
     numbers: dict[tuple[object, ...], int] = {}
     for tile in placed:
         x, y = tile.px
-        column = min(max((x + grid // 2) // grid, 0), layer.columns - 1)
-        row = min(max((y + grid // 2) // grid, 0), layer.rows - 1)
+        column, row = (x + grid // 2) // grid, (y + grid // 2) // grid
+        if not (0 <= column < layer.columns and 0 <= row < layer.rows):
+            column, row = min(max(column, 0), layer.columns - 1), min(max(row, 0), layer.rows - 1)
         offset = x + shift_x - column * grid, y + shift_y - row * grid
         key = tile.src, tile.flips, tile.opacity, offset
-        if key not in numbers:
-            numbers[key] = len(tileset)
+        if (number := numbers.get(key)) is None:
+            number = numbers[key] = len(tileset)
             tint = project.sources.tint(picture, f"{layer.identifier}{tile.src}")
             look = Tile(
                 texture=picture,
@@ -118,7 +119,7 @@ def _sheets(
                 flip_y=bool(tile.flips & _FLIP_Y),
             )
             tileset.append(look)
-        stack.put(numbers[key], column, row, offset, side)
+        stack.put(number, column, row, offset, side)
     return stack.sheets
 
 
@@ -140,13 +141,14 @@ class Stack:
         layer = self._layer
         cell, count = row * layer.columns + column, layer.columns * layer.rows
         if offset == (0, 0) and side <= layer.grid_size:
-            covered = [cell]
+            covered, last_turn = [cell], self._last_turns.get(cell, -1)
         else:
             columns = self._span(column, offset[0], side, layer.columns)
             rows = self._span(row, offset[1], side, layer.rows)
             self._sources.spend(len(columns) * len(rows) * CELL_BYTES * 8)
             covered = [y * layer.columns + x for y in rows for x in columns]
-        sheet = (max([self._last_turns.get(each, -1) for each in covered]) - cell) // count + 1
+            last_turn = max(self._last_turns.get(each, -1) for each in covered)
+        sheet = (last_turn - cell) // count + 1
         for each in covered:
             self._last_turns[each] = sheet * count + cell
         if sheet == len(self.sheets):

@@ -48,6 +48,7 @@ class Tileset:
         for number, given in (properties | data.tileproperties).items():
             with inside(f"tile {number}"):
                 self.values[number] = values_of(given)
+        self._arts: dict[int, Art] = {}
         self._columns, self._count = self._measure() if data.image else (0, 0)
 
     def info(self, number: int) -> model.TileInfo:
@@ -60,6 +61,11 @@ class Tileset:
         return [(frame.tileid, frame.duration / 1000) for frame in frames if frame.duration]
 
     def art(self, number: int) -> Art:
+        if number not in self._arts:
+            self._arts[number] = self._cut(number)
+        return self._arts[number]
+
+    def _cut(self, number: int) -> Art:
         data, info = self.data, self.info(number)
         owner: model.Picture = data
         if info.image:
