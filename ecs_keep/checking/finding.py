@@ -59,8 +59,10 @@ def _is_python_scene(file: Path) -> bool:
 def _is_build(statement: ast.stmt) -> bool:
     if not isinstance(statement, ast.FunctionDef) or statement.name != "build":
         return False
-    given = len(statement.args.posonlyargs) + len(statement.args.args)
-    return given - len(statement.args.defaults) <= 1 <= given
+    given = [*statement.args.posonlyargs, *statement.args.args]
+    if not len(given) - len(statement.args.defaults) <= 1 <= len(given):
+        return False
+    return "world" in ast.unparse(given[0]).lower()  # A build script's `build(folder)` is no scene.
 
 
 def _contents(file: Path) -> bytes:

@@ -86,6 +86,7 @@ def test_a_folder_tells_each_mistake_once_and_runs_nothing_but_scenes(check):
         "game.py": HEAD + '    world.load_script("minds/owl.rgs")',
         "minds/owl.rgs": TWO_MISTAKES,
         "deploy.py": never + "def build(): ...",
+        "art.py": never + "def build(folder): ...",
         "test_game.py": never + "def build(world): ...",
         "env/pyvenv.cfg": "",
         "env/other.rgs": "?",
