@@ -1,10 +1,9 @@
 """Reads `.anim` files."""
 
-import functools
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal, NamedTuple, TypeAlias
 
 import msgspec
 
@@ -19,12 +18,11 @@ from ecs_keep.systems.art_files import (
     Picture,
     Rect,
     Run,
-    Size,
     cut,
     meta_path,
     read_atlas,
 )
-from ecs_keep.systems.assets import Assets, read_picture
+from ecs_keep.systems.assets import Assets
 from ecs_keep.systems.json_files import json_file, misfit
 
 FASTEST = 1e6
@@ -61,7 +59,18 @@ class AnimFile(msgspec.Struct, kw_only=True):
 
 def animations_of(assets: Assets, source: Animations | str | None) -> Animations:
     """The value of `AnimatedSprite.animations`, read from its file if it names one."""
-    return assets.load(source, read_animations) if isinstance(source, str) else source or _NO_CLIPS
+    if isinstance(source, str):
+        return assets.load(source, _ReadWith(assets))
+    return source or _NO_CLIPS
+
+
+class _ReadWith(NamedTuple):
+    """Unlike a `partial` it equals its like, so that `Assets.load` remembers what it gave."""
+
+    assets: Assets
+
+    def __call__(self, path: Path) -> Animations:
+        return read_animations(path, self.assets)
 
 
 def pictures_in(animations: Animations) -> Iterator[tuple[str, Picture]]:
@@ -71,9 +80,11 @@ def pictures_in(animations: Animations) -> Iterator[tuple[str, Picture]]:
             yield name, Picture(frame.texture or animations.sheet, frame.region, frame.crop)
 
 
-def read_animations(path: Path) -> Animations:
+def read_animations(path: Path, assets: Assets | None = None) -> Animations:
+    """Files that are read with the same `assets` read a sheet that they share once."""
+    folder = path.absolute().parent
     with json_file(path, AnimFile) as file:
-        reader = _ClipReader(path.absolute().parent, file.sheet)
+        reader = _ClipReader(assets or Assets(folder), folder, file.sheet)
         clips = {
             name: reader.clip(entry, f".clips[{name!r}]") for name, entry in file.clips.items()
         }
@@ -83,19 +94,14 @@ def read_animations(path: Path) -> Animations:
 
 
 class _ClipReader:
-    def __init__(self, folder: Path, sheet: str | None) -> None:
-        self.folder = folder
+    def __init__(self, assets: Assets, folder: Path, sheet: str | None) -> None:
+        self.assets, self.folder = assets, folder
         self.sheet = None if sheet is None else folder / sheet
         self.room = MAX_CELLS
         self.runs: dict[str, list[str]] = {}
         # Clips play without their pictures, so a missing one is left for `problems` to tell.
         if self.sheet and all(map(os.path.isfile, [self.sheet, meta_path(self.sheet)])):
-            self.runs = read_atlas(self.sheet).runs
-
-    @functools.cached_property
-    def sheet_size(self) -> Size:
-        assert self.sheet is not None
-        return read_picture(self.sheet).size
+            self.runs = assets.load(str(self.sheet), read_atlas).runs
 
     def clip(self, entry: ClipEntry, place: str) -> Clip:
         if bool(entry.frames) == (entry.cells is not None) or (entry.frames and entry.grid):
@@ -123,7 +129,8 @@ class _ClipReader:
             raise misfit(place, 'needs a grid, as in "grid": {"cell": [16, 16]}.')
         if self.sheet is None:
             raise misfit(place, 'has no picture to cut. Give the file a "sheet".')
-        rects = cut(grid, self.sheet_size, cells, f"{place}.cells", self.room)
+        size = self.assets.picture(str(self.sheet)).size
+        rects = cut(grid, size, cells, f"{place}.cells", self.room)
         self.room -= len(rects)
         return (FrameEntry(crop=rect) for rect in rects)
 

@@ -70,6 +70,16 @@ def test_clips_are_as_written(folder):
     assert corners == [(16, 16), (0, 16), (48, 0)]
 
 
+def test_files_that_share_a_sheet_read_its_regions_once(folder):
+    world = World(assets=folder)
+    (folder / "twin.anim").write_bytes((folder / "imp.anim").read_bytes())
+    world.spawn("imp", AnimatedSprite(animations="imp.anim"))
+    world.step()
+    (folder / "imp.png.meta").write_text("no longer JSON")
+    world.spawn("twin", AnimatedSprite(animations="twin.anim"))
+    assert world.problems() == []
+
+
 def test_names_in_a_file_are_relative_to_it(folder):
     world = World(assets=folder.parent)
     node = world.spawn("imp", AnimatedSprite(animations=f"{folder.name}/imp.anim"))
