@@ -28,18 +28,17 @@ from ecs_keep.demos.cast import (
     furnish_store,
     walker,
 )
-from ecs_keep.demos.room import add_room
+from ecs_keep.demos.room import NIGHT, add_room
 from ecs_keep.demos.stage import CREAM, LIGHTS, MARKS, WALKERS, add_caption, picture, shade_strip
 
 GOLD = (248, 196, 84)
 
 
 def build(world: World) -> None:
-    add_room(world)
+    add_room(world, light=NIGHT)
     furnish(world)
     thief = add_roaming_thief(world)
     add_heist(world, thief)
-    add_hud(world, thief)
     add_guard(world, "guard_corridor", [(40, 232), (600, 232)])
     add_guard(world, "guard_hall", [(56, 72), (264, 72), (264, 168), (56, 168)])
     add_bell(world)
@@ -47,6 +46,7 @@ def build(world: World) -> None:
     add_passages(world)
     add_pots(world, (352, 172), (410, 180), (330, 96), (216, 184), (252, 214), (568, 150))
     add_cat(world)
+    add_hud(world, thief)  # Last, so that its scripts read what the others wrote in this step.
 
     world.input.bind("again", "enter", "pad_start")
     world.add_system(another_go)

@@ -12,6 +12,9 @@ from ecs_keep import World
 from ecs_keep.components import AnimatedSprite, Tile, TileLayer, TileMap
 from ecs_keep.demos.stage import LIGHTS, MARKS, SHEET, picture, use_demo_files
 
+Color = tuple[int, int, int]
+
+NOON, NIGHT = (255, 255, 255), (176, 164, 190)
 FLOORS = {"h": "flags", "k": "clay", "s": "planks", "c": "street", "d": "cellar", "y": "grass"}
 FLOOR, FACE, TOP = "floor", "face", "top"
 """What a cell is. A wall shows its face where there is floor to the south, and else its top."""
@@ -43,10 +46,10 @@ HANGINGS = {
 TORCHES = [(4, 1), (13, 1), (7, 12), (14, 12), (21, 12), (27, 12), (35, 12), (4, 16)]
 
 
-def add_room(world: World, floors: Mapping[str, str] = FLOORS) -> None:
+def add_room(world: World, floors: Mapping[str, str] = FLOORS, light: Color = NOON) -> None:
     """Spawn the tile map `floor`, and the fires that light it."""
     use_demo_files(world)
-    room = world.spawn("floor", _tile_map(floors))
+    room = world.spawn("floor", _tile_map(floors, light))
     fires = [("hearth", (144, 24))]
     fires += [("torch", (column * 16 + 8, row * 16 + 8)) for column, row in TORCHES]
     for name, place in fires:
@@ -70,7 +73,7 @@ def add_meadow(world: World) -> None:
         world.spawn("bush", picture("bush"), position=place, parent=meadow)
 
 
-def _tile_map(floors: Mapping[str, str]) -> TileMap:
+def _tile_map(floors: Mapping[str, str], light: Color) -> TileMap:
     rows = Path(__file__).with_name("room.txt").read_text("utf-8").split()
     letters = {(x, y): letter for y, row in enumerate(rows) for x, letter in enumerate(row)}
     kinds = {
@@ -87,7 +90,7 @@ def _tile_map(floors: Mapping[str, str]) -> TileMap:
         tiles: list[list[int | None]] = [[None] * len(row) for row in rows]
         for (x, y), region in regions.items():
             tiles[y][x] = numbers.setdefault(region, len(numbers))
-        return TileLayer(name=name, tiles=tiles, solid=solid, blocks_nav=solid)
+        return TileLayer(name=name, tiles=tiles, solid=solid, blocks_nav=solid, color=light)
 
     def cells(kind: str) -> list[tuple[int, int]]:
         return [cell for cell in kinds if kinds[cell] == kind]

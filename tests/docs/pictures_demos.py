@@ -1,0 +1,102 @@
+"""Makes the demos' pictures in docs/images: python -m tests.docs.pictures_demos"""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from ecs_keep import screenshot
+from ecs_keep.components import Timer
+from tests.demos import tower_defence
+from tests.demos.playing import hold, mode_of, start, tap, until, walk
+
+IMAGES = Path(__file__).parents[2] / "docs" / "images"
+SIZE = (640, 360)
+
+
+def save(world, name, size=SIZE):
+    picture = screenshot(world, size).quantize(256, Image.Quantize.MAXCOVERAGE)
+    picture.save(IMAGES / f"{name}.png", optimize=True)
+
+
+def save_gif(frames, name):
+    """With one palette, so that a frame need hold only the pixels that changed."""
+    sample = Image.fromarray(np.vstack(frames[::12]))
+    palette = sample.quantize(255, Image.Quantize.MAXCOVERAGE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first.save(IMAGES / f"{name}.gif", save_all=True, append_images=rest, duration=50, loop=0)
+
+
+def after(name, steps):
+    world = start(name)
+    world.step(steps)
+    return world
+
+
+def rat():
+    world = start("rat")
+    walk(world, (120, 150), (200, 150), (200, 112))
+    hold(world, "up")
+    world.step(20)
+    return world
+
+
+def companion():
+    world = start("companion")
+    walk(world, (496, 312), (496, 232), (430, 232))
+    return world
+
+
+def chase():
+    world = after("chase", 30)
+    world.input.pointer = (190, 48)
+    tap(world, "click")
+    world.step(170)
+    return world
+
+
+def film_keep():
+    """She creeps up on the hall's guard, runs from him, and drops down to the treasure."""
+    world = start("keep")
+    world.find("bell")[Timer].wait_time = 1.2  # As if she had been chased before.
+    world.step(195)
+    thief, camera = world.find("thief"), world.find("camera")
+    # A view that scrolls would make the file several times the size.
+    thief.position, camera.parent, camera.position = (130, 140), None, (176, 98)
+    world.step(5)
+    frames = []
+
+    def film(world):
+        if world.steps % 3 == 0:
+            frames.append(screenshot(world, (960, 540)))
+
+    world.add_system(film, after="cameras")
+    walk(world, (205, 140), (245, 125))
+    until(world, lambda: mode_of(world.find("guard_hall")) == "Chase")
+    walk(world, (190, 136))
+    save(world, "demo-keep")
+    walk(world, (125, 136), (92, 122))
+    tap(world, "use")
+    world.step(40)
+    camera.parent, camera.position = thief, (0, 0)
+    walk(world, (54, 316), (110, 300))
+    world.step(10)
+    save_gif(frames, "keep")
+
+
+def main():
+    for play in (rat, companion, chase):
+        save(play(), f"demo-{play.__name__}", (800, 450) if play is chase else SIZE)
+    for name, steps in {"turret": 150, "ghost": 290, "pen": 240, "yard": 590}.items():
+        save(after(name, steps), f"demo-{name}")
+    save(after("crowd", 300), "demo-crowd", (1280, 720))
+    film_keep()
+    with tempfile.TemporaryDirectory() as folder:
+        world = tower_defence.write_out(Path(folder)).new_world()
+        tower_defence.play(world, 8940)
+        save(world, "tower-defence", (640, 352))
+
+
+if __name__ == "__main__":
+    main()
