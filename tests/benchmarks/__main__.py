@@ -22,7 +22,7 @@ def row(result):
     if result.at_least or result.at_most:
         goal = f"at most {result.at_most:g}x" if result.at_most else f"{result.at_least:g}x"
         goal += "" if result.met else ", MISSED"
-    ratio = f"{result.ratio:.3g}x {'as much' if result.at_most else 'better'}"
+    ratio = f"{result.ratio:.3g}x as {'much' if result.at_most else 'fast'}"
     figures = [amount(value, result.unit) for value in (result.ours, result.theirs)]
     return f"| {result.work} | {figures[0]} | {result.against} | {figures[1]} | {ratio} | {goal} |"
 
