@@ -218,7 +218,7 @@ def _dataclass_default(field: "dataclasses.Field[Any]") -> Callable[[], Any] | N
 def _number(kind: type, meta: msgspec.Meta) -> Check:
     finite = bool(meta.extra and meta.extra.get("finite"))
     bounds = {"above": meta.gt, "at least": meta.ge, "below": meta.lt, "at most": meta.le}
-    limits = " and ".join(f"{word} {at:g}" for word, at in bounds.items() if at is not None)
+    limits = " and ".join(f"{word} {at:.12g}" for word, at in bounds.items() if at is not None)
     noun = "a whole number" if kind is int else "a finite number" if finite else "a number"
     expected = f"{noun} that is {limits}" if limits else noun
     widest = sys.float_info.max if finite else math.inf
@@ -290,7 +290,7 @@ def _instance(cls: Any) -> Check:
 def _choice(choices: tuple[Any, ...]) -> Check:
     def check(value: Any) -> Any:
         if not isinstance(value, str | int | enum.Enum | None) or value not in choices:
-            hint = did_you_mean(value, map(str, choices))
+            hint = did_you_mean(value, [each for each in choices if isinstance(each, str)])
             expected = " or ".join(map(repr, choices))
             raise BadValueError(expected, value, hint)
         return value
