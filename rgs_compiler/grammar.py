@@ -180,7 +180,8 @@ type_name <<= _one_of("a type", _name(), list_type)
 
 # Expressions
 
-expression = pp.Forward().set_name("an expression")
+expression = pp.Forward()
+expression.set_name("an expression")
 arguments = _skip("(") - _separated(expression, ")")
 dot = _token(r"\.(?!\.)", "`.`")
 

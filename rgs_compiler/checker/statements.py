@@ -178,7 +178,7 @@ def _match(scope: Scope, written: syntax.Match) -> Block:
         message = f"expected an enum to match, found {value.type}"
         value = scope.mistake(value.span, message, "use `if` and `else if`")
     keep, subject = _kept(value)
-    left = dict(value.type.enum.__members__) if value.type.enum else {}
+    left: dict[str, object] = dict(value.type.enum.__members__) if value.type.enum else {}
     mistakes = len(scope.source.mistakes)
     tests = [
         checked.Logic(

@@ -104,7 +104,7 @@ def _slot_among(
 @lru_cache(maxsize=1024)
 def _slots(cls: type, is_flag: bool) -> dict[str, Slot]:
     """A class's flags, or its numbers, by each name that they go by."""
-    slots = {}
+    slots: dict[str, Slot] = {}
     for name, field in fields_of(cls).items():
         kind = _without_none(field.type)
         if kind is Vec2 and not is_flag:
@@ -134,9 +134,10 @@ def _review(
     name, field = constants[at : at + 2]
     if not isinstance(name, str) or not isinstance(field, str) or name in own:
         return None
-    cls = vars(components).get(name.removesuffix("Component"))
-    if not isinstance(cls, type) or not issubclass(cls, Checked) or cls.__name__ in own:
+    found = vars(components).get(name.removesuffix("Component"))
+    if not isinstance(found, type) or not issubclass(found, Checked) or found.__name__ in own:
         return None
+    cls: Any = found
     if field in _slots(cls, is_flag):
         return None
     hint = near_name(field, _slots(cls, is_flag))

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from ecs_keep import LoadError, World, load_ldtk, load_tiled
-from ecs_keep.components import NavAgent, TileMap
+from ecs_keep.components import NavAgent, Properties, TileMap
 from ecs_keep.verbs import walk_to
 from tests.levels.pictures import blank, cut, difference, draw_ldtk, lay, shot
 
@@ -38,6 +38,7 @@ def test_ldtk_counts(levels):
         for level in facts["levels"]:
             world = World()
             root = load_ldtk(world, levels / name, level["identifier"])
+            assert list(root[Properties].size) == level["px_size"]
             grids = {layer["name"]: layer for layer in level["intgrid_layers"]}
             for layer in grids.values():
                 values = root.find(layer["name"])[TileMap].layers[0]
@@ -58,7 +59,12 @@ def test_tiled_counts(levels):
             continue
         root = load_tiled(world, levels / name)
         for layer in facts["tile_layers"]:
-            assert len(tiles_on(root.find(layer["name"])[TileMap].layers)) == layer["non_empty"]
+            tile_map = root.find(layer["name"])[TileMap]
+            looks = [tile_map.tileset[tile] for tile in tiles_on(tile_map.layers)]
+            assert len(looks) == layer["non_empty"]
+            assert (
+                sum(one.flip_x or one.flip_y or one.transpose for one in looks) == layer["flipped"]
+            )
         for layer in facts["object_layers"]:
             assert len(root.find(layer["name"].split("/")[-1]).children) == layer["objects"]
         assert world.nav_map(root).cell_count == facts["size"][0] * facts["size"][1]

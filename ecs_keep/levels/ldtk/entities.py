@@ -92,7 +92,7 @@ def _sprites(
     tint = project.sources.tint(picture, entity.identifier)
     sprite = Sprite(
         texture=picture,
-        crop=(tile.x + round(x), tile.y + round(y), *(max(round(side), 1) for side in part)),
+        crop=(tile.x + round(x), tile.y + round(y), max(round(part.x), 1), max(round(part.y), 1)),
         size=size,
         anchor=[pivot[axis] + (0.5 - pivot[axis]) * box[axis] / size[axis] for axis in (0, 1)],
         color=multiply(tint, opacity=opacity * definition.tile_opacity),

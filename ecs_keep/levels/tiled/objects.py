@@ -60,7 +60,8 @@ class Objects:
         """A node at the middle of the object's box, or at the origin of its points."""
         data, values, tilesets = self._with_template(given)
         kind, tint = data.type or data.class_, multiply(tint, opacity=_or(data.opacity, 1.0))
-        shape = next((each for each in _MARKED_SHAPES if getattr(data, each)), "rectangle")
+        marked = [each for each in _MARKED_SHAPES if getattr(data, each)]
+        shape: Shape = marked[0] if marked else "rectangle"
         points = tuple(Vec2(each.x, each.y) for each in data.polygon or data.polyline or ())
         box, pivot = Vec2(data.width or 0.0, data.height or 0.0), Vec2()
         components: list[Any] = []
