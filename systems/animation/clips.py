@@ -1,9 +1,10 @@
 """Reads `.anim` files."""
 
+import dataclasses
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Literal, NamedTuple, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 
@@ -64,7 +65,8 @@ def animations_of(assets: Assets, source: Animations | str | None) -> Animations
     return source or _NO_CLIPS
 
 
-class _ReadWith(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class _ReadWith:
     """Unlike a `partial` it equals its like, so that `Assets.load` remembers what it gave."""
 
     assets: Assets

@@ -1,12 +1,13 @@
-"""The `animation` system. Clocks run in columns, and Python sees a sprite when its frame is up."""
+"""The `animation` system. Clocks run in columns, and so do loops of evenly timed frames."""
 
 import functools
 import itertools
 import math
 from bisect import bisect_right
-from typing import TypeAlias
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ecs_keep.components.animation import AnimatedSprite, Clip
 from ecs_keep.components.checks import write
@@ -16,14 +17,22 @@ from ecs_keep.systems.animation.clips import animations_of
 from ecs_keep.systems.part import Part
 from ecs_keep.systems.state import EPSILON, State
 
-Timeline: TypeAlias = tuple[tuple[float, ...], bool]
-"""When each frame starts and then when the clip ends; and whether it loops."""
+
+class Timeline(NamedTuple):
+    durations: tuple[float, ...]
+    starts: tuple[float, ...]
+    """When each frame starts, and then when the clip ends."""
+    loop: bool
+    beat: float
+    """The one duration of all the frames of a loop, or else 0."""
 
 
 @functools.lru_cache(maxsize=1024)
 def _timeline(clip: Clip) -> Timeline:
-    durations = (frame.duration for frame in clip.frames)
-    return tuple(itertools.accumulate(durations, initial=0.0)), clip.loop
+    durations = tuple(frame.duration for frame in clip.frames)
+    starts = tuple(itertools.accumulate(durations, initial=0.0))
+    beat = durations[0] if clip.loop and len(set(durations)) == 1 else 0.0
+    return Timeline(durations, starts, clip.loop, beat)
 
 
 class Playback(Part):
@@ -32,6 +41,8 @@ class Playback(Part):
         self._changed = self.watch(AnimatedSprite)
         self._table = state.store.table(AnimatedSprite)
         self._table.add_column("timeline", object, None)
+        self._table.add_column("beat", np.float64, 0.0)
+        self._table.add_column("frame_count", np.int64, 1)
         self._table.add_column("rate", np.float64, 0.0)
         self._table.add_column("due", np.float64, math.inf)  # The `elapsed` that ends the frame.
 
@@ -46,7 +57,8 @@ class Playback(Part):
         elapsed += table["rate"] * dt
         if fade_left.any():
             fade_left[:] = np.where(fade_left - dt > EPSILON, fade_left - dt, 0.0)
-        self._move_on(np.flatnonzero(elapsed >= table["due"]).tolist())
+        if (rows := np.flatnonzero(elapsed >= table["due"])).size:
+            self._move_on(self._keep_the_beat(rows).tolist())
 
     def _cue(self, sprite: AnimatedSprite) -> None:
         """Take up whatever was assigned to a sprite."""
@@ -67,9 +79,22 @@ class Playback(Part):
         cells["ended"][row] = sprite.ended and frame == last and not clip.loop
         is_still = sprite.ended or (clip.loop and last == 0)
         if sprite.playing and sprite.speed and not is_still:
-            starts, _ = cells["timeline"][row] = _timeline(clip)
+            timeline = cells["timeline"][row] = _timeline(clip)
+            cells["beat"][row], cells["frame_count"][row] = timeline.beat, last + 1
             cells["rate"][row] = sprite.speed
-            cells["due"][row] = starts[frame + 1] - starts[frame] - EPSILON
+            cells["due"][row] = timeline.durations[frame] - EPSILON
+
+    def _keep_the_beat(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Move on those that are just one frame further round an even loop. Gives the others."""
+        table = self._table
+        beat = table["beat"][rows]
+        over = table["elapsed"][rows] - beat
+        is_plain = over < beat - EPSILON
+        plain, over = rows[is_plain], over[is_plain]
+        table["frame"][plain] = (table["frame"][plain] + 1) % table["frame_count"][plain]
+        table["elapsed"][plain] = np.where(over > EPSILON, over, 0.0)
+        others: NDArray[np.intp] = rows[~is_plain]
+        return others
 
     def _move_on(self, rows: list[int]) -> None:
         """Find the frame that each of these sprites has reached, however far on it is."""
@@ -77,7 +102,7 @@ class Playback(Part):
         timelines, frames = cells["timeline"], cells["frame"]
         elapsed, due, ended = cells["elapsed"], cells["due"], []
         for row in rows:
-            starts, loop = timelines[row]
+            durations, starts, loop, _ = timelines[row]
             time = starts[frames[row]] + elapsed[row] + EPSILON
             if time >= starts[-1]:
                 if not loop:
@@ -88,14 +113,14 @@ class Playback(Part):
             start = starts[following - 1]
             frames[row] = following - 1
             elapsed[row] = time - start - EPSILON if time - start > 2 * EPSILON else 0.0
-            due[row] = starts[following] - start - EPSILON
+            due[row] = durations[following - 1] - EPSILON
         for row in sorted(ended, key=cells["entity"].__getitem__):
             self._end(row)
 
     def _end(self, row: int) -> None:
         cells, node = self._table.cells, self._table.nodes[row]
         assert node is not None
-        last_frame = len(cells["timeline"][row][0]) - 2
+        last_frame = cells["frame_count"][row] - 1
         cells["frame"][row], cells["elapsed"][row], cells["ended"][row] = last_frame, 0.0, True
         cells["rate"][row], cells["due"][row] = 0.0, math.inf
         self.state.signals.send(node, "animation:ended", sender=node)

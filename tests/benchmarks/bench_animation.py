@@ -36,4 +36,4 @@ def measure(options):
     world.step(60)
     times = race(lambda: world.step(30), lambda: [flip() for _ in range(30)])
     esper.clear_database()
-    yield Result("30 steps of 10,000 animated sprites", "a bare esper loop", *times, at_least=1)
+    yield Result("30 steps of 10,000 animated sprites", "a bare esper loop", *times, at_least=4)

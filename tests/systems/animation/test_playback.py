@@ -22,7 +22,8 @@ def endings(world):
 
 
 @given(
-    st.lists(st.integers(1, 300), min_size=1, max_size=5),
+    st.lists(st.integers(1, 300), min_size=1, max_size=5)
+    | st.builds(lambda each, count: [each] * count, st.integers(1, 300), st.integers(2, 5)),
     st.sampled_from([10, 60, 144]),
     st.sampled_from([Fraction(1), Fraction(1, 2), Fraction(3), Fraction(70)]),
     st.booleans(),
@@ -39,8 +40,9 @@ def test_the_frame_is_the_one_that_exact_arithmetic_gives(milliseconds, rate, sp
         assert sprite.frame == min(sum(end <= played for end in ends), len(ends) - 1)
 
 
-def test_ten_minutes_bring_no_drift(world):
-    sprite = world.spawn("a", AnimatedSprite(animations=clip_of(0.07, 0.03)))[AnimatedSprite]
+@pytest.mark.parametrize("durations", [(0.07, 0.03), (0.06, 0.06)])
+def test_ten_minutes_bring_no_drift(world, durations):
+    sprite = world.spawn("a", AnimatedSprite(animations=clip_of(*durations)))[AnimatedSprite]
     for _ in range(36_000 - 1):
         world.run_system("animation")
     assert sprite.frame == 1
