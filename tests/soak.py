@@ -5,12 +5,14 @@ Memory is flat if it barely grows over the second half of a run. The first half 
 
 import argparse
 import gc
+import mmap
 import random
 import sys
 import time
 import traceback
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from typing import NamedTuple
 
 from ecs_keep import Vec2
@@ -26,13 +28,13 @@ class Outcome(NamedTuple):
     errors: Counter
     blocks: int
     """How many more of Python's small allocations are live at the end than half-way."""
-    peak_bytes: int
-    """How far the process's peak size rose meanwhile. This one sees arrays and long lists."""
+    resident_bytes: int
+    """How far the process grew meanwhile. This one sees arrays and long lists."""
     seconds: float
 
     @property
     def is_flat(self):
-        return self.blocks <= MOST_BLOCKS and self.peak_bytes <= MOST_BYTES
+        return self.blocks <= MOST_BLOCKS and self.resident_bytes <= MOST_BYTES
 
 
 def fidget(world, luck):
@@ -58,13 +60,10 @@ def live_blocks():
     return sys.getallocatedblocks()
 
 
-def peak_bytes():
-    if sys.platform == "win32":
-        return 0
-    import resource
-
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak if sys.platform == "darwin" else peak * 1024
+def resident_bytes():
+    """On Linux, and 0 elsewhere. The peak would not do: compiling sets one that hides growth."""
+    sizes = Path("/proc/self/statm")
+    return int(sizes.read_text().split()[1]) * mmap.PAGESIZE if sizes.exists() else 0
 
 
 def soak(world, steps, seed=0):
@@ -76,7 +75,7 @@ def soak(world, steps, seed=0):
                 world.step()
             except Exception:
                 errors[traceback.format_exc()] += 1
-        marks.append((live_blocks(), peak_bytes()))
+        marks.append((live_blocks(), resident_bytes()))
     errors.update(problem.message for problem in world.problems())
     growth = (end - middle for middle, end in zip(*marks, strict=True))
     return Outcome(errors, *growth, time.process_time() - began)
@@ -95,15 +94,15 @@ def main():
     options = parser.parse_args()
     if unknown := set(options.names) - set(DEMOS):
         parser.error(f"no demo {', '.join(sorted(unknown))}; choose from {', '.join(DEMOS)}")
-    print("| Demo | Takes | Errors | Live blocks | Peak size | Memory |\n|---|---|---|---|---|---|")
+    print("| Demo | Takes | Errors | Live blocks | Size | Memory |\n|---|---|---|---|---|---|")
     passed = True
-    # A process each, or one demo's peak would hide the next one's.
+    # A process each, or what one demo freed would hide the next one's growth.
     with ProcessPoolExecutor(max_workers=1, max_tasks_per_child=1) as pool:
         for name in options.names or DEMOS:
             outcome = pool.submit(soak_demo, name, options.minutes, options.seed).result()
             print(
                 f"| {name} | {outcome.seconds:.0f} s | {outcome.errors.total()} "
-                f"| {outcome.blocks:+} | {outcome.peak_bytes // 1024:+} KB "
+                f"| {outcome.blocks:+} | {outcome.resident_bytes // 1024:+} KB "
                 f"| {'flat' if outcome.is_flat else 'GROWS'} |",
                 flush=True,
             )

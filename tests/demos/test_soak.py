@@ -1,5 +1,7 @@
 """A quick share of `python -m tests.soak`."""
 
+import sys
+
 import pytest
 
 from ecs_keep import World
@@ -28,3 +30,11 @@ def test_it_notices_a_leak_and_an_error():
     outcome = soak(world, steps=100)
     assert not outcome.is_flat
     assert ["ZeroDivisionError" in error for error in outcome.errors.elements()] == [True]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells a process's size")
+def test_it_notices_one_buffer_that_grows():
+    world, hoard = start("ghost"), bytearray()
+    world.add_system(lambda world: hoard.extend(bytes(1 << 20)), "hoard")
+    outcome = soak(world, steps=100)
+    assert outcome.blocks < 100 and not outcome.is_flat
