@@ -28,7 +28,7 @@ class Canvas:
         self.cells = np.zeros(shape, np.uint8)
         self.prices = np.zeros(shape)
         """0 where nothing has set one."""
-        self.tags = np.zeros(shape, np.uint16)
+        self.tags = np.zeros(shape, np.uint32)
         """A checksum of all that prices each cell, since a walker's own costs can reveal any."""
 
     def costs(self) -> Floats:
@@ -153,4 +153,4 @@ def _gaps(positions: Floats, low: Floats | float, high: Floats | float) -> Float
 
 @functools.lru_cache(256)
 def _tag(cost: float, kind: str) -> int:
-    return zlib.crc32(ascii((cost, kind)).encode()) & 0xFFFF | 1
+    return zlib.crc32(ascii((cost, kind)).encode()) | 1

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from ecs_keep.components.errors import KeepError
 from ecs_keep.systems.navigation.chart import Chart
@@ -80,7 +79,7 @@ class Lookout:
         return SeenData(self._layout, self._links, list(pairs))
 
     def restore(self, data: SeenData, owner: object) -> None:
-        if any(not (0 <= cell < self._seen.size and 0 <= was < 2**24) for cell, was in data.cells):
+        if any(not (0 <= cell < self._seen.size and 0 <= was < 2**40) for cell, was in data.cells):
             raise KeepError(f"{owner}: the cells that its walkers last saw are not on its map.")
         for cell, was in data.cells:
             self._seen.ravel()[cell] = was
@@ -109,9 +108,9 @@ class Lookout:
         return np.column_stack((xs, ys, xs + BLOCK * width, ys + BLOCK * height))
 
 
-def _looks(chart: Chart, window: Window | tuple[Ints, Ints]) -> NDArray[np.int32]:
+def _looks(chart: Chart, window: Window | tuple[Ints, Ints]) -> Ints:
     """Each cell's level, with the tag of its prices above it."""
-    looks: NDArray[np.int32] = chart.tags[window].astype(np.int32) << 8 | chart.cells[window]
+    looks: Ints = chart.tags[window].astype(np.int64) << 8 | chart.cells[window]
     return looks
 
 

@@ -92,7 +92,7 @@ class Chart:
         self.cells: Bytes = np.full(shape, EDGE, np.uint8)
         self.cells[whole.window] = OPEN
         self.costs: Floats = np.ones(shape)
-        self.tags = np.zeros(shape, np.uint16)
+        self.tags = np.zeros(shape, np.uint32)
         self.blocked_count = self.priced_count = 0
         self.is_baked, self._stale = True, Stale(whole)
         self.note_change(whole)

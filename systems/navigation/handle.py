@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import math
+import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -135,7 +136,7 @@ class NavMap:
         """The column and row that hold a point. They count on beyond the map's edges."""
         x, y = as_point(point, "point", "cell_at")
         left, top, width, height, _, _ = self._refresh().frame
-        return math.floor((x - left) / width), math.floor((y - top) / height)
+        return _floor((x - left) / width), _floor((y - top) / height)
 
     def cell_center(self, column: int, row: int) -> Vec2:
         """The middle of a cell, in the world."""
@@ -221,6 +222,10 @@ def _options(
 
 
 _known_options = functools.lru_cache(256, typed=True)(_options)
+
+
+def _floor(cells: float) -> int:
+    return math.floor(min(max(cells, -sys.maxsize), sys.maxsize))
 
 
 def _as_table(value: ArrayLike, name: str) -> NDArray[Any]:

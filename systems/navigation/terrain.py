@@ -45,7 +45,9 @@ class Terrain:
         if self._revision == self.chart.revision:
             return
         self._revision = self.chart.revision
-        if boxes := [self._classify(box) for box in self.stale.take()]:
+        if changed := [self._classify(box) for box in self.stale.take()]:
+            # The cells beside a change gain or lose moves, and so may part from their area.
+            boxes = [box.grown(1, 1).within(self.chart.frame.whole) for box in changed]
             self._tabulate(boxes)
             self._label(boxes)
         counts, leasts, mosts = self._chunks
@@ -95,11 +97,9 @@ class Terrain:
         return box
 
     def _tabulate(self, boxes: list[CellBox]) -> None:
-        frame = self.chart.frame
-        height, stride = frame.padded_shape
+        height, stride = self.chart.frame.padded_shape
         rows, columns = np.zeros(height, np.bool_), np.zeros(stride, np.bool_)
-        for box in boxes:
-            left, top, right, bottom = box.grown(1, 1).within(frame.whole)
+        for left, top, right, bottom in boxes:
             write_moves(self.cells, self._moves, stride, left, top, right, bottom)
             rows[top:bottom] = columns[left:right] = True
         lines = np.flatnonzero(rows), np.flatnonzero(columns)

@@ -5,10 +5,14 @@ import itertools
 import math
 
 import numpy as np
+from hypothesis import strategies as st
 
 from ecs_keep import NavMap
+from ecs_keep.components import NavCost, NavRegion
 
 CELL = 16
+
+rngs = st.integers(0, 2**32).map(np.random.default_rng)
 
 
 def at(column, row):
@@ -21,6 +25,28 @@ def drawn(text, **options):
     blocked = [[sign == "#" for sign in row] for row in rows]
     cost = [[int(sign) if sign.isdigit() else 1 for sign in row] for row in rows]
     return NavMap.from_array(blocked, CELL, cost=cost, **options)
+
+
+def region(world, columns, rows, **fields):
+    """A region's node, with the map's top left corner at the origin."""
+    size = columns * CELL, rows * CELL
+    return world.spawn("nav", NavRegion(size=size, **fields), position=(size[0] / 2, size[1] / 2))
+
+
+def patch(world, column, row, columns, rows, **fields):
+    centre = (column + columns / 2) * CELL, (row + rows / 2) * CELL
+    ground = NavCost(size=(columns * CELL, rows * CELL), **fields)
+    return world.spawn("patch", ground, position=centre)
+
+
+def block(nav_map, column, row, columns=1, rows=1, blocked=True):
+    nav_map.set_blocked(column * CELL, row * CELL, columns * CELL, rows * CELL, blocked)
+
+
+def picture(nav_map, columns, rows, radius=0):
+    """The rows of a map, with a space between them."""
+    cells = blocked_cells(nav_map, columns, rows, radius)
+    return " ".join("".join("#" if cell else "." for cell in row) for row in cells)
 
 
 def blocked_cells(nav_map, columns, rows, radius=0):

@@ -20,11 +20,11 @@ from tests.systems.navigation.oracles import (
     gaps_to_walls,
     open_cells,
     random_ground,
+    rngs,
     room_at,
     too_tight,
 )
 
-rngs = st.integers(0, 2**32).map(np.random.default_rng)
 radii = st.sampled_from([0, 6, 8, 8.1, 11.4, 14, 24, 25.3, 30])
 
 
