@@ -133,7 +133,8 @@ class Stack:
     def __init__(self, layer: model.Layer, sources: Sources) -> None:
         self.sheets: list[NDArray[np.int32]] = []
         self._layer, self._sources = layer, sources
-        self._last_turns: dict[int, int] = {}
+        # For each cell, one more than the last turn that covers it. Zeros take no memory untouched.
+        self._next_turns = np.zeros(layer.columns * layer.rows, np.int64).data
 
     def put(
         self, number: int, column: int, row: int, offset: tuple[float, float], side: int
@@ -141,16 +142,16 @@ class Stack:
         layer = self._layer
         cell, count = row * layer.columns + column, layer.columns * layer.rows
         if offset == (0, 0) and side <= layer.grid_size:
-            covered, last_turn = [cell], self._last_turns.get(cell, -1)
+            covered, next_turn = [cell], self._next_turns[cell]
         else:
             columns = self._span(column, offset[0], side, layer.columns)
             rows = self._span(row, offset[1], side, layer.rows)
             self._sources.spend(len(columns) * len(rows) * CELL_BYTES * 8)
             covered = [y * layer.columns + x for y in rows for x in columns]
-            last_turn = max(self._last_turns.get(each, -1) for each in covered)
-        sheet = (last_turn - cell) // count + 1
+            next_turn = max(self._next_turns[each] for each in covered)
+        sheet = (next_turn - 1 - cell) // count + 1
         for each in covered:
-            self._last_turns[each] = sheet * count + cell
+            self._next_turns[each] = sheet * count + cell + 1
         if sheet == len(self.sheets):
             self._sources.spend_on_grid(layer.columns, layer.rows)
             self.sheets.append(_empty(layer))
