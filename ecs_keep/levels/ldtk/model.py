@@ -112,9 +112,21 @@ class Entity(Record):
     field_instances: tuple[CustomField, ...] = ()
 
 
+class Pixel(Record, array_like=True, forbid_unknown_fields=True):
+    """Unlike a tuple, a million of these do not keep the garbage collector busy."""
+
+    x: Whole
+    y: Whole
+
+
+class Corner(Pixel):
+    x: Count
+    y: Count
+
+
 class PlacedTile(Record):
-    px: tuple[Whole, Whole]
-    src: tuple[Count, Count]
+    px: Pixel
+    src: Corner
     flips: Annotated[int, msgspec.Meta(ge=0, le=3)] = field(name="f", default=0)
     opacity: Fraction = field(name="a", default=1.0)
 

@@ -100,18 +100,18 @@ def _sheets(
     shift_x, shift_y = definition.tile_pivot_x * spare, definition.tile_pivot_y * spare
     numbers: dict[tuple[object, ...], int] = {}
     for tile in placed:
-        x, y = tile.px
+        x, y, source = tile.px.x, tile.px.y, (tile.src.x, tile.src.y)
         column, row = (x + grid // 2) // grid, (y + grid // 2) // grid
         if not (0 <= column < layer.columns and 0 <= row < layer.rows):
             column, row = min(max(column, 0), layer.columns - 1), min(max(row, 0), layer.rows - 1)
         offset = x + shift_x - column * grid, y + shift_y - row * grid
-        key = tile.src, tile.flips, tile.opacity, offset
+        key = source, tile.flips, tile.opacity, offset
         if (number := numbers.get(key)) is None:
             number = numbers[key] = len(tileset)
-            tint = project.sources.tint(picture, f"{layer.identifier}{tile.src}")
+            tint = project.sources.tint(picture, f"{layer.identifier}{source}")
             look = Tile(
                 texture=picture,
-                crop=(*tile.src, side, side),
+                crop=(*source, side, side),
                 color=multiply(tint, opacity=tile.opacity),
                 size=None if side == grid else Vec2(float(side), float(side)),
                 offset=Vec2(*offset),
