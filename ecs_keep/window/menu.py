@@ -143,7 +143,8 @@ class Menu:
     def _draw_preview(self, gpu: "Gpu") -> None:
         demo, picture = DEMOS[_NAMES[self._chosen]], self._placed(_PICTURE)
         if demo.name not in self._previews:
-            self._previews[demo.name] = find_scene(demo.name).new_world()
+            world = self._previews[demo.name] = find_scene(demo.name).new_world()
+            world.run_system("path_follow")  # To place followers. A whole step might compile.
         state = self._previews[demo.name]._state
         if picture.width and picture.height:
             state.part(Painter).paint(gpu, picture, Poses(state.store.transforms), scene_only=True)

@@ -117,7 +117,8 @@ class Session:
             painter.close()
 
     def _begin(self, world: World) -> None:
-        self.world, self._owed, self._before = world, 0.0, None
+        # A step is owed at once, or the first frame would show what systems have yet to place.
+        self.world, self._owed, self._before = world, world.dt, None
         self._steps_left = self._steps
         world._state.on_sound = self._on_sound
         self._print_problems()

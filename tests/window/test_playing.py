@@ -5,7 +5,7 @@ from pyglet.event import EventDispatcher
 from pyglet.math import Vec2 as Tilt
 
 from ecs_keep import KeepError, World, play
-from ecs_keep.components import Camera, Sprite
+from ecs_keep.components import Camera, Path, PathFollow, Sprite
 from ecs_keep.scenes import scene_of
 from ecs_keep.systems.input import KEY_NAMES
 from ecs_keep.window import session as pacing
@@ -34,7 +34,7 @@ def test_the_frame_rate_changes_neither_the_pace_nor_a_press(world, clock, frame
     game.key("space", False)
     for _ in range(2 * frame_rate):
         game.update(1 / frame_rate)
-    assert presses == [True] + [False] * 119
+    assert presses == [True] + [False] * 120
 
 
 def test_a_slow_game_runs_slow_and_does_not_rush_to_catch_up(world, clock):
@@ -54,10 +54,17 @@ def test_frames_fall_between_steps_but_a_leap_is_not_smeared(world, stride, left
     node = world.spawn("s", Sprite(size=(2, 2), color=RED), position=(11, 0))
     world.add_system(lambda world: setattr(node, "position", node.position + (stride, 0)))
     seat, seen = Seat(Game(Session(world)), (60, 10)), []
-    for seconds in (1 / 60, 1 / 240, 1 / 240, 1 / 240):
+    for seconds in (0, 1 / 240, 1 / 240, 1 / 240):
         seat.frame(seconds)
         seen.append(box_of(where(seat.picture(), RED))[0])
     assert seen == lefts
+
+
+def test_the_first_frame_shows_a_follower_on_its_path(world):
+    world.spawn("camera", Camera(extent=10), position=(50, 0))
+    rail = world.spawn("rail", Path(points=[(50, 0), (60, 0)]))
+    world.spawn("cart", Sprite(size=(2, 2), color=RED), PathFollow(speed=0), parent=rail)
+    assert box_of(where(Seat(Game(Session(world)), (10, 10)).picture(), RED)) == (4, 4, 6, 6)
 
 
 def test_an_action_is_held_until_the_last_of_its_keys_goes_up(world):
