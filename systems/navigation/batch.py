@@ -1,21 +1,35 @@
-"""Planning for a queue of walkers within a budget, sharing one search among those with one goal."""
+"""Planning for a queue of walkers within a budget, sharing one search among those with one goal.
 
-from collections.abc import Iterator
+A request costs tens of microseconds in Python, so a long queue goes to the kernels in runs. Which
+way a request goes, and so what it is charged, depends on nothing but the map and the queue.
+"""
+
+import functools
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from ecs_keep.systems.navigation.grid import WALK, Floats, Ints
+from ecs_keep.systems.navigation.kernels import serving
+from ecs_keep.systems.navigation.kernels.flood import BUCKET_WIDTH
 from ecs_keep.systems.navigation.kernels.lines import NO_WAY, STRAIGHT, UNDECIDED, triage
 from ecs_keep.systems.navigation.planner import WORK_PER_CALL, Ends, Planner, Way
 from ecs_keep.systems.navigation.route import Found, Plans, Resume
 from ecs_keep.systems.navigation.searcher import Searcher
 
-WINDOW = 2048
-"""How many of the oldest requests are looked at, so that a long queue slows nothing."""
 FEWEST_TO_SHARE = 8
+"""Also the shortest run. So a scene with fewer walkers never compiles the kernels for runs."""
 CELLS_PER_JUMP_SEARCH = 1500
 """Flooding this many cells takes about as long as one jump point search."""
-WORK_PER_LINE = 12
+CELLS_PER_CLEARING = 4
+"""A new flood is charged a unit for every so many cells, for wiping out the last."""
+WORK_PER_LINE = 4
+POINTS_PER_RUN = 4096
+LEAST_SPREAD, MOST_SPREAD = 256, 8192
+"""A shared flood grows by an eighth at a time, within these limits."""
 
 Goal = tuple[float, float]
 
@@ -24,129 +38,219 @@ class SharedFlood:
     """A flood from a goal, kept between steps.
 
     A flood of so many cells is always the same flood. So what has been paid for is just a number,
-    and a flood that was lost, or that the map outdated, is brought back to that number for free.
+    and a flood that was lost is brought back to that number for free.
     """
 
     def __init__(self, cell_count: int) -> None:
         self.searcher = Searcher(cell_count)
+        self.paid = 0
+        self.frontier = 0.0
+        """The costs below this are final."""
         self._key: object = None
 
     def take_up(self, planner: Planner, goals: tuple[int, ...], paid: int) -> None:
-        if self._key != (planner, goals) or self.searcher.expanded > paid:
+        if self._key != (planner, goals) or self.paid > paid:
             self._key = planner, goals
             self.searcher.begin(planner.grid, goals, planner.links)
+        self.spread_to(paid)
+
+    def spread_to(self, paid: int) -> None:
+        is_whole = self.searcher.spread(limit=paid)
+        self.paid = paid
+        self.frontier = math.inf if is_whole else self.searcher.cursor * BUCKET_WIDTH
+
+    def covers(self, cell: int) -> bool:
+        return bool(self.searcher.flooded_costs.item(cell) < self.frontier)
+
+
+class Answers(NamedTuple):
+    """Some requests, how many points each has, and those points."""
+
+    served: Ints
+    sizes: Ints
+    points: Floats
+    legs: Ints
+    partial: bool = False
 
 
 class Batch:
     """One step's planning for the requests that have one map and equal options."""
 
-    def __init__(self, planner: Planner, flood: SharedFlood, budget: int) -> None:
+    def __init__(
+        self, planner: Planner, flood: SharedFlood, starts: Floats, goals: Floats, budget: int
+    ) -> None:
         self._planner, self._flood, self._budget = planner, flood, budget
-        self._answers: dict[int, Found | None] = {}
+        self._starts, self._goals = np.ascontiguousarray(starts), np.ascontiguousarray(goals)
+        self._answers: list[Answers] = []
         self._resume: Resume | None = None
 
-    def plan(self, starts: Floats, goals: Floats, resume: Resume | None) -> Plans:
-        starts, goals = np.ascontiguousarray(starts[:WINDOW]), np.ascontiguousarray(goals[:WINDOW])
-        verdicts = self._triage(starts, goals)
-        straight = np.flatnonzero(verdicts == STRAIGHT)
+    def plan(self, resume: Resume | None) -> Plans:
+        """Those that need no search are answered whatever the budget, and the rest oldest first."""
         self._planner.begin()
-        self._planner.work += WORK_PER_CALL + len(starts) + WORK_PER_LINE * len(straight)
+        waiting = self._triage()
         self._budget = max(self._budget, self._planner.work + 1)
-        self._answers = dict.fromkeys(np.flatnonzero(verdicts == NO_WAY).tolist())
-        self._serve(starts, _by_goal(np.flatnonzero(verdicts == UNDECIDED), goals), resume)
-        return self._gather(straight, np.hstack((starts[straight], goals[straight])))
+        if resume is not None:
+            is_for_it = (self._goals[waiting] == resume[:2]).all(axis=1)
+            if resume[2] and is_for_it.any():
+                self._serve_together(waiting[is_for_it], resume[2])
+                waiting, resume = waiting[~is_for_it], None
+        # A flood that was cut short, by a new goal or a new map, may be so again and again.
+        for requests, shares in self._turns(waiting, may_share=resume is None):
+            if self._left() <= 0:
+                break
+            if shares:
+                self._serve_together(requests, 0)
+            else:
+                self._serve_apart(requests)
+        return self._gather()
 
-    def _triage(self, starts: Floats, goals: Floats) -> Ints:
-        planner, terrain = self._planner, self._planner.terrain
+    def _triage(self) -> Ints:
+        planner, terrain, starts, goals = (
+            self._planner,
+            self._planner.terrain,
+            self._starts,
+            self._goals,
+        )
         verdicts = np.empty(len(starts), np.int64)
         may_refuse = not (planner.options.partial or len(planner.links))
         known = planner.grid, planner.links, terrain.pieces, terrain.areas
         triage(*known, starts, goals, planner.may_go_straight, may_refuse, verdicts)
-        return verdicts
+        planner.work += WORK_PER_CALL + WORK_PER_LINE * len(starts)
+        if len(straight := np.flatnonzero(verdicts == STRAIGHT)):
+            lines = np.hstack((starts[straight], goals[straight])).reshape(-1, 2)
+            sizes, legs = np.full(len(straight), 2), np.full(len(lines), WALK)
+            self._answers.append(Answers(straight, sizes, lines, legs))
+        if len(refused := np.flatnonzero(verdicts == NO_WAY)):
+            self._refuse(refused)
+        return np.flatnonzero(verdicts == UNDECIDED)
 
-    def _serve(self, starts: Floats, groups: dict[Goal, list[int]], resume: Resume | None) -> None:
-        if resume is not None and (waiting := groups.pop(resume[:2], None)):
-            self._serve_together(starts, waiting, resume[:2], resume[2])
-            resume = None
-        for goal, requests in groups.items():
-            if self._left() <= 0 or self._resume is not None:
-                break
-            # A goal that moved before its flood was done may do so again, and starve the queue.
-            if resume is None and self._sharing_pays(len(requests)):
-                self._serve_together(starts, requests, goal, 0)
-            else:
-                for request, start, ends in self._with_a_way(starts, requests, goal):
-                    self._answer(request, start, goal, ends)
+    def _turns(self, waiting: Ints, may_share: bool) -> Iterator[tuple[Ints, bool]]:
+        """Runs of those who search alone, and groups that share: each at its oldest's turn."""
+        planner, fewest = self._planner, FEWEST_TO_SHARE
+        if planner.may_jump:
+            fewest = max(fewest, planner.terrain.open_count // CELLS_PER_JUMP_SEARCH)
+        if not may_share or len(waiting) < fewest:
+            yield waiting, False
+            return
+        _, firsts, groups, counts = np.unique(
+            self._goals[waiting].view(np.complex128).ravel(), True, True, True
+        )
+        is_alone = counts[groups] < fewest
+        turns = [0, *sorted(firsts[counts >= fewest].tolist()), len(waiting)]
+        for first, end in itertools.pairwise(turns):
+            yield waiting[first:end][is_alone[first:end]], False
+            if end < len(waiting):
+                yield waiting[groups == groups[end]], True
 
-    def _sharing_pays(self, count: int) -> bool:
+    def _serve_apart(self, requests: Ints) -> None:
         planner = self._planner
-        beats_jumping = count * CELLS_PER_JUMP_SEARCH >= planner.terrain.open_count
-        return count >= FEWEST_TO_SHARE and (beats_jumping or not planner.may_jump)
+        may_run = planner.terrain.uniform and not len(planner.links)
+        while len(requests) and self._left() > 0:
+            if may_run and len(requests) >= FEWEST_TO_SHARE:
+                memory = planner.searcher.lend(len(requests))
+                requests = self._run(serving.jump_all, requests, False, *memory)
+            if len(requests) and self._left() > 0:
+                self._answer(requests[:1], self._ends(requests.item(0)), planner.search)
+                requests = requests[1:]
 
-    def _with_a_way(
-        self, starts: Floats, requests: list[int], goal: Goal
-    ) -> Iterator[tuple[int, Goal, Ends]]:
-        """The requests that the budget lasts for. Those with no way are answered in passing."""
-        for request in requests:
-            if self._left() <= 0:
-                return
-            start = starts.item(request, 0), starts.item(request, 1)
-            self._planner.work += WORK_PER_CALL
-            if ends := self._planner.ends(*start, *goal):
-                yield request, start, ends
-            else:
-                self._answers[request] = None
-
-    def _answer(self, request: int, start: Goal, goal: Goal, ends: Ends) -> None:
-        self._answers[request] = self._planner.route(ends, start + goal, self._planner.search)
-
-    def _serve_together(self, starts: Floats, requests: list[int], goal: Goal, paid: int) -> None:
-        planner, searcher, shared = self._planner, self._flood.searcher, None
-        for request, start, ends in self._with_a_way(starts, requests, goal):
-            if shared is None:
+    def _serve_together(self, requests: Ints, paid: int) -> None:
+        planner, flood, shared = self._planner, self._flood, None
+        goal_x, goal_y = self._goals[requests[0]].tolist()
+        while len(requests) and self._left() > 0:
+            ends = self._ends(requests.item(0))
+            if ends and shared is None:
                 shared = ends.goals
-                self._flood.take_up(planner, shared, paid)
-            if ends.goals != shared:
-                self._answer(request, start, goal, ends)
+                flood.take_up(planner, shared, paid)
+                planner.work += 0 if paid else len(planner.grid.cells) // CELLS_PER_CLEARING
+            if not ends or ends.goals != shared:
+                self._answer(requests[:1], ends, planner.search)
+                requests = requests[1:]
                 continue
-            limit = paid + max(self._left(), 1)
-            is_settled = all(searcher.spread(way[-1], limit) for way in ends.ways_out)
-            planner.work += WORK_PER_CALL + max(searcher.expanded - paid, 0)
-            paid = max(paid, searcher.expanded)
-            if not is_settled:
+            is_covered = all(self._spread_over(way[-1]) for way in ends.ways_out)
+            paid = flood.paid
+            if not is_covered:
                 break
-            self._answers[request] = planner.route(ends, start + goal, self._descend)
-        # With the budget spent, more may be waiting for this goal beyond the window.
+            self._answer(requests[:1], ends, self._descend)
+            requests = requests[1:]
+            if len(ends.ways_out[0]) == 1:  # Then all in the same area have the same ends.
+                area, searcher = planner.terrain.area(ends.ways_out[0][0]), flood.searcher
+                known = searcher.flooded_costs, flood.frontier, area, searcher.trail
+                requests = self._run(serving.descend_all, requests, ends.partial, *known)
+        # With the budget spent, more may be waiting for this goal than we were shown.
         if self._left() <= 0:
-            self._resume = (*goal, paid)
+            self._resume = goal_x, goal_y, paid
+
+    def _spread_over(self, cell: int) -> bool:
+        """Pay for more flood until it covers a cell. Some is bought even with nothing left."""
+        while not self._flood.covers(cell):
+            more = min(max(self._flood.paid // 8, LEAST_SPREAD), MOST_SPREAD)
+            self._flood.spread_to(self._flood.paid + more)
+            self._planner.work += WORK_PER_CALL + more
+            if self._left() <= 0:
+                break
+        return self._flood.covers(cell)
 
     def _descend(self, start: int, goals: tuple[int, ...]) -> Way:
-        trail, cost = self._flood.searcher.descend(start)
-        self._planner.work += WORK_PER_CALL + 10 * len(trail)
-        return trail, cost
+        self._planner.work += 2 * WORK_PER_CALL
+        return self._flood.searcher.descend(start)
+
+    def _ends(self, request: int) -> Ends | None:
+        self._planner.work += WORK_PER_CALL
+        return self._planner.ends(*self._places(request))
+
+    def _places(self, request: int) -> tuple[float, float, float, float]:
+        start, goal = self._starts.item, self._goals.item
+        return start(request, 0), start(request, 1), goal(request, 0), goal(request, 1)
+
+    def _answer(
+        self, request: Ints, ends: Ends | None, search: Callable[[int, tuple[int, ...]], Way]
+    ) -> None:
+        if ends is None:
+            self._refuse(request)
+            return
+        found: Found = self._planner.route(ends, self._places(request.item()), search)
+        sizes = np.array([len(found.legs)])
+        self._answers.append(Answers(request, sizes, found.points, found.legs, found.partial))
+
+    def _refuse(self, requests: Ints) -> None:
+        self._answers.append(Answers(requests, np.zeros_like(requests), *_NO_ROUTES[2:]))
+
+    def _run(
+        self, run: Callable[..., tuple[int, int]], requests: Ints, partial: bool, *more: object
+    ) -> Ints:
+        """Have a kernel answer as many as it can. Gives the rest."""
+        desk = self._desk
+        count, work = run(desk, requests, self._left(), *more)
+        self._planner.work += 2 * WORK_PER_CALL + work
+        if count:
+            sizes = desk.sizes[:count].copy()
+            points, legs = (array[: sizes.sum()].copy() for array in (desk.points, desk.legs))
+            self._answers.append(Answers(requests[:count], sizes, points, legs, partial))
+        return requests[count:]
+
+    @functools.cached_property
+    def _desk(self) -> serving.Desk:
+        planner, terrain = self._planner, self._planner.terrain
+        known = planner.grid, planner.links, terrain.pieces, terrain.areas, planner.options.smooth
+        sizes, legs = np.empty(len(self._starts), np.int64), np.empty(POINTS_PER_RUN, np.int64)
+        points = np.empty((POINTS_PER_RUN, 2))
+        return serving.Desk(*known, self._starts, self._goals, sizes, points, legs)
 
     def _left(self) -> int:
         return self._budget - self._planner.work
 
-    def _gather(self, straight: Ints, lines: Floats) -> Plans:
-        routes = [found for found in self._answers.values() if found]
-        sizes = [len(found.legs) if found else 0 for found in self._answers.values()]
-        partial = [bool(found and found.partial) for found in self._answers.values()]
-        count = len(straight)
+    def _gather(self) -> Plans:
+        served, sizes, points, legs, partial = zip(_NO_ROUTES, *self._answers, strict=True)
         return Plans(
-            served=np.concatenate((straight, np.array(list(self._answers), np.int64))),
-            first=np.cumsum([0] + [2] * count + sizes, dtype=np.int64),
-            points=np.concatenate([lines.reshape(-1, 2), *(found.points for found in routes)]),
-            legs=np.concatenate([np.full(2 * count, WALK), *(found.legs for found in routes)]),
-            partial=np.array([False] * count + partial, np.bool_),
+            served=np.concatenate(served),
+            first=np.concatenate(([0], *sizes)).cumsum(),
+            points=np.concatenate(points),
+            legs=np.concatenate(legs),
+            partial=np.array(partial).repeat([*map(len, served)]),
             work=self._planner.work,
             resume=self._resume,
         )
 
 
-def _by_goal(requests: Ints, goals: Floats) -> dict[Goal, list[int]]:
-    """The goal that has been waited for longest comes first."""
-    groups: dict[Goal, list[int]] = {}
-    for request, x, y in zip(requests.tolist(), *goals[requests].T.tolist(), strict=True):
-        groups.setdefault((x, y), []).append(request)
-    return groups
+_NOBODY = np.empty(0, np.int64)
+_NO_ROUTES = Answers(_NOBODY, _NOBODY, np.empty((0, 2)), _NOBODY)

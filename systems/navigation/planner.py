@@ -10,6 +10,7 @@ import numpy as np
 
 from ecs_keep.systems.navigation.grid import OPEN, WALK, Cells
 from ecs_keep.systems.navigation.kernels.ends import nearest_cells
+from ecs_keep.systems.navigation.kernels.flood import Distances
 from ecs_keep.systems.navigation.kernels.lines import is_best_straight, least_by_link
 from ecs_keep.systems.navigation.kernels.straighten import build_route
 from ecs_keep.systems.navigation.landmarks import SMALLEST_MAP, Landmarks
@@ -53,7 +54,7 @@ class Planner:
             and terrain.open_count >= SMALLEST_MAP
             and chart.priced_count <= FEW_PRICED * terrain.open_count
         )
-        self._frame, self._searcher = chart.frame, searcher
+        self._frame, self.searcher = chart.frame, searcher
         self._nearest_to: dict[object, tuple[int, ...]] = {}
 
     def find(self, x0: float, y0: float, x1: float, y1: float) -> Found | None:
@@ -130,7 +131,7 @@ class Planner:
         if diagonal not in known:
             known[diagonal] = Landmarks(self.grid, self.terrain.open_count)
         way = self._flood(start, goals, known[diagonal].table)
-        known[diagonal].invest(self._searcher.expanded, start)
+        known[diagonal].invest(self.searcher.expanded, self.terrain.area(start))
         return way
 
     def _jump(self, start: int, goals: tuple[int, ...]) -> Way | None:
@@ -140,7 +141,7 @@ class Planner:
         ways, area = [], self.terrain.area
         for goal in goals:
             if area(goal) == area(start):
-                trail, length, work = self._searcher.jump(self.grid, start, goal)
+                trail, length, work = self.searcher.jump(self.grid, start, goal)
                 self.work += WORK_PER_CALL + work
                 ways.append((trail, length * self.grid.least_cost))
         if not ways:
@@ -157,8 +158,8 @@ class Planner:
         centres = *self._frame.centre(start), *self._frame.centre(trail.item(-1))
         return build_route(grid, links, trail, 0, centres, False)[3] <= cost * (1 + 1e-12)
 
-    def _flood(self, start: int, goals: tuple[int, ...], landmarks: Cells) -> Way:
-        searcher = self._searcher
+    def _flood(self, start: int, goals: tuple[int, ...], landmarks: Distances) -> Way:
+        searcher = self.searcher
         searcher.begin(self.grid, goals, self.links, self._trust, landmarks)
         searcher.spread(start)
         self.work += 2 * WORK_PER_CALL + searcher.expanded
@@ -179,7 +180,7 @@ class Planner:
         return float((links["full_cost"][saves] / walks[saves]).min(initial=1.0))
 
     def _ways_out(self, start: int, x: float, y: float) -> list[list[int]]:
-        ways, work = self._searcher.ways_out(self.grid, start, x, y)
+        ways, work = self.searcher.ways_out(self.grid, start, x, y)
         self.work += 2 * WORK_PER_CALL + work
         return ways
 

@@ -13,7 +13,10 @@ OwnCosts: TypeAlias = tuple[tuple[str, float], ...]
 """A walker's own cost for each kind of ground, in the order of the kinds."""
 
 Resume: TypeAlias = tuple[float, float, int]
-"""A goal whose shared search is unfinished, and the work already paid for it. It is game state."""
+"""A goal whose shared search is unfinished, and the work already paid for it. It is game state.
+
+The work is 0 once the map has changed.
+"""
 
 
 class Route(msgspec.Struct, frozen=True):

@@ -48,7 +48,7 @@ class Router:
     def plan(
         self, starts: Floats, goals: Floats, options: Options, budget: int, resume: Resume | None
     ) -> Plans:
-        return Batch(self.planner(options), self._flood, budget).plan(starts, goals, resume)
+        return Batch(self.planner(options), self._flood, starts, goals, budget).plan(resume)
 
     def warm_up(self, options: Options, walkers: int) -> None:
         """Load the kernels that so many walkers may need here, by asking a toy map's questions."""
@@ -65,7 +65,9 @@ class Router:
             rehearsal.may_jump = False
             rehearsal.find(*round_the_wall)
         requests = np.tile(round_the_wall, (min(walkers, FEWEST_TO_SHARE), 1))
-        toy.router.plan(requests[:, :2], requests[:, 2:], Options(), 10**6, None)
+        for spread in (0.0, 0.01):  # To one goal, and to goals of their own.
+            goals = requests[:, 2:] + spread * np.arange(len(requests))[:, None]
+            toy.router.plan(requests[:, :2], goals, Options(), 10**6, None)
 
     @functools.cached_property
     def _flood(self) -> SharedFlood:

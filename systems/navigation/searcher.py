@@ -25,6 +25,7 @@ from ecs_keep.systems.navigation.kernels.flood import (
     LOG_FULL,
     SETTLED,
     TALLY,
+    Distances,
     Flood,
     descend,
     spread,
@@ -32,7 +33,7 @@ from ecs_keep.systems.navigation.kernels.flood import (
 from ecs_keep.systems.navigation.kernels.jump_search import jump_search
 
 NO_LINKS = np.empty(0, LINK)
-NO_LANDMARKS = np.empty(0, np.int32)
+NO_LANDMARKS = np.empty(0, np.uint16)
 MOST_TIES = 16
 """Of equally near cells, no more than this many are weighed against each other."""
 
@@ -46,8 +47,8 @@ class Searcher:
     def __init__(self, cell_count: int) -> None:
         self._nodes = np.zeros(cell_count, NODE)
         self._heap = np.empty(cell_count + 1, HEAP_ENTRY)
-        self._trail = np.empty(2 * cell_count, np.int32)
-        self._log = np.empty(2**12, ENTRY)
+        self.trail = np.empty(2 * cell_count, np.int32)
+        self._log = np.empty(2**12 + 2 * cell_count, ENTRY)
         self._tally = np.zeros(1, TALLY)
         self._visits, self._expanded = self._tally["visit"], self._tally["expanded"]
         self._visit = 0
@@ -55,13 +56,17 @@ class Searcher:
     def jump(self, grid: Grid, start: int, goal: int) -> tuple[Cells, float, int]:
         """The turns of a shortest way within one area, its length, and the work done."""
         count, length, work = jump_search(
-            grid, self._nodes, self._heap, self._next_visit(), start, goal, self._trail
+            grid, self._nodes, self._heap, self._next_visit(), start, goal, self.trail
         )
-        return self._trail[:count].copy(), length, work
+        return self.trail[:count].copy(), length, work
+
+    def lend(self, searches: int) -> tuple[Records, Records, int, Cells]:
+        """For a kernel that jumps by itself: the nodes, heap, first visit and trail."""
+        return self._nodes, self._heap, self._next_visit(searches), self.trail
 
     def ways_out(self, grid: Grid, start: int, x: float, y: float) -> tuple[list[list[int]], int]:
         """The cells of each shortest way from a point to an open cell, and the work done."""
-        found = self._trail[:MOST_TIES]
+        found = self.trail[:MOST_TIES]
         count, work = step_out(grid, self._nodes, self._heap, self._next_visit(), x, y, found)
         ways = [[cell] for cell in sorted(found[:count].tolist())]
         before = self._nodes["before"]
@@ -77,7 +82,7 @@ class Searcher:
         goals: Sequence[int],
         links: Records = NO_LINKS,
         trust: float = 0.0,
-        landmarks: Cells = NO_LANDMARKS,
+        landmarks: Distances = NO_LANDMARKS,
     ) -> None:
         """Set up a flood from some cells. With any `trust`, it can serve one target only."""
         self._visits[0], self._expanded[0] = self._next_visit(), 0
@@ -102,14 +107,19 @@ class Searcher:
         return int(self._expanded.item())
 
     @property
+    def cursor(self) -> float:
+        """The key of the flood's next bucket."""
+        return float(self._tally["cursor"].item())
+
+    @property
     def flooded_costs(self) -> Floats:
         """In the flood's own units."""
         return self._flood.costs
 
     def descend(self, start: int) -> tuple[Cells, float]:
         """The turns of a cheapest way from a settled cell, and its cost."""
-        count, cost = descend(self._grid, self._flood.costs, self._flood.links, start, self._trail)
-        return self._trail[:count].copy(), cost
+        count, cost = descend(self._grid, self._flood.costs, self._flood.links, start, self.trail)
+        return self.trail[:count].copy(), cost
 
     @functools.cached_property
     def _flood_arrays(self) -> tuple[Floats, Bytes, Cells, NDArray[np.uint32]]:
@@ -117,8 +127,9 @@ class Searcher:
         costs, queued = np.full(count, math.inf), np.zeros(count, np.uint8)
         return costs, queued, np.empty(BUCKETS, np.int32), np.empty(count, np.uint32)
 
-    def _next_visit(self) -> int:
-        if self._visit == _LAST_VISIT:
+    def _next_visit(self, count: int = 1) -> int:
+        """The first of some numbers that no node is marked with."""
+        if self._visit + count > _LAST_VISIT:
             self._nodes["visit"] = self._visit = 0
-        self._visit += 1
-        return self._visit
+        self._visit += count
+        return self._visit - count + 1
