@@ -59,6 +59,10 @@ def movement(state: State) -> None:
 
 def warm_up(state: State) -> None:
     """Compile or load the kernels that this scene will need, changing nothing."""
+    if state.store.count(NavAgent):
+        from ecs_keep.systems.agents import warming
+
+        warming.warm_up(state.part(Walks))
 
 
 def _let_go(walks: Walks) -> None:

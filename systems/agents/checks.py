@@ -1,14 +1,16 @@
 """What will go wrong with a scene's agents."""
 
+import math
 from collections.abc import Iterator
 
 from ecs_keep.components.agents import NavAgent
 from ecs_keep.components.bodies import CharacterBody
-from ecs_keep.components.navigation import NavObstacle
+from ecs_keep.components.navigation import NavObstacle, NavRegion
 from ecs_keep.components.node import Node
 from ecs_keep.components.paths import PathFollow
 from ecs_keep.systems.agents.verbs import question_of
 from ecs_keep.systems.agents.walks import mover_of
+from ecs_keep.systems.navigation import SceneMap
 from ecs_keep.systems.problem import Problem, problem
 from ecs_keep.systems.state import State
 
@@ -44,6 +46,8 @@ def _of_rivals(node: Node, mover: Node, first_agent: Node) -> Iterator[str]:
 
 def _of_map(node: Node, agent: NavAgent) -> Iterator[str]:
     nav_map, (x, y), _ = question_of(node)
+    if nav_map is not None and agent.moves != "none":
+        yield from _of_body(mover_of(node), agent, nav_map)
     if nav_map is None and agent.nav_map is not None:
         yield (
             f"its NavAgent.nav_map is {agent.nav_map}, which is not a map, so every walk will end "
@@ -53,6 +57,21 @@ def _of_map(node: Node, agent: NavAgent) -> Iterator[str]:
         yield (
             f"its NavAgent stands at ({x:g}, {y:g}), in no map, so every walk will end as "
             "unreachable. Move it into a NavRegion or a TileMap, or add one that covers it."
+        )
+
+
+def _of_body(mover: Node, agent: NavAgent, nav_map: SceneMap) -> Iterator[str]:
+    body = mover.get(CharacterBody)
+    if body is None or body.driven_by == "keys" or nav_map._node is None:
+        return
+    region, frame = nav_map._node.get(NavRegion), nav_map._frame
+    room = max(agent.radius, frame.cell_width / 2, frame.cell_height / 2)
+    room += region.clearance if region else 0
+    if max(body.size) / 2 > room and nav_map.blocked_count:
+        yield (
+            f"its CharacterBody is {max(body.size):g} across, but its routes keep only {room:g} "
+            "from walls, so it will get stuck on corners. "
+            f"Set NavAgent.radius to {math.ceil(body.size.length() / 2)}."
         )
 
 

@@ -8,9 +8,11 @@ from ecs_keep.systems.agents.records import UNREACHABLE, Indexes
 from ecs_keep.systems.agents.walks import Walks, groups
 from ecs_keep.systems.navigation import Changes, Plans, SceneMap, maps_of
 
-BUDGET = 250_000
+MOST_BUDGET, LEAST_BUDGET = 360_000, 80_000
 """The work that planning may do in one step. A unit is about that of looking at one cell."""
-BATCH_WORK = 1_000
+WORK_PER_AGENT = 40
+"""Taken off the budget for each active agent, since a crowd leaves less of the step free."""
+BATCH_WORK = 2_000
 """Charged for each batch, so that agents that all differ are spread over steps too."""
 WINDOW = 2048
 """The most agents that are looked at in one step."""
@@ -22,6 +24,9 @@ def follow_maps(walks: Walks) -> None:
         nav_map = walks.nav_map(entity)
         if (changes := nav_map._take_changes()) is not None:
             _cut_routes(walks, nav_map, changes)
+            for key, (x, y, _) in walks.floods.items():
+                if key[0] == entity:
+                    walks.floods[key] = x, y, 0
 
 
 def forget_lost_maps(walks: Walks) -> None:
@@ -43,8 +48,8 @@ def plan(walks: Walks) -> None:
         return
     queue = queue[records["ticket"][queue].argsort(kind="stable")[:WINDOW]]
     pick_maps(walks, queue[records["pick_map"][queue]])
-    budget, floods = BUDGET, walks.floods
-    walks.floods = {}
+    budget = max(MOST_BUDGET - WORK_PER_AGENT * len(walks.active), LEAST_BUDGET)
+    floods, walks.floods = walks.floods, {}
     for batch in batches(walks, queue):
         walk = records[batch[0]]
         key = entity, style = int(walk["map"]), walks.styles[walk["style"]]
@@ -131,7 +136,7 @@ def _cut_routes(walks: Walks, nav_map: SceneMap, changes: Changes) -> None:
         rows = np.flatnonzero((records["map"] == entity) & (records["next"] < records["end"]))
         for row in rows[points["links_left"][records["next"][rows]] > 0].tolist():
             if (at := _first_lost_link(walks, nav_map, row)) is not None:
-                cuts.cut_at(row, records, at, now)
+                cuts.cut_at(np.array([row]), records, np.array([at]), now)
 
 
 def _first_lost_link(walks: Walks, nav_map: SceneMap, row: int) -> int | None:

@@ -64,7 +64,7 @@ class Walk:
     lent_rank: float
     shove_x: float
     shove_y: float
-    """If it gave way on the last step: the right of way that it was lent, and where it tried to go."""
+    """From the last step: any right of way that it was lent, and where it tried to go."""
 
     # What is saved in another form.
     map: int

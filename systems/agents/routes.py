@@ -34,12 +34,14 @@ class RoutePool:
 
     def _pack(self, spare: int, walks: Records) -> None:
         routed = np.flatnonzero(walks["end"])
-        firsts = walks["next"][routed] - 1
-        counts = walks["end"][routed] - firsts
-        shifts = np.cumsum(counts) - counts - firsts
-        self._used = int(counts.sum())
-        kept = self.points[np.arange(self._used) - np.repeat(shifts, counts)]
-        self.points = np.zeros(3 * (self._used + spare) // 2 + len(walks), self.points.dtype)
-        self.points[: self._used] = kept
-        walks["next"][routed] += shifts
-        walks["end"][routed] += shifts
+        if len(routed):
+            from ecs_keep.systems.agents.kernels.queueing import pack_routes
+
+            self._used = pack_routes(routed[walks["next"][routed].argsort()], walks, self.points)
+        else:
+            self._used = 0
+        # With a waypoint free for each agent, it is long before all must be looked at again.
+        wanted = 3 * (self._used + spare) // 2 + len(walks)
+        if not wanted <= len(self.points) <= 4 * wanted:
+            kept, self.points = self.points, np.zeros(3 * wanted // 2, self.points.dtype)
+            self.points[: self._used].view(np.uint8)[:] = kept[: self._used].view(np.uint8)

@@ -65,8 +65,9 @@ def cut_blocked(
 
 
 @kernel
-def cut_at(row: int, walks: Records, at: int, now: int) -> None:
-    cut_route(walks[row], at, now)
+def cut_at(rows: Indexes, walks: Records, waypoints: Indexes, now: int) -> None:
+    for i in range(len(rows)):
+        cut_route(walks[rows[i]], waypoints[i], now)
 
 
 @inlined

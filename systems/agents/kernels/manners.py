@@ -1,13 +1,11 @@
-"""What velocity obstacles leave open: who gives way, when to wait, and when a crowd is there."""
+"""What velocity obstacles leave open: who gives way, who waits, and who has come far enough."""
 
 import math
 
-import numpy as np
-
 from ecs_keep.systems.agents.kernels.arithmetic import length
 from ecs_keep.systems.agents.kernels.neighbours import Disc
-from ecs_keep.systems.agents.records import Indexes, Int32, Records, dtype_of
-from ecs_keep.systems.kernels import inlined, kernel
+from ecs_keep.systems.agents.records import Int32, dtype_of
+from ecs_keep.systems.kernels import inlined
 
 TOUCH = 0.25
 """Two discs touch when the gap is less than this share of their two radii."""
@@ -19,8 +17,8 @@ GLANCING = 0.1
 """The cosine of the widest angle at which a shove counts."""
 ASIDE = 0.5
 """How far one that is shoved steps aside, for each unit that it steps back."""
-PACKING = 0.7
-"""The share of the ground that a crowd at rest covers."""
+RIM = 1.5
+"""A walker is at the rim of a crowd within this many of its own radii."""
 PATIENCE_SECONDS = 0.5
 """How long a walker tries to get further into the crowd at its goal."""
 GOLDEN_ANGLE = 2.399963229728653
@@ -35,6 +33,7 @@ class Choice:
     shove_x: float
     shove_y: float
     idle: Int32
+    bent: bool
     joins_crowd: bool
 
 
@@ -53,11 +52,36 @@ def away_from(me: Disc, other: Disc, gap: float) -> tuple[float, float]:
 
 
 @inlined
+def _queue_together(me: Disc, other: Disc) -> bool:
+    """Both wait to go one way. The one behind would only wedge the other in by pressing on."""
+    return me.waits and other.waits and me.wish_x * other.wish_x + me.wish_y * other.wish_y > 0
+
+
+@inlined
+def _is_ahead(me: Disc, other: Disc) -> bool:
+    """Of two that go one way, whether I lead. Both come to the same view."""
+    way_x, way_y = me.wish_x + other.wish_x, me.wish_y + other.wish_y
+    lead = (me.x - other.x) * way_x + (me.y - other.y) * way_y
+    return lead > 0 or (lead == 0 and me.entity < other.entity)
+
+
+@inlined
 def is_shoved(me: Disc, other: Disc, away_x: float, away_y: float) -> bool:
     """Whether I hold up one that has the right of way."""
-    goes_first = other.rank < me.to_go or (other.rank == me.to_go and other.entity < me.entity)
+    if _queue_together(me, other):
+        goes_first = _is_ahead(other, me)
+    else:
+        goes_first = other.rank < me.to_go or (other.rank == me.to_go and other.entity < me.entity)
     pressing = other.shove_x * away_x + other.shove_y * away_y
     return goes_first and pressing > GLANCING * length(other.shove_x, other.shove_y)
+
+
+@inlined
+def may_push(me: Disc, other: Disc) -> bool:
+    """Whether the other would give way to me, so that I need not steer round it."""
+    return not other.fixed and (
+        _is_ahead(me, other) if _queue_together(me, other) else me.rank < other.rank
+    )
 
 
 @inlined
@@ -69,8 +93,12 @@ def give_way(choice: Choice, me: Disc, other: Disc, gap: float) -> tuple[float, 
     """
     away_x, away_y = away_from(me, other, gap)
     pressing = FADING * (other.shove_x * away_x + other.shove_y * away_y)
-    back = pressing - (me.wish_x * away_x + me.wish_y * away_y)
-    shove, wish_x, wish_y = length(other.shove_x, other.shove_y), me.wish_x, me.wish_y
+    shove = length(other.shove_x, other.shove_y)
+    # What I wish against the shove would only carry me round the other, and into the wall.
+    against = min(me.wish_x * other.shove_x + me.wish_y * other.shove_y, 0.0) / (shove * shove)
+    against *= me.waits or other.waits
+    wish_x, wish_y = me.wish_x - against * other.shove_x, me.wish_y - against * other.shove_y
+    back = pressing - (wish_x * away_x + wish_y * away_y)
     if back > 0:
         side = 1 if other.shove_x * away_y - other.shove_y * away_x > 0 else -1
         aside = side * ASIDE * pressing / shove
@@ -96,39 +124,4 @@ def joins_crowd(me: Disc, other: Disc, dt: float) -> bool:
     shares_goal = length(me.goal_x - other.goal_x, me.goal_y - other.goal_y) <= me.radius
     if not (me.walking and other.settled and shares_goal):
         return False
-    crowd_radius = me.crowd_radius * (1 + me.settled)
-    return me.to_go <= crowd_radius or me.idle * dt >= PATIENCE_SECONDS
-
-
-@kernel
-def measure_crowds(discs: Records) -> None:
-    """Work out each disc's `crowd_radius`."""
-    size = 2
-    while size < 2 * len(discs):
-        size *= 2
-    # A hash table with open addressing, from a goal to the first disc that settled there.
-    firsts, squares = np.empty(size, np.int64), np.empty(len(discs), np.float64)
-    for slot in range(size):
-        firsts[slot] = -1
-    for i in range(len(discs)):
-        if discs[i].settled:
-            slot = _slot(firsts, discs, discs[i])
-            if firsts[slot] < 0:
-                firsts[slot], squares[i] = i, 0.0
-            squares[firsts[slot]] += discs[i].radius * discs[i].radius
-    for i in range(len(discs)):
-        first = firsts[_slot(firsts, discs, discs[i])]
-        if first >= 0:
-            discs[i].crowd_radius = math.sqrt(squares[first] / PACKING)
-
-
-@inlined
-def _slot(firsts: Indexes, discs: Records, disc: Disc) -> int:
-    mixed = abs(disc.goal_x * 0.7548776662466927 + disc.goal_y * 0.5698402909980532) * 977.0
-    slot = int(min(mixed, 2.0**60)) & len(firsts) - 1
-    while firsts[slot] >= 0:
-        first: Disc = discs[firsts[slot]]
-        if first.goal_x == disc.goal_x and first.goal_y == disc.goal_y:
-            break
-        slot = (slot + 1) & len(firsts) - 1
-    return slot
+    return me.to_go <= me.crowd_radius + RIM * me.radius or me.idle * dt >= PATIENCE_SECONDS

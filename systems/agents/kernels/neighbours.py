@@ -20,6 +20,8 @@ HORIZON = 0.5
 """In seconds: how far ahead collisions are avoided."""
 HELD_UP = 0.7
 """A walker is held up when it goes forward at less than this share of its speed."""
+WAITING_SECONDS = 0.2
+"""After this long with no headway, a walker uses its right of way."""
 NEIGHBOURS = 10
 LANES = 16
 """NEIGHBOURS, rounded up to fill the processor's vectors."""
@@ -72,8 +74,13 @@ class Disc:
     row: Int32
     idle: Int32
     walking: bool
+    waits: bool
+    is_lent: bool
+    """Its rank is that of one whom it gives way to."""
     astray: bool
     settled: bool
+    stays: bool
+    """It has been sent again to the crowd that it is in."""
     fixed: bool
     """It will not give way."""
 
@@ -142,6 +149,7 @@ def sort_into_cells(
     entities: Indexes,
     discs: Records,
     layers: Records,
+    dt: float,
 ) -> Starts:
     """Fill `discs` and `layers` by a counting sort. Gives each bucket's first disc."""
     places = np.empty(len(rows), np.int64)
@@ -160,7 +168,7 @@ def sort_into_cells(
         starts[bucket] = total
     for i in range(len(rows) - 1, -1, -1):
         starts[places[i]] -= 1
-        _fill(discs[starts[places[i]]], walks[rows[i]], points, rows[i], entities[rows[i]])
+        _fill(discs[starts[places[i]]], walks[rows[i]], points, rows[i], entities[rows[i]], dt)
     return starts
 
 
@@ -210,22 +218,20 @@ def _lay_out(layers: Records) -> int:
 
 
 @inlined
-def _fill(disc: Disc, walk: Walk, points: Records, row: int, entity: int) -> None:
+def _fill(disc: Disc, walk: Walk, points: Records, row: int, entity: int, dt: float) -> None:
     disc.x, disc.y, disc.radius, disc.row, disc.entity = walk.x, walk.y, walk.radius, row, entity
     disc.velocity_x, disc.velocity_y = walk.was_velocity_x, walk.was_velocity_y
     disc.wish_x, disc.wish_y = walk.velocity_x, walk.velocity_y
     disc.goal_x, disc.goal_y, disc.idle = walk.goal_x, walk.goal_y, walk.idle
     disc.walking, disc.settled, disc.speed = walk.walking, walk.settled, walk.speed
-    disc.crowd_radius = 0.0
+    disc.crowd_radius, disc.stays = 0.0, False
     disc.to_go = distance_left(walk, points) if walk.walking else math.inf
     wanted = disc.wish_x * disc.wish_x + disc.wish_y * disc.wish_y
     is_held = disc.wish_x * disc.velocity_x + disc.wish_y * disc.velocity_y < HELD_UP * wanted
-    if walk.lent_rank:
-        disc.rank, disc.shove_x, disc.shove_y = walk.lent_rank, walk.shove_x, walk.shove_y
-    else:
-        disc.rank = disc.to_go
-        disc.shove_x, disc.shove_y = disc.wish_x * is_held, disc.wish_y * is_held
-    disc.astray = walk.astray
+    disc.is_lent = walk.lent_rank > 0
+    disc.rank, shoves = either(disc.is_lent, walk.lent_rank, disc.to_go), is_held | disc.is_lent
+    disc.shove_x, disc.shove_y = walk.shove_x * shoves, walk.shove_y * shoves
+    disc.astray, disc.waits = walk.astray, walk.walking & (walk.idle * dt > WAITING_SECONDS)
     disc.fixed = walk.on_link or walk.crossing or walk.speed == 0 or walk.driver == BY_KEYS
 
 

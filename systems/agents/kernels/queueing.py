@@ -186,3 +186,17 @@ def hand_out(
                 to_end += length(point.x - corners[k - 1, 0], point.y - corners[k - 1, 1])
         links += links_left
     return unreachable, links
+
+
+@kernel
+def pack_routes(rows: Indexes, walks: Records, points: Records) -> int:
+    """Move what is left of these routes, which come in order, to the front. Gives its length."""
+    used = 0
+    for row in rows:
+        walk: Walk = walks[row]
+        first, count = walk.next - 1, walk.end - walk.next + 1
+        for at in range(count):
+            points[used + at] = points[first + at]
+        walk.next, walk.end = used + 1, used + count
+        used += count
+    return used

@@ -35,8 +35,8 @@ COASTING = 0.8
 """The share of its velocity that one in a heap keeps, which spreads a heap many times sooner."""
 JOSTLING_SECONDS = 0.05
 """How long it takes one in a crush to change its mind."""
-PUSHING_SECONDS = 0.2
-"""After this long with no headway, a walker uses its right of way."""
+SQUEEZE = 0.5
+"""After a second with no headway, a walker keeps this much less of its radius from walls."""
 
 
 class Urge(NamedTuple):
@@ -64,82 +64,95 @@ def new_room(discs: int) -> Room:
     )
 
 
+class Crowd(NamedTuple):
+    """The discs in their cells, and the velocity columns of their agents."""
+
+    discs: Records
+    layers: Records
+    starts: Starts
+    velocity_x: Floats
+    velocity_y: Floats
+
+
 @kernel
 def steer(
     members: Indexes,
-    discs: Records,
-    layers: Records,
-    starts: Starts,
+    crowd: Crowd,
     walks: Records,
     points: Records,
     grid: Grid,
     dt: float,
     room: Room,
-    out_x: Floats,
-    out_y: Floats,
 ) -> None:
     """Choose the velocities of the discs that stand on one grid."""
+    discs, planes = crowd.discs, room.planes
     near: Near = room.near[0]
-    planes = room.planes
     for i in range(len(members)):
-        own = members[i]
-        me: Disc = discs[own]
+        me: Disc = discs[members[i]]
         choice: Choice = room.choices[i]
-        choice.velocity_x, choice.velocity_y, choice.idle = me.wish_x, me.wish_y, me.idle
-        choice.lent_rank, choice.shove_x, choice.shove_y, choice.joins_crowd = 0.0, 0.0, 0.0, False
+        _keep_stride(choice, me)
         cell = cell_at(grid, me.x, me.y)
         if me.fixed or (cell != 0 and grid.cells[cell] != OPEN):
             continue
-        count = nearest(discs, layers, starts, own, dt, room.candidates, near)
+        count = nearest(discs, crowd.layers, crowd.starts, members[i], dt, room.candidates, near)
         urge = _urge(choice, me, discs, near, count, dt)
         firm = _contact_planes(me, discs, near, count, dt, planes)
         end = _orca_planes(choice, me, discs, near, count, dt, planes, firm)
         parts = urge.parting_x != 0 or urge.parting_y != 0
-        is_content = urge.x == me.wish_x and urge.y == me.wish_y and not (parts or me.astray)
-        if is_content and first_broken(planes, WALL_PLANES, end, urge.x, urge.y) == end:
+        on_route = urge.x == me.wish_x and urge.y == me.wish_y and not (me.astray or me.settled)
+        if on_route and not parts and first_broken(planes, WALL_PLANES, end, urge.x, urge.y) == end:
             continue
         by_wall = cell != 0 and not walls.is_in_the_open(grid, cell, me.radius + me.speed * dt)
         first = 0 if by_wall else WALL_PLANES
         if by_wall:
-            margin = _wall_margin(walks[me.row], points)
+            margin = _wall_margin(walks[me.row], points, dt)
             walls.wall_planes(grid, me.x, me.y, margin, me.speed * dt, dt, planes)
+            _shove_along_walls(choice, planes)
         x, y = closest_allowed(planes, first, end, urge.x, urge.y, me.speed)
         if parts:
             # Only one deep in a heap may press further into anybody to get out.
-            end = (
-                WALL_PLANES
-                if near.gap[0] < -HEAP * (me.radius + discs[near.disc[0]].radius)
-                else firm
-            )
+            end = WALL_PLANES if near.gap[0] < -HEAP * near.radii[0] else firm
             x, y = x + urge.parting_x, y + urge.parting_y
             x, y = closest_allowed(planes, first, end, x, y, me.speed)
         if by_wall:
             x, y = walls.confine(grid, me.x, me.y, x, y, dt)
-        choice.velocity_x, choice.velocity_y = x, y
+        choice.velocity_x, choice.velocity_y, choice.bent = x, y, True
     # In a loop of its own, since the walks lie all over memory.
     for i in range(len(members)):
         row = discs[members[i]].row
-        _hand_back(room.choices[i], walks[row])
-        out_x[row], out_y[row] = room.choices[i].velocity_x, room.choices[i].velocity_y
+        walk: Walk = walks[row]
+        _hand_back(room.choices[i], walk)
+        crowd.velocity_x[row], crowd.velocity_y[row] = walk.velocity_x, walk.velocity_y
+
+
+@inlined
+def _keep_stride(choice: Choice, me: Disc) -> None:
+    choice.bent, choice.joins_crowd, choice.idle = False, me.stays, me.idle
+    choice.lent_rank, choice.shove_x, choice.shove_y = 0.0, me.wish_x, me.wish_y
+
+
+@inlined
+def _shove_along_walls(choice: Choice, planes: Records) -> None:
+    """One that slides along a wall presses on whoever is in that way, wherever its route leads."""
+    force = length(choice.shove_x, choice.shove_y)
+    x, y = closest_allowed(planes, 0, WALL_PLANES, choice.shove_x, choice.shove_y, force)
+    left = length(x, y)
+    if left > 0:
+        choice.shove_x, choice.shove_y = x * force / left, y * force / left
 
 
 @inlined
 def _hand_back(choice: Choice, walk: Walk) -> None:
-    walk.bent = (choice.velocity_x != walk.velocity_x) | (choice.velocity_y != walk.velocity_y)
-    walk.velocity_x, walk.velocity_y = choice.velocity_x, choice.velocity_y
+    x = either(choice.bent, choice.velocity_x, walk.velocity_x)
+    y = either(choice.bent, choice.velocity_y, walk.velocity_y)
+    walk.bent = (x != walk.velocity_x) | (y != walk.velocity_y)
+    walk.velocity_x, walk.velocity_y = x, y
     walk.lent_rank, walk.shove_x, walk.shove_y = choice.lent_rank, choice.shove_x, choice.shove_y
     walk.idle, walk.joins_crowd = choice.idle, choice.joins_crowd
 
 
 @inlined
-def _urge(
-    choice: Choice,
-    me: Disc,
-    discs: Records,
-    near: Near,
-    count: int,
-    dt: float,
-) -> Urge:
+def _urge(choice: Choice, me: Disc, discs: Records, near: Near, count: int, dt: float) -> Urge:
     """The velocity along its route, changed by those whom it touches."""
     x, y, parting_x, parting_y = me.wish_x, me.wish_y, 0.0, 0.0
     touched, shover = 0, -1
@@ -166,8 +179,6 @@ def _urge(
     elif (parting_x or parting_y) and not me.walking:
         parting_x += me.velocity_x * COASTING
         parting_y += me.velocity_y * COASTING
-    if choice.joins_crowd and me.settled:
-        x = y = 0.0
     return Urge(x, y, parting_x, parting_y)
 
 
@@ -201,10 +212,10 @@ def _orca_planes(
     planes: Records,
     end: int,
 ) -> int:
-    pushes = choice.lent_rank > 0 or (me.walking and me.idle * dt > PUSHING_SECONDS)
+    pushes = choice.lent_rank > 0 or me.waits
     for i in range(count):
         other: Disc = discs[uint(near.disc[i])]
-        is_pushed = pushes and me.rank < other.rank and not other.fixed
+        is_pushed = pushes and manners.may_push(me, other)
         counts = near.gap[i] > 0 and (me.walking or other.walking) and not is_pushed
         near.share[i] = either(counts, either(other.fixed, 1.0, 0.5), 0.0)
     orca_planes(me.velocity_x, me.velocity_y, near)
@@ -217,9 +228,10 @@ def _orca_planes(
 
 
 @inlined
-def _wall_margin(walk: Walk, points: Records) -> float:
-    """Its radius, but less on the way to a goal or a link, which may lie by a wall."""
+def _wall_margin(walk: Walk, points: Records, dt: float) -> float:
+    """Its radius; but less in a jam, and on the way to a goal or link, which may lie by a wall."""
+    margin = walk.radius * (1 - SQUEEZE * min(walk.idle * dt, 1.0) * walk.walking)
     if walk.next < walk.end and (walk.next + 1 == walk.end or points[walk.next + 1].leg > 0):
         to_go = length(points[walk.next].x - walk.x, points[walk.next].y - walk.y)
-        return min(walk.radius, to_go / 2)
-    return walk.radius
+        return min(margin, to_go / 2)
+    return margin

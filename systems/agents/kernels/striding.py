@@ -168,12 +168,15 @@ def _outcome(walk: Walk, points: Records, near_enough: float, now: int, dt: floa
     if not walk.walking:
         return NONE
     has_more = walk.next < walk.end
-    walk.settled = walk.ending != NONE
-    if walk.settled and has_more:
+    if walk.ending == NONE:
+        walk.settled &= walk.joins_crowd
+    elif has_more:
         point: Waypoint = points[uint(walk.next)]
         spare = near_enough + EPSILON - point.to_end
         is_there = walk.joins_crowd or is_within(point.x - walk.x, point.y - walk.y, spare)
         walk.settled = is_there and not point.links_left
+    else:
+        walk.settled = True
     if walk.settled:
         return walk.ending
     if not is_within(walk.x - walk.anchor_x, walk.y - walk.anchor_y, walk.speed * HEADWAY_SECONDS):

@@ -225,11 +225,13 @@ def test_the_end_of_an_old_route_is_neither_arrival_nor_a_halt(world):
     assert world.steps == 156
 
 
-def zigzag(world, size=96):
+def zigzag(world, size=96, mud=True):
     """Walls that leave no straight way, and mud that leaves no quick search."""
     walls = [(c, r) for c in range(8, size, 8) for r in range(size) if (r + c * 3) % 24 > 2]
-    room(world, size, size, walls)
-    world.spawn("mud", NavCost(size=(64, 64)), position=at(40, 40))
+    nav_map = room(world, size, size, walls)
+    if mud:
+        world.spawn("mud", NavCost(size=(640, 640)), position=at(40, 40))
+    return nav_map
 
 
 def planning_steps(world, nodes):

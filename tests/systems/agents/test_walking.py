@@ -267,10 +267,11 @@ def test_moves_none_leaves_the_moving_to_a_reader(world):
     assert node.position.distance_to(at(7, 1)) <= 4
 
 
-@pytest.mark.parametrize("size", [(8, 6), (15, 15), (22, 22)])
-def test_a_body_is_driven_round_corners_and_let_go(world, size):
+@pytest.mark.parametrize(("size", "radius"), [((8, 6), 0), ((16, 16), 0), ((22, 22), 16)])
+def test_a_body_is_driven_round_corners_and_let_go(world, size, radius):
     room(world, 12, 9, column_wall(5, 9, gaps=[6, 7, 8]))
-    node = walker(world, at(2, 1), at(9, 1), body(size=size))
+    node = walker(world, at(2, 1), at(9, 1), body(size=size), radius=radius)
+    assert world.problems() == []
     finish(world, node, limit=400)
     assert arrived(node)
     rest = node.position
@@ -279,6 +280,15 @@ def test_a_body_is_driven_round_corners_and_let_go(world, size):
     set_velocity(node, (60, 0))
     world.step(3)
     assert node.position == pytest.approx(rest + (3, 0))
+
+
+def test_a_body_too_wide_for_its_routes_is_a_problem_that_names_the_radius(world):
+    room(world, 12, 9, column_wall(5, 9, gaps=[6, 7, 8]))
+    node = walker(world, at(2, 1), at(9, 1), body(size=(22, 22)))
+    [problem] = world.problems()
+    assert "stuck on corners. Set NavAgent.radius to 16." in problem.message
+    finish(world, node)
+    assert node[NavAgent].outcome == "stuck"
 
 
 def test_a_body_stops_when_its_agent_is_removed(world):
