@@ -4,8 +4,8 @@ Importing this module imports numba, which is slow. So only modules of kernels i
 are themselves imported on first need.
 """
 
-import contextlib
 import functools
+import gc
 import hashlib
 import inspect
 import sys
@@ -15,7 +15,7 @@ from types import ModuleType
 from typing import Any, TypeVar, cast
 
 from numba.core import config, types
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, NullCache
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime.nrt import rtsys
 
@@ -30,9 +30,10 @@ def kernel(function: F) -> F:
     if config.DISABLE_JIT:  # type: ignore[attr-defined]
         return function
     compiled: Any = _Kernel(function, targetoptions=dict(_OPTIONS))
-    # With no folder to write to, beside the source or the user's own, every run compiles.
-    with contextlib.suppress(RuntimeError):
+    try:
         compiled._cache = _Cache(function)  # type: ignore[no-untyped-call]
+    except RuntimeError:  # Neither the source's folder nor the user's cache can be written to.
+        compiled._cache = _NoCache()
     return cast(F, compiled)
 
 
@@ -58,6 +59,16 @@ def _subkernel(function: F, inline: bool) -> F:
 
 
 class _Kernel(CPUDispatcher):
+    def compile(self, sig: Any) -> Any:
+        # Looking for garbage among the compiler's many objects would take a tenth of its time.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile(sig)  # type: ignore[no-untyped-call]
+        finally:
+            if was_collecting:
+                gc.enable()
+
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # Left alone, numba compiles a callee anew for every constant that it is passed.
         return super().get_call_template(tuple(map(types.unliteral, args)), kws)
@@ -80,8 +91,13 @@ class _Cache(FunctionCache):
         rtsys.initialize(target_context)
         loaded = self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
         if loaded is None:
-            _announce()
+            _announce("later runs will start at once")
         return loaded
+
+
+class _NoCache(NullCache):
+    def load_overload(self, sig: Any, target_context: Any) -> None:
+        _announce("set NUMBA_CACHE_DIR to a writable folder to do so only once")
 
 
 @functools.cache
@@ -107,5 +123,5 @@ def _source_of(value: object) -> str | None:
 
 
 @functools.cache
-def _announce() -> None:
-    print("ecs-keep: compiling for this machine; later runs will start at once.", file=sys.stderr)
+def _announce(outlook: str) -> None:
+    print(f"ecs-keep: compiling for this machine; {outlook}.", file=sys.stderr)

@@ -8,52 +8,52 @@ They change how fast a route is found, and never which.
 import numpy as np
 
 from ecs_keep.systems.navigation.grid import Grid
-from ecs_keep.systems.navigation.kernels.flood import FARTHEST_LANDMARK, LANDMARK_UNIT, LANDMARKS
+from ecs_keep.systems.navigation.kernels.flood import LANDMARK_UNIT, LANDMARKS
 from ecs_keep.systems.navigation.searcher import NO_LANDMARKS, Searcher
 
-LARGEST_MAP = 2**21  # In cells. A table takes 32 bytes for each.
+LARGEST_MAP = 2**21  # In cells. A table takes 16 bytes for each.
 SMALLEST_MAP = 2**12
+PATIENCE = 3
+"""Measuring begins when searching has cost this many times what the measuring will."""
 
 
 class Landmarks:
-    """Each is the cell farthest from those before it."""
+    """The first is at the rim of an area, and each other is the farthest from those before it."""
 
     def __init__(self, grid: Grid, open_count: int) -> None:
         self.table = NO_LANDMARKS
+        self.is_done = open_count < SMALLEST_MAP or len(grid.cells) > LARGEST_MAP
         self._grid = grid
-        self._patience = 2 * open_count
-        self._is_done = open_count < SMALLEST_MAP or len(grid.cells) > LARGEST_MAP
+        self._patience = PATIENCE * LANDMARKS * open_count
         self._searcher: Searcher | None = None
         self._measured = self._searches = self._work = 0
 
-    def invest(self, work: int, near: int) -> None:
-        """Hear of a search that took this much work, and ended at that cell."""
+    def invest(self, work: int, rim: int) -> None:
+        """Hear of a search that took this much work, in the area which has that cell at its rim."""
         if self._work < self._patience:
             self._searches, self._work = self._searches + 1, self._work + work
             return
-        if self._is_done:
+        usual = self._work // self._searches
+        # A short search may have been in a closet, where landmarks would be wasted.
+        if self.is_done or (self._searcher is None and work < usual):
             return
         if self._searcher is None:
             self._searcher = Searcher(len(self._grid.cells))
-            self._searcher.begin(self._grid, [near])
-        stint = self._work // self._searches // 2 + 1
-        if self._searcher.spread(limit=self._searcher.expanded + stint):
+            self._searcher.begin(self._grid, [rim])
+        if self._searcher.spread(limit=self._searcher.expanded + usual // 2 + 1):
             self._take_flood(self._searcher)
 
     def _take_flood(self, searcher: Searcher) -> None:
-        costs = np.where(np.isinf(searcher.flooded_costs), 0.0, searcher.flooded_costs)
-        if costs.max() > FARTHEST_LANDMARK:
-            self._is_done, self._searcher = True, None
-            return
-        distances = (costs / LANDMARK_UNIT).astype(np.int32)
-        if not len(self.table):
-            # The first flood only finds a cell at the rim to begin from.
-            self.table, self._nearest = np.zeros(len(costs) * LANDMARKS, np.int32), distances
-        else:
-            self.table[self._measured :: LANDMARKS] = distances
-            self._nearest = np.minimum(self._nearest, distances) if self._measured else distances
-            self._measured += 1
-        if self._measured == LANDMARKS or not self._nearest.any():
-            self._is_done, self._searcher = True, None
+        costs = searcher.flooded_costs
+        if not self._measured:
+            self.table = np.zeros(len(costs) * LANDMARKS, np.uint16)
+            self._nearest = np.where(np.isinf(costs), 0.0, costs)
+        farthest = np.iinfo(np.uint16).max * LANDMARK_UNIT
+        self.table[self._measured :: LANDMARKS] = np.minimum(costs, farthest) / LANDMARK_UNIT
+        np.minimum(self._nearest, costs, out=self._nearest)
+        self._measured += 1
+        if self._measured == LANDMARKS:
+            self.is_done, self._searcher = True, None
+            del self._nearest
         else:
             searcher.begin(self._grid, [int(self._nearest.argmax())])

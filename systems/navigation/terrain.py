@@ -66,7 +66,7 @@ class Terrain:
         )
 
     def area(self, cell: int) -> int:
-        """A number that an open cell shares with just those that it can walk to."""
+        """The first, in reading order, of the cells that an open cell can walk to."""
         return self.areas.item(self.pieces.item(cell))
 
     def linked_from(self, area: int) -> set[int]:

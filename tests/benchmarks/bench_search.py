@@ -1,9 +1,11 @@
 """`NavMap.find_path` against w9-pathfinding's A*, with the same rule for corners.
 
-Each side answers the same questions, none of them twice, on a map that it has already built. The
-priced maps are timed twice: new, and again after 200 other questions have paid for landmarks.
+Each side answers the same questions, none of them twice, on a map that it has already built. A
+priced map measures landmarks as it is used, so its questions are timed in three runs: the first,
+which have none; the next, which pay for them; and the last, which have them.
 """
 
+import itertools
 import math
 from statistics import geometric_mean
 
@@ -13,7 +15,7 @@ from w9_pathfinding.pf import AStar
 
 from ecs_keep import NavMap
 from tests.benchmarks.grid_maps import generated_maps, read_maps
-from tests.benchmarks.harness import Result, seconds
+from tests.benchmarks.harness import Result, race, seconds
 
 PEER = "w9-pathfinding's A*"
 ROUNDS = 10
@@ -54,26 +56,53 @@ def means(times):
     return [geometric_mean(column) for column in zip(*times, strict=True)]
 
 
+def time_changes(blocked, pairs):
+    """The time to shut or open a cell and find a route; and to build the map and find it."""
+    nav_map = NavMap.from_array(blocked, origin=(-0.5, -0.5))
+    nav_map.find_path(*pairs[0])
+
+    def change():
+        for (door, _), pair in itertools.pairwise(pairs):
+            for shut in (True, False):
+                nav_map.set_blocked(door[0] - 0.5, door[1] - 0.5, 1, 1, shut)
+                nav_map.find_path(*pair)
+
+    changing, building = race(change, lambda: ours(blocked)(*pairs[0]), rounds=3)
+    return changing / (2 * len(pairs) - 2), building
+
+
+def time_priced(rng, blocked, pairs):
+    cost = np.where(rng.random(blocked.shape) < 0.25, rng.integers(2, 6, blocked.shape), 1)
+    finders = [ours(blocked, cost), peer(blocked, cost)]
+    runs = [pairs[:60], pairs[60:400], pairs[400:500]]
+    times = [time_each(finders, run) for run in runs]
+    return times[0], np.average(times, axis=0, weights=list(map(len, runs))), times[-1]
+
+
 def measure(options):
     rng = np.random.default_rng(0)
-    uniform, priced, priced_new, straightened = [], [], [], []
+    uniform, priced, straightened, changed = [], [], [], []
     for name, blocked, scenarios in read_maps(options.maps) if options.maps else generated_maps():
         pairs = [scenarios[index][:2] for index in rng.permutation(len(scenarios))]
+        if len(pairs) < 500:
+            raise SystemExit(f"{name} has {len(pairs)} scenarios, and 500 are needed.")
         uniform.append(time_each([ours(blocked), peer(blocked)], pairs[:200]))
         yield Result(f"A route on {name}", PEER, *uniform[-1])
+        priced.append(time_priced(rng, blocked, pairs))
         if max(blocked.shape) < 300:
             straightened.append(time_each([ours(blocked, smooth=True), ours(blocked)], pairs))
-        cost = np.where(rng.random(blocked.shape) < 0.25, rng.integers(2, 6, blocked.shape), 1)
-        finders = [ours(blocked, cost), peer(blocked, cost)]
-        priced_new.append(time_each(finders, pairs[:40]))
-        asking(finders[0], pairs[40:200])()
-        priced.append(time_each(finders, pairs[200:280]))
+        else:
+            changed.append(time_changes(blocked, pairs[:40]))
     if not uniform:
         raise SystemExit(f"{options.maps} holds no .map file with a .map.scen beside it.")
     yield Result("A route at uniform cost, geometric mean", PEER, *means(uniform), at_least=25)
-    dear = "A route with a quarter of the cells costing 2 to 5"
-    yield Result(f"{dear}, first 40 questions", PEER, *means(priced_new), at_least=4)
-    yield Result(f"{dear}, after 200", PEER, *means(priced), at_least=4)
+    runs = "the first 60 questions", "all 500", "the last 100"
+    for run, times in zip(runs, zip(*priced, strict=True), strict=True):
+        work = f"A route with a quarter of the cells costing 2 to 5, {run}"
+        yield Result(work, PEER, *means(times), at_least=4)
     if straightened:
         work = "A straightened route, 256 by 256"
         yield Result(work, "our unstraightened one", *means(straightened), at_most=2)
+    if changed:
+        work = "Changing a cell and finding a route, 512 by 512"
+        yield Result(work, "building our map anew and finding it", *means(changed))

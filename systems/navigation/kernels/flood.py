@@ -32,11 +32,10 @@ from ecs_keep.systems.navigation.kernels.lines import distance, move_lengths, oc
 
 CHEAPEST_MOVE = 2.0**29
 DEAREST_MOVE = 1e250  # So that no sum is infinite.
-BUCKET_WIDTH = CHEAPEST_MOVE / 4
+BUCKET_WIDTH = CHEAPEST_MOVE / 2
 BUCKETS = 256
 LANDMARKS = 8
-LANDMARK_UNIT = 2.0**19
-FARTHEST_LANDMARK = 2.0**48  # Up to here sums are exact, and distances fit their table.
+LANDMARK_UNIT = CHEAPEST_MOVE / 8
 
 SETTLED, PAUSED, LOG_FULL = range(3)
 
@@ -55,6 +54,8 @@ TALLY = np.dtype(
 
 _TOLL = np.array([math.inf, 0.0])  # On a move that is not allowed, and on one that is.
 
+Distances: TypeAlias = NDArray[np.uint16]
+"""In `LANDMARK_UNIT`s, rounded down. What is too far to fit counts as the farthest that does."""
 Lengths: TypeAlias = tuple[float, float, float]
 
 
@@ -75,7 +76,7 @@ class Flood(NamedTuple):
     """In the order of their exit cells."""
     trust: float
     """The share of the cost over open floor that no route can beat. 0 spreads evenly."""
-    landmarks: Cells
+    landmarks: Distances
     """Each cell's distance from each landmark, or nothing."""
 
 
@@ -118,13 +119,13 @@ def _begin(flood: Flood, goals: Ints) -> int:
 @inlined
 def _queue(grid: Grid, flood: Flood, first: int, target: int) -> None:
     """Queue the cells in the log from `first` on, by their cost and the estimate of the rest."""
-    tally, stride = flood.tally[0], np.uint32(grid.stride)
-    cursor, bucket = tally["cursor"], tally["bucket"]
+    tally, per_row = flood.tally[0], 1 / grid.stride
+    cursor, bucket, in_ring = tally["cursor"], tally["bucket"], tally["in_ring"]
     across, down, slant = _least_moves(grid, flood.trust)
     target_y = target // grid.stride
-    for entry in range(first, tally["logged"]):
+    for entry in range(np.uint64(first), np.uint64(tally["logged"])):
         cell = flood.log[entry]["cell"]
-        rows = cell // stride - target_y
+        rows = int((cell + 0.5) * per_row) - target_y
         rest = octile(cell - target - rows * grid.stride, rows, across, down, slant)
         if len(flood.landmarks):
             rest = max(rest, _by_landmarks(flood.landmarks, cell, target))
@@ -133,9 +134,10 @@ def _queue(grid: Grid, flood: Flood, first: int, target: int) -> None:
         if key - cursor < BUCKETS:
             slot = (bucket + int(max(key - cursor, 0.0))) & (BUCKETS - 1)
             flood.log[entry]["next"], flood.buckets[slot] = flood.buckets[slot], entry
-            tally["in_ring"] += 1
+            in_ring += 1
         else:
             _queue_far(flood.heap, flood.nodes, flood.tally, key, cell)
+    tally["in_ring"] = in_ring
 
 
 @subkernel
@@ -167,17 +169,23 @@ def _take_due(flood: Flood) -> int:
     """Move the cells at the cursor to `due`, but for those expanded since. Gives their number."""
     tally, count = flood.tally[0], 0
     entry, flood.buckets[tally["bucket"]] = flood.buckets[tally["bucket"]], -1
-    while entry >= 0 or (tally["in_heap"] and flood.heap[0]["key"] <= tally["cursor"]):
-        if entry >= 0:
-            tally["in_ring"] -= 1
-            cell, entry = flood.log[entry]["cell"], flood.log[entry]["next"]
-        else:
-            tally["in_heap"] -= 1
-            cell = np.uint32(pop(flood.heap, flood.nodes, tally["in_heap"]))
-        flood.due[count] = cell
-        count += flood.queued[cell]
-        flood.queued[cell] = 0
+    in_ring = tally["in_ring"]
+    while entry >= 0:
+        logged = flood.log[np.uint64(entry)]
+        count, entry, in_ring = _make_due(flood, count, logged["cell"]), logged["next"], in_ring - 1
+    tally["in_ring"] = in_ring
+    while tally["in_heap"] and flood.heap[0]["key"] <= tally["cursor"]:
+        tally["in_heap"] -= 1
+        count = _make_due(flood, count, np.uint32(pop(flood.heap, flood.nodes, tally["in_heap"])))
     tally["expanded"] += count
+    return count
+
+
+@inlined
+def _make_due(flood: Flood, count: int, cell: np.uint32) -> int:
+    flood.due[np.uint64(count)] = cell
+    count += flood.queued[cell]
+    flood.queued[cell] = 0
     return count
 
 
@@ -254,12 +262,12 @@ def _add(cost: float, move: float) -> float:
 
 
 @inlined
-def _by_landmarks(landmarks: Cells, cell: int, target: int) -> float:
+def _by_landmarks(landmarks: Distances, cell: int, target: int) -> float:
     """The triangle inequality: two cells are at least as far apart as their distances differ."""
     most = np.int32(0)
     for landmark in range(LANDMARKS):
-        ours = landmarks[np.uint64(cell * LANDMARKS + landmark)]
-        theirs = landmarks[np.uint64(target * LANDMARKS + landmark)]
+        ours = np.int32(landmarks[np.uint64(cell * LANDMARKS + landmark)])
+        theirs = np.int32(landmarks[np.uint64(target * LANDMARKS + landmark)])
         most = max(most, abs(np.int32(ours - theirs)))
     return (int(most) - 1) * LANDMARK_UNIT
 

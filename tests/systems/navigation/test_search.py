@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from ecs_keep import NavMap, World
 from ecs_keep.components import NavCost, NavLink, NavRegion, TileLayer, TileMap
+from ecs_keep.systems.navigation import Options
 from tests.systems.navigation.oracles import (
     CELL,
     along,
@@ -202,21 +203,56 @@ def test_any_cost_above_zero_will_do_and_dear_is_never_blocked(extreme):
         assert_optimal(nav_map, best, (0, 0), [(29, 8), (9, 3), (11, 0), (0, 8)])
 
 
-@pytest.mark.parametrize("diagonal", [True, False])
-def test_landmarks_change_no_route(diagonal):
+@pytest.mark.parametrize(("diagonal", "dear"), [(True, 2), (False, 2), (True, 500), (True, 1e9)])
+def test_landmarks_save_work_and_change_no_route(diagonal, dear):
     rng = np.random.default_rng(2)
     blocked = rng.random((90, 90)) < 0.2
-    cost = rng.choice([1, 1, 1, 2], blocked.shape)
+    cost = rng.choice([1, 1, 1, dear], blocked.shape)
     nav_map = NavMap.from_array(blocked, CELL, cost=cost, allow_diagonals=diagonal)
-    pairs = list(itertools.pairwise(at(*cell) for cell in open_cells(rng, blocked, 150)))
-    for start, goal in pairs:
-        nav_map.find_path(start, goal)
-    (terrain,) = nav_map._chart.router._terrains.values()
-    assert terrain.landmarks[diagonal].table.reshape(-1, 8).any(axis=0).all()
-    guided = [nav_map.find_path(start, goal) for start, goal in pairs]
-    for (start, goal), route in zip(pairs, guided, strict=True):
-        terrain.landmarks.clear()
-        assert nav_map.find_path(start, goal) == route
+    pairs = list(itertools.pairwise(at(*cell) for cell in open_cells(rng, blocked, 100)))
+    planner = nav_map._planner(Options())
+
+    def ask_all(before_each=lambda: None):
+        routes, work = [], 0
+        for pair in pairs:
+            before_each()
+            routes.append(nav_map.find_path(*pair))
+            work += planner._searcher.expanded
+        return routes, work
+
+    plain, plain_work = ask_all(planner.terrain.landmarks.clear)
+    for _ in range(8):
+        routes, work = ask_all()
+        assert routes == plain
+    assert planner.terrain.landmarks[diagonal].table.reshape(-1, 8).any(axis=0).all()
+    is_within_the_tables_range = dear < 1000
+    assert work <= plain_work * (0.8 if is_within_the_tables_range else 1)
+
+
+@given(rngs, st.booleans())
+def test_jumping_and_flooding_find_equally_cheap_routes(rng, diagonal):
+    blocked, _ = random_ground(rng, 40)
+    blocked = np.pad(blocked, ((0, 2), (0, 0)), constant_values=True)
+    blocked[-1, 0], cost = False, np.ones(blocked.shape)
+    cost[-1, 0] = 0.5  # Nobody can reach it, but it rules out jumping.
+    maps = [NavMap.from_array(blocked, CELL, cost=each) for each in (None, cost)]
+    assert [each._planner(Options()).may_jump for each in maps] == [True, False]
+    for start, goal in itertools.pairwise(open_cells(rng, blocked[:-1], 12)):
+        jumped, flooded = (
+            each.find_path(at(*start), at(*goal), 0, diagonal, False) for each in maps
+        )
+        assert (jumped and jumped.cost) == pytest.approx(flooded and flooded.cost)
+
+
+@given(rngs, st.booleans(), radii)
+def test_between_any_two_points_straightening_costs_no_more(rng, diagonal, radius):
+    blocked, cost = random_ground(rng)
+    nav_map = NavMap.from_array(blocked, CELL, cost=cost, allow_diagonals=diagonal)
+    for start, goal in (rng.random((12, 2, 2)) * blocked.shape[::-1] * CELL).tolist():
+        if plain := nav_map.find_path(start, goal, radius, smooth=False, partial=True):
+            route = nav_map.find_path(start, goal, radius, partial=True)
+            assert route.cost <= plain.cost * (1 + 1e-9)
+            assert (route.points[-1], route.partial) == (plain.points[-1], plain.partial)
 
 
 @pytest.mark.parametrize("shape", [(1, 70_000), (70_000, 1)])
