@@ -25,7 +25,8 @@ def menu():
 
 def inspector():
     seat = Seat(Game(Session(find_scene("keep"))))
-    seat.screen.session.world.step(130)
+    for _ in range(130):
+        seat.screen.session.step()
     seat.key("f1")
     seat.click_text("Filter by name, group or component")
     seat.type("agent")

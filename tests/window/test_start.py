@@ -1,9 +1,12 @@
-"""What a window loads before its first frame. Each case needs a process of its own."""
+"""What a window loads before its first frame."""
 
 import subprocess
 import sys
 
 import pytest
+
+from ecs_keep.scenes import find_scene
+from ecs_keep.window.session import Session
 
 BEGIN = """
 import sys
@@ -33,6 +36,13 @@ def printed(code, demo):
 @pytest.mark.parametrize("demo", ["rat", "keep", "crowd"])
 def test_no_kernel_is_left_to_compile_in_play(demo):
     assert printed(PLAY, demo) == ["True", "0"]
+
+
+@pytest.mark.parametrize("demo", ["keep", "chase"])
+def test_getting_ready_changes_nothing_in_the_game(demo):
+    worlds = Session(find_scene(demo)).world, find_scene(demo).new_world()
+    for steps in (0, 30):
+        assert len({world.step(steps) or world.state_hash() for world in worlds}) == 1
 
 
 def test_a_scene_with_no_agents_compiles_nothing():
