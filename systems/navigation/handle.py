@@ -182,10 +182,6 @@ class NavMap:
     def _costs(self) -> Floats:
         return self._chart.costs
 
-    @property
-    def _revision(self) -> int:
-        return self._chart.revision
-
     def _planner(self, options: Options) -> Planner:
         return self._refresh().router.planner(options)
 

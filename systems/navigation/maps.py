@@ -75,13 +75,6 @@ class Maps(SavedPart[MapsData], saved_as="nav_maps", data=MapsData):
         self._hands: dict[Node, Hand] = {}
         self._lookouts: dict[Node, Lookout] = {}
         self._preferred: list[SceneMap] | None = None
-        self._revision = 0
-
-    @property
-    def revision(self) -> int:
-        """Rises when a map comes, goes, moves or is resized."""
-        self.catch_up()
-        return self._revision
 
     def is_map(self, node: Node) -> bool:
         return is_map(node)
@@ -137,16 +130,12 @@ class Maps(SavedPart[MapsData], saved_as="nav_maps", data=MapsData):
             if mapped:
                 self._read_settings(mapped)
 
-    def bake(self) -> int:
-        """Bring up to date every map that has been asked about. Gives their number."""
+    def bake(self) -> None:
+        """Bring up to date every map that has been asked about."""
         self.catch_up()
-        count = 0
-        for variants in self._maps.values():
-            for found in variants.values():
-                if found._chart.is_baked:
-                    found._chart.bake()
-                    count += 1
-        return count
+        for chart in self.charts_of(*self._maps):
+            if chart.is_baked:
+                chart.bake()
 
     def drop_caches(self) -> None:
         """Forget all that can be worked out again. It changes nothing in the game."""
@@ -224,14 +213,13 @@ class Maps(SavedPart[MapsData], saved_as="nav_maps", data=MapsData):
                         chart.invalidate(bounds)
 
     def _read_settings(self, changed: list[Node]) -> None:
-        reshaped = [chart.read_settings() for chart in self.charts_of(*self._maps)]
+        for chart in self.charts_of(*self._maps):
+            chart.read_settings()
         for node in changed:
             if not node.alive:
                 for kept in (self._maps, self._hands, self._lookouts):
                     kept.pop(node, None)
-        before, self._preferred = self._preferred, None
-        if any(reshaped) or before is None or before != self.all():
-            self._revision += 1
+        self._preferred = None
 
 
 def maps_of(state: State) -> Maps:

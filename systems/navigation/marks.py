@@ -1,5 +1,7 @@
 """What each node puts on the maps, as immutable values that can be compared with earlier ones."""
 
+import itertools
+import math
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
@@ -10,7 +12,7 @@ from ecs_keep.components.tile_grid import NO_TILE, TileGrid
 from ecs_keep.components.tiles import TileMap
 from ecs_keep.components.vec2 import Vec2
 from ecs_keep.systems.navigation.canvas import Canvas
-from ecs_keep.systems.navigation.frame import CellBox, Frame
+from ecs_keep.systems.navigation.frame import ROUNDING, CellBox, Frame
 from ecs_keep.systems.navigation.grid import BLOCKED, WALL
 from ecs_keep.systems.physics.shapes import (
     Box,
@@ -22,6 +24,8 @@ from ecs_keep.systems.physics.shapes import (
     solid_shapes,
 )
 from ecs_keep.systems.tiles import tile_frame
+
+_FEW_CELLS = 200
 
 
 class Solid(NamedTuple):
@@ -85,6 +89,29 @@ class Sheet(NamedTuple):
 Mark: TypeAlias = Solid | Obstacle | Price | Sheet
 
 
+class Nudge(NamedTuple):
+    """An obstacle's short move. Most change no cell, and telling so is quicker than painting."""
+
+    bounds: Box
+    before: Vec2
+    after: Vec2
+    radius: float
+
+    def may_show(self, frame: Frame, clearance: float) -> bool:
+        box, reach = (
+            frame.cells_in(self.bounds, clearance + frame.cell_width),
+            self.radius + clearance,
+        )
+        if box.area > _FEW_CELLS:
+            return True
+        doubt = ROUNDING * frame.cell_width
+        for centre in itertools.product(*(axis.tolist() for axis in frame.centres(box))):
+            was, now = math.dist(centre, self.before) - reach, math.dist(centre, self.after) - reach
+            if not ((was > doubt and now > doubt) or (was < -doubt and now < -doubt)):
+                return True
+        return False
+
+
 class Link(NamedTuple):
     start: Vec2
     end: Vec2
@@ -116,7 +143,7 @@ def link_of(node: Node) -> Link | None:
     )
 
 
-def differences(old: list[Mark], new: list[Mark]) -> Iterator[tuple[Mark, Box]]:
+def differences(old: list[Mark], new: list[Mark]) -> Iterator[tuple[Mark | Nudge, Box]]:
     """Each mark that came, went or changed, and where it did."""
     if list(map(type, old)) != list(map(type, new)):
         yield from ((mark, mark.bounds) for mark in old + new)
@@ -125,9 +152,23 @@ def differences(old: list[Mark], new: list[Mark]) -> Iterator[tuple[Mark, Box]]:
         if isinstance(before, Sheet) and isinstance(after, Sheet) and before[:-1] == after[:-1]:
             if before.tiles is not after.tiles and (box := after.tiles._changed_box(before.tiles)):
                 yield after, after.frame.bounds(CellBox(*(side + 1 for side in box)))
-        elif before != after:
+        elif before == after:
+            continue
+        elif nudge := _nudge(before, after):
+            yield nudge, nudge.bounds
+        else:
             yield before, before.bounds
             yield after, after.bounds
+
+
+def _nudge(before: Mark, after: Mark) -> Nudge | None:
+    if not (isinstance(before, Obstacle) and isinstance(after, Obstacle)):
+        return None
+    (start, radius), (end, new_radius) = before.circle, after.circle
+    moved = math.dist(start, end)
+    if radius != new_radius or moved > radius:
+        return None
+    return Nudge(Circle(end, radius + moved).bounds(), start, end, radius)
 
 
 def _sheets(node: Node, tile_map: TileMap) -> Iterator[Sheet]:

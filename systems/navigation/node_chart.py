@@ -16,7 +16,7 @@ from ecs_keep.systems.navigation.chart import Chart
 from ecs_keep.systems.navigation.frame import CellBox, Frame
 from ecs_keep.systems.navigation.grid import LINK, TOLERANCE, WALL
 from ecs_keep.systems.navigation.hand import Hand
-from ecs_keep.systems.navigation.marks import Mark, Sheet, Solid
+from ecs_keep.systems.navigation.marks import Mark, Nudge, Sheet, Solid
 from ecs_keep.systems.physics.shapes import Box
 
 if TYPE_CHECKING:
@@ -64,7 +64,9 @@ class NodeChart(Chart):
             if chart is not self:
                 chart.invalidate(bounds)
 
-    def takes(self, mark: Mark) -> bool:
+    def takes(self, mark: Mark | Nudge) -> bool:
+        if isinstance(mark, Nudge):
+            return mark.may_show(self.frame, self.clearance)
         if isinstance(mark, Solid):
             return bool(mark.bits & self.settings.collider_mask)
         if isinstance(mark, Sheet) and self.settings.is_region:
@@ -82,21 +84,20 @@ class NodeChart(Chart):
                 bare &= ~canvas.sample(sheet.tiles, sheet.frame)
             canvas.block(bare, WALL)
 
-    def read_settings(self) -> bool:
-        """Look at the node again. True if the map is no longer what it was."""
-        was_map, self.is_map = self.is_map, is_map(self.node)
+    def read_settings(self) -> None:
+        """Look at the node again."""
+        self.is_map = is_map(self.node)
         settings = Settings()
         if self.is_map:
             region = self.node.get(NavRegion)
             settings = _of_region(self.node, region) if region else self._of_tile_map()
         if settings == self.settings:
-            return was_map != self.is_map
+            return
         self.settings = settings
         self.frame, self.hand_frame = settings.frame, settings.hand_frame
         self.diagonal, self.clearance = settings.diagonal, settings.clearance
         self.forget()
         self.read_links()
-        return True
 
     def read_links(self) -> None:
         rows = []

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ecs_keep.components.node import Node
-from ecs_keep.systems.navigation.marks import Link, Mark, differences, link_of, marks_of
+from ecs_keep.systems.navigation.marks import Link, Mark, Nudge, differences, link_of, marks_of
 from ecs_keep.systems.physics.shapes import Box
 
 _NOWHERE = math.inf, math.inf, -math.inf, -math.inf
@@ -32,7 +32,7 @@ class Survey:
         near = across & (tops <= bottom + margin) & (bottoms >= top - margin)
         return map(self._marks.__getitem__, np.flatnonzero(near).tolist())
 
-    def read_marks(self, node: Node) -> list[tuple[Mark, Box]]:
+    def read_marks(self, node: Node) -> list[tuple[Mark | Nudge, Box]]:
         """Look at a node again. Gives each mark that came, went or changed, and where."""
         old, new = self.marks_of(node), marks_of(node) if node.alive else []
         for slot in self._slots.pop(node, ()):

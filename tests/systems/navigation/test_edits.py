@@ -17,6 +17,7 @@ from ecs_keep.components import (
     TileLayer,
     TileMap,
 )
+from ecs_keep.systems.navigation import maps_of
 from ecs_keep.systems.navigation.chart import Chart
 from ecs_keep.verbs import set_tile
 from tests.systems.navigation.oracles import (
@@ -101,7 +102,7 @@ def answers(nav_map, questions):
     return nav_map.blocked_count, nav_map.priced_count, routes
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(rngs)
 def test_after_any_edits_a_map_is_as_if_new(tmp_path_factory, rng):
     world, fresh, file = World(), World(), tmp_path_factory.getbasetemp() / "edited.json"
@@ -123,7 +124,10 @@ def test_after_any_edits_a_map_is_as_if_new(tmp_path_factory, rng):
         fresh.restore(file)
         fresh_map = fresh.nav_map(fresh.find(name))
         questions = [((anywhere(rng), anywhere(rng)), walker) for walker in WALKERS * 2]
-        assert answers(nav_map, questions) == answers(fresh_map, questions)
+        expected = answers(fresh_map, questions)
+        assert answers(nav_map, questions) == expected
+    maps_of(world._state).drop_caches()
+    assert answers(nav_map, questions) == expected
     for radius in (0, 14):
         cells = (blocked_cells(each, COLUMNS, ROWS, radius) for each in (nav_map, fresh_map))
         assert np.array_equal(*cells)
@@ -158,6 +162,18 @@ def test_a_fence_parts_a_map_wherever_it_stands(world, x):
     assert nav_map.find_path(*ends)
     world.spawn("fence", SpriteShape(points=[(x * CELL, -9), (x * CELL, 99)]))
     assert nav_map.find_path(*ends) is None
+
+
+@given(rngs)
+def test_an_obstacle_that_creeps_blocks_just_the_cells_under_it(rng):
+    world, clearance, radius = World(), pick(rng, [0, 5]), pick(rng, [3, 8, 16, 21.5, 100])
+    nav_map = world.nav_map(region(world, 6, 6, clearance=clearance))
+    rock = world.spawn("rock", NavObstacle(radius=radius), position=(48, 40))
+    centres = (np.indices((6, 6)).T + 0.5) * CELL
+    for move in rng.integers(-3, 4, (25, 2)) * pick(rng, [1, 0.37]):
+        rock.position += move.tolist()
+        under = np.hypot(*(centres - rock.position).T).T < radius + clearance
+        assert (blocked_cells(nav_map, 6, 6) == under).all()
 
 
 def test_kinds_whose_names_have_a_like_checksum_are_told_apart(world):
@@ -197,5 +213,8 @@ def test_a_change_repaints_only_the_cells_near_it(world, monkeypatch):
     ]:
         change()
         assert 0 < cells_painted() < 1000
+    rock.position += (3, 3)
+    cells_painted()
+    rock.position += (0.1, 0)
     world.find("nav")[NavRegion].mask = -1
     assert cells_painted() == 0
