@@ -20,7 +20,7 @@ class QueryCounter:
         self._counters: dict[Hashable, Iterator[int]] = {}
         self._espers: Any = esper.get_component, esper.get_components
         self._ours: Any = self._lazily(store.query), self._at_once(store.group)
-        self._for_esper: Any = tuple(map(self._at_once, self._espers))
+        self._for_esper: Any = [self._at_once(query) for query in self._espers]
 
     def listen(self) -> Callable[[State], int]:
         """Gives the function that stops it, and adds up what each different query found."""

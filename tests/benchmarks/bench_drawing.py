@@ -107,7 +107,9 @@ def crowd(gpu):
     side = 2 * lens.scale * np.mean([agent.radius for _, agent in agents])
     ground = next(world.query(TileMap))[1].tile_size * lens.scale
     ours, theirs = race(draw, arcade_frame_of(places, side, ground, gpu))
-    yield Result("A frame of `crowd`", "arcade's SpriteList, the ground and people, unsorted", ours, theirs)
+    yield Result(
+        "A frame of `crowd`", "arcade's SpriteList, the ground and people, unsorted", ours, theirs
+    )
 
     # What is left for the processor on a machine with a graphics card.
     no_gpu = mock.Mock(begin=gpu.begin, draw=lambda *_: None, clear=lambda *_: None)

@@ -31,10 +31,16 @@ def twins(make):
     return worlds
 
 
+def step_times(a, b):
+    """Each goes first in turn, for the second finds the processor trained on the same work."""
+    a_first, b_second, b_first, a_second = race(a.step, b.step, b.step, a.step, rounds=301)
+    return (a_first + a_second) / 2, (b_first + b_second) / 2
+
+
 def on_and_off(make):
     profiled, plain = twins(make)
     with profiled.profile():
-        return race(profiled.step, plain.step, rounds=401)
+        return step_times(profiled, plain)
 
 
 def measure(options):
@@ -47,7 +53,7 @@ def measure(options):
     with once.profile():
         once.step()
     never.step()
-    times = race(once.step, never.step, rounds=401)
+    times = step_times(once, never)
     yield Result("A step of `crowd` after profiling", "one never profiled", *times, at_most=1.02)
 
     times = on_and_off(scripted_world)
