@@ -22,10 +22,10 @@ from ecs_keep.systems.navigation.searcher import Searcher
 
 FEWEST_TO_SHARE = 8
 """Also the shortest run. So a scene with fewer walkers never compiles the kernels for runs."""
-CELLS_PER_JUMP_SEARCH = 1500
-"""Flooding this many cells takes about as long as one jump point search."""
 CELLS_PER_CLEARING = 4
 """A new flood is charged a unit for every so many cells, for wiping out the last."""
+WORK_IN_PYTHON = 4 * WORK_PER_CALL
+"""About the part of a lone request's charge that a run does not pay."""
 WORK_PER_LINE = 4
 POINTS_PER_RUN = 4096
 LEAST_SPREAD, MOST_SPREAD = 256, 8192
@@ -99,7 +99,7 @@ class Batch:
             if self._left() <= 0:
                 break
             if shares:
-                self._serve_together(requests, 0)
+                self._serve_group(requests)
             else:
                 self._serve_apart(requests)
         return self._gather()
@@ -126,21 +126,30 @@ class Batch:
 
     def _turns(self, waiting: Ints, may_share: bool) -> Iterator[tuple[Ints, bool]]:
         """Runs of those who search alone, and groups that share: each at its oldest's turn."""
-        planner, fewest = self._planner, FEWEST_TO_SHARE
-        if planner.may_jump:
-            fewest = max(fewest, planner.terrain.open_count // CELLS_PER_JUMP_SEARCH)
-        if not may_share or len(waiting) < fewest:
+        if not may_share or len(waiting) < FEWEST_TO_SHARE:
             yield waiting, False
             return
         _, firsts, groups, counts = np.unique(
             self._goals[waiting].view(np.complex128).ravel(), True, True, True
         )
-        is_alone = counts[groups] < fewest
-        turns = [0, *sorted(firsts[counts >= fewest].tolist()), len(waiting)]
+        is_alone = counts[groups] < FEWEST_TO_SHARE
+        turns = [0, *sorted(firsts[counts >= FEWEST_TO_SHARE].tolist()), len(waiting)]
         for first, end in itertools.pairwise(turns):
             yield waiting[first:end][is_alone[first:end]], False
             if end < len(waiting):
                 yield waiting[groups == groups[end]], True
+
+    def _serve_group(self, requests: Ints) -> None:
+        """Where searches may be quick, the first shows whether a flood would be quicker."""
+        planner = self._planner
+        if planner.may_jump:
+            before = planner.work
+            self._serve_apart(requests[:1])
+            requests, searched = requests[1:], planner.work - before - WORK_IN_PYTHON
+            if searched * len(requests) < planner.terrain.open_count:
+                self._serve_apart(requests)
+                return
+        self._serve_together(requests, 0)
 
     def _serve_apart(self, requests: Ints) -> None:
         planner = self._planner
