@@ -112,13 +112,17 @@ def against_pyrvo():
         peer.set_agent_pref_velocity(index, tuple(way / np.hypot(*way) * SPEED))
     for _ in range(world.steps):
         peer.do_step()
-    ours, theirs = race(world.step, peer.do_step, rounds=41)
-    return Result("A step of 10,000 avoiding walkers", "pyrvo's do_step", ours, theirs, 4)
+    ours, theirs = race(
+        lambda: world.step(5), lambda: [peer.do_step() for _ in range(5)], rounds=11
+    )
+    return Result("A step of 10,000 avoiding walkers", "pyrvo's do_step", ours / 5, theirs / 5, 4)
 
 
 def worst_steps():
     """Each step's time is its least over three runs of one scene, which leaves out the noise."""
-    rush, door = np.min([rush_then_door() for _ in range(3)], axis=0)
+    rush, door = (
+        np.min(runs, axis=0) for runs in zip(*(rush_then_door() for _ in range(3)), strict=True)
+    )
     for times, work in [(rush, "10,000 are sent to one goal"), (door, "a door toggles")]:
         worst, median = float(max(times)), float(statistics.median(times))
         yield Result(f"The worst step while {work}", "the median step", worst, median, at_most=3)
@@ -135,9 +139,9 @@ def rush_then_door():
     rush = [seconds(world.step) for _ in range(150)]
     assert all(map(route_left, nodes)), "the rush has to be over"
     door = []
-    for step in range(150):
-        if step % 30 == 0:
-            nav_map.set_blocked(2800, 3600, 2 * CELL, 160, blocked=step % 60 == 0)
+    for step in range(360):  # Slowly, so that the median step has no planning in it.
+        if step % 180 == 0:
+            nav_map.set_blocked(2800, 3600, 2 * CELL, 160, blocked=step == 0)
         door.append(seconds(world.step))
     return rush, door
 

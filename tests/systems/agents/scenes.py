@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from ecs_keep import Vec2
-from ecs_keep.components import NavAgent, NavLink, TileMap
+from ecs_keep.components import NavAgent, NavCost, NavLink, TileMap
 from ecs_keep.verbs import is_walking, walk_to
 
 OUTCOMES = ("arrived", "unreachable", "partial", "stopped", "stuck")
@@ -26,6 +26,15 @@ def room(world, columns, rows, walls=()):
 
 def column_wall(column, rows, gaps=()):
     return [(column, row) for row in range(rows) if row not in gaps]
+
+
+def zigzag(world, size=96, mud=True):
+    """Walls that leave no straight way, and mud that leaves no quick search."""
+    walls = [(c, r) for c in range(8, size, 8) for r in range(size) if (r + c) % 24 > 2]
+    nav_map = room(world, size, size, walls)
+    if mud:
+        world.spawn("mud", NavCost(size=(640, 640)), position=at(40, 40))
+    return nav_map
 
 
 def block(nav_map, column, row, blocked=True):

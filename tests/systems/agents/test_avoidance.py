@@ -107,12 +107,16 @@ def test_a_ring_swaps_sides(world):
     assert all(map(arrived, nodes))
 
 
-def test_a_queue_at_a_narrow_door_is_not_stuck(world):
+@pytest.mark.parametrize(("rate", "both_ways"), [(60, False), (20, False), (60, True)])
+def test_a_queue_at_a_narrow_door_is_not_stuck(rate, both_ways):
+    world = World(steps_per_second=rate)
     nav_map = room(world, 24, 12, column_wall(10, 12, gaps=[6]))
+    ends = [(at(i // 10, 1 + i % 10), at(23 - i // 10, 1 + i % 10)) for i in range(40)]
     nodes = [
-        avoider(world, at(i // 10, 1 + i % 10), at(23 - i // 10, 1 + i % 10)) for i in range(40)
+        avoider(world, *(pair[::-1] if both_ways and i % 2 else pair))
+        for i, pair in enumerate(ends)
     ]
-    run(world, nodes, seconds=45, nav_map=nav_map)
+    assert run(world, nodes, seconds=45, nav_map=nav_map) >= -0.5
     assert all(map(arrived, nodes))
 
 

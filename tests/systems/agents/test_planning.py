@@ -1,4 +1,5 @@
 import math
+import random
 
 import pytest
 
@@ -11,10 +12,12 @@ from tests.systems.agents.scenes import (
     cells_of,
     column_wall,
     finish,
+    length_of,
     link,
     listen,
     room,
     walker,
+    zigzag,
 )
 
 
@@ -225,15 +228,6 @@ def test_the_end_of_an_old_route_is_neither_arrival_nor_a_halt(world):
     assert world.steps == 156
 
 
-def zigzag(world, size=96, mud=True):
-    """Walls that leave no straight way, and mud that leaves no quick search."""
-    walls = [(c, r) for c in range(8, size, 8) for r in range(size) if (r + c * 3) % 24 > 2]
-    nav_map = room(world, size, size, walls)
-    if mud:
-        world.spawn("mud", NavCost(size=(640, 640)), position=at(40, 40))
-    return nav_map
-
-
 def planning_steps(world, nodes):
     """The step on which each agent gets its first route."""
     steps = {}
@@ -248,6 +242,31 @@ def test_hundreds_are_served_at_once(world):
     room(world, 40, 30, column_wall(20, 30, gaps=[15]))
     nodes = [walker(world, at(i % 15, i // 15), at(39 - i // 15, i % 15)) for i in range(300)]
     assert set(planning_steps(world, nodes)) == {1}
+
+
+@pytest.mark.parametrize("shared", [False, True])
+@pytest.mark.parametrize("kind", ["plain", "mud", "link", "walled-in goal", "goal on a wall"])
+def test_routes_planned_in_bulk_are_as_short_as_those_asked_for_one_by_one(world, kind, shared):
+    rng = random.Random(1)
+    ring = [(c, r) for c in range(24, 27) for r in range(9, 12) if (c, r) != (25, 10)]
+    nav_map = room(world, 30, 20, column_wall(15, 20, gaps=[2, 17]) + ring)
+    if kind == "mud":
+        world.spawn("mud", NavCost(size=(480, 48), cost=1.001), position=at(15, 2))
+    if kind == "link":
+        link(world, (14, 10), (16, 10))
+    goal = {"walled-in goal": (25, 10), "goal on a wall": (24, 10)}.get(kind, (28, 10))
+    fields = {"speed": 0, "smooth": False, "allow_partial": True}
+    starts = [at(rng.randrange(30), rng.randrange(20)) for _ in range(120)]
+    goals = [at(*goal) if shared or i % 2 else at(29, i % 20) for i in range(120)]
+    nodes = [
+        walker(world, *ends, arrive_distance=0, **fields)
+        for ends in zip(starts, goals, strict=True)
+    ]
+    world.step()
+    for node, start, goal in zip(nodes, starts, goals, strict=True):
+        alone = nav_map.find_path(start, goal, smooth=False, partial=True)
+        points = [start, *route_left(node)]
+        assert length_of(points) == pytest.approx(alone.length)
 
 
 def test_a_rush_is_spread_over_steps_oldest_first(world):
