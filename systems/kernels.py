@@ -64,7 +64,7 @@ class _Kernel(CPUDispatcher):
         was_collecting = gc.isenabled()
         gc.disable()
         try:
-            return super().compile(sig)  # type: ignore[no-untyped-call]
+            return super().compile(sig)
         finally:
             if was_collecting:
                 gc.enable()

@@ -184,9 +184,9 @@ def _take_due(flood: Flood) -> int:
 @inlined
 def _make_due(flood: Flood, count: int, cell: np.uint32) -> int:
     flood.due[np.uint64(count)] = cell
-    count += flood.queued[cell]
+    is_queued: int = flood.queued[cell]
     flood.queued[cell] = 0
-    return count
+    return count + is_queued
 
 
 @inlined

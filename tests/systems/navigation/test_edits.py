@@ -170,9 +170,9 @@ def test_an_obstacle_that_creeps_blocks_just_the_cells_under_it(rng):
     nav_map = world.nav_map(region(world, 6, 6, clearance=clearance))
     rock = world.spawn("rock", NavObstacle(radius=radius), position=(48, 40))
     centres = (np.indices((6, 6)).T + 0.5) * CELL
-    for move in rng.integers(-3, 4, (25, 2)) * pick(rng, [1, 0.37]):
+    for move in rng.integers(-3, 4, (25, 2)) * pick(rng, [1, 0.375]):
         rock.position += move.tolist()
-        under = np.hypot(*(centres - rock.position).T).T < radius + clearance
+        under = np.linalg.norm(centres - rock.position, axis=2) < radius + clearance
         assert (blocked_cells(nav_map, 6, 6) == under).all()
 
 

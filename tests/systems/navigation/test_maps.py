@@ -289,7 +289,7 @@ def test_a_map_that_has_gone_says_so(world):
     node = region(world, 3, 1)
     nav_map = world.nav_map(node)
     fields = node.remove(NavRegion)
-    with pytest.raises(KeepError, match="nav.* is no map"):
+    with pytest.raises(KeepError, match=r"nav.* is no map"):
         nav_map.find_path(at(0, 0), at(1, 0))
     node.add(fields)
     assert nav_map.find_path(at(0, 0), at(1, 0))

@@ -89,7 +89,7 @@ def test_vast_numbers_do_no_harm():
 
 
 def test_only_a_map_of_this_world_has_a_nav_map(world):
-    with pytest.raises(KeepError, match="rock.* is no map.*NavRegion or a TileMap"):
+    with pytest.raises(KeepError, match=r"rock.* is no map.*NavRegion or a TileMap"):
         world.nav_map(world.spawn("rock"))
     with pytest.raises(KeepError, match="of this world"):
         world.nav_map(region(World(), 1, 1))
@@ -113,7 +113,7 @@ def test_the_largest_map_is_4096_cells_square(world):
     assert nav_map.cell_count == 4096**2
     for cell_size in (15.999, 1e-300):
         node[NavRegion].cell_size = cell_size
-        with pytest.raises(KeepError, match="nav.*16,777,216 cells at most.*cells larger"):
+        with pytest.raises(KeepError, match=r"nav.*16,777,216 cells at most.*cells larger"):
             nav_map.find_path(*ENDS)
         assert "16,777,216" in world.problems()[0].message
     node[NavRegion].cell_size = 4096

@@ -174,6 +174,36 @@ def test_it_is_optimal_with_links_and_with_oblong_cells(rng, diagonal, scale):
         assert (blocked_cells(nav_map, *blocked.shape[::-1], 17) == tight).all()
 
 
+@given(rngs, st.booleans(), st.sampled_from([0, 0, 10]))
+def test_with_links_anywhere_only_links_cross_walls(rng, diagonal, radius):
+    blocked, cost = random_ground(rng, 12)
+    cost, world, prices = np.where(cost > 1, 3.0, 1.0), World(), {}
+    layers = [
+        TileLayer(tiles=blocked - 1, blocks_nav=True),
+        TileLayer(tiles=(cost > 1) - 1, cost=3),
+    ]
+    nav_map = world.nav_map(world.spawn("floor", TileMap(layers=layers)), False)
+    pairs = rng.random((16, 2, 2)) * blocked.shape[::-1] * CELL
+    pairs = [tuple(map(tuple, pair)) for pair in pairs.tolist()]
+    for start, end in pairs[:4]:
+        prices[start, end] = price = float(rng.choice([0, 10, 60]))
+        world.spawn("link", NavLink(start=start, end=end, cost=price, two_way=False))
+    for ends in [*pairs[4:], (pairs[0][0], pairs[1][1])]:
+        if not nav_map.is_walkable(ends[0]):
+            continue
+        routes = [
+            nav_map.find_path(*ends, radius, diagonal, smooth, partial=True)
+            for smooth in (True, False)
+        ]
+        for route in filter(None, routes):
+            legs = list(itertools.pairwise(route.points))
+            paid = sum(prices[leg] if leg in prices else cost_of(leg, cost) for leg in legs)
+            assert route.cost == pytest.approx(paid)
+            assert route.cost <= routes[1].cost + 1e-9
+            for leg in set(legs) - set(prices):
+                assert gaps_to_walls(blocked, along(leg)).max(axis=2).min() >= -1e-9
+
+
 @given(rngs)
 def test_it_is_optimal_for_a_walker_with_its_own_costs(rng):
     world, own = World(), {"water": math.inf, "road": 0.5, "mud": 1}
@@ -217,7 +247,7 @@ def test_landmarks_save_work_and_change_no_route(diagonal, dear):
         for pair in pairs:
             before_each()
             routes.append(nav_map.find_path(*pair))
-            work += planner._searcher.expanded
+            work += planner.searcher.expanded
         return routes, work
 
     plain, plain_work = ask_all(planner.terrain.landmarks.clear)
