@@ -42,11 +42,15 @@ class SharedFlood:
     """
 
     def __init__(self, cell_count: int) -> None:
-        self.searcher = Searcher(cell_count)
+        self._cell_count = cell_count
         self.paid = 0
         self.frontier = 0.0
         """The costs below this are final."""
         self._key: object = None
+
+    @functools.cached_property
+    def searcher(self) -> Searcher:
+        return Searcher(self._cell_count)
 
     def take_up(self, planner: Planner, goals: tuple[int, ...], paid: int) -> None:
         if self._key != (planner, goals) or self.paid > paid:

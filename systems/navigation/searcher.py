@@ -48,7 +48,6 @@ class Searcher:
         self._nodes = np.zeros(cell_count, NODE)
         self._heap = np.empty(cell_count + 1, HEAP_ENTRY)
         self.trail = np.empty(2 * cell_count, np.int32)
-        self._log = np.empty(2**12 + 2 * cell_count, ENTRY)
         self._tally = np.zeros(1, TALLY)
         self._visits, self._expanded = self._tally["visit"], self._tally["expanded"]
         self._visit = 0
@@ -120,6 +119,11 @@ class Searcher:
         """The turns of a cheapest way from a settled cell, and its cost."""
         count, cost = descend(self._grid, self._flood.costs, self._flood.links, start, self.trail)
         return self.trail[:count].copy(), cost
+
+    @functools.cached_property
+    def _log(self) -> Records:
+        """Seldom outgrown, since copying it would make one step of a long flood slow."""
+        return np.empty(2**12 + 2 * len(self._nodes), ENTRY)
 
     @functools.cached_property
     def _flood_arrays(self) -> tuple[Floats, Bytes, Cells, NDArray[np.uint32]]:
