@@ -26,9 +26,10 @@ class CharacterBody(Component):
     jump_speed: Annotated[float, about("The start of a jump.", "u/s", ge=0)] = 300.0
     velocity: Annotated[Point, about("How it tries to move.", "u/s")] = default(Vec2())
     grounded: Annotated[bool, about("It stands on something.", readonly=True)] = False
-    moved: Annotated[Point, about("How it really moved last step.", "u/s", hidden=True)] = default(
-        Vec2()
-    )
+    moved: Annotated[
+        Point,
+        about("How it really moved; less than `velocity` against a wall.", "u/s", readonly=True),
+    ] = default(Vec2())
 
 
 class Collider(Component):

@@ -24,6 +24,7 @@ from ecs_keep.components.vec2 import Pair, Vec2
 Check: TypeAlias = Callable[[Any], Any]
 
 _NO_META = msgspec.Meta()
+_EMPTY_MAP: FrozenMap[Any, Any] = FrozenMap()
 
 
 class BadValueError(Exception):
@@ -369,7 +370,7 @@ def _mapping(check_key: Check, check_item: Check) -> Check:
                 items[check_key(key)] = check_item(item)
             except BadValueError as error:
                 raise error.inside(f"[{key!r}]") from None
-        return FrozenMap(items)
+        return FrozenMap(items) if items else _EMPTY_MAP
 
     return check
 

@@ -82,7 +82,7 @@ class Table:
 
     def _grow(self) -> None:
         old = len(self.nodes)
-        extra = old // 2
+        extra = old // 4
         self.nodes.extend([None] * extra)
         self._free.extend(range(old + extra - 1, old - 1, -1))
         for name, blank in self._blanks.items():

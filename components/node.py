@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
 
 import msgspec
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ecs_keep.world import World
 
 C = TypeVar("C")
+Callbacks: TypeAlias = list[tuple[str, Callable[["Signal"], object]]]
 
 
 class Node:
@@ -57,7 +58,7 @@ class Node:
         self._children: Index[None] | None = None
         self._groups: tuple[str, ...] = ()
         self._components: dict[type, Any] = {}
-        self._callbacks: list[tuple[str, Callable[[Signal], object]]] | None = None
+        self._callbacks: Callbacks | None = None
 
     def __repr__(self) -> str:
         return f"<Node {self._name!r} #{self._entity}{'' if self.alive else ', despawned'}>"

@@ -96,7 +96,7 @@ class TileMap(Component):
 
         The characters in `solid` are walls, and a space is no tile. Blank first and last lines are
         dropped. `regions` gives a character's atlas region in `texture`. Tile 0 is the floor, 1
-        the wall, and `regions` follow in order.
+        the wall, and `regions` follow in order. The floor of "." lies under each wall too.
         """
         lines = _lines(as_text(text, "TileMap.from_text: the text"))
         width = max(map(len, lines), default=0)
@@ -115,7 +115,8 @@ class TileMap(Component):
             tiles[codes == ord(character)] = len(tileset)
             tileset.append(Tile(texture=texture, atlas_region=region))
         tiles[codes == ord(" ")] = NO_TILE
-        floor = TileLayer(name="floor", tiles=np.where(is_wall, NO_TILE, tiles))
+        plain_floor = 2 + list(regions).index(".") if regions and "." in regions else 0
+        floor = TileLayer(name="floor", tiles=np.where(is_wall, plain_floor, tiles))
         walls = TileLayer(
             name="walls", tiles=np.where(is_wall, tiles, NO_TILE), solid=True, blocks_nav=True
         )

@@ -1,10 +1,10 @@
 """Gathers every subject's problems."""
 
-from ecs_keep.systems import agents, animation, navigation, paths, scripts, tiles
+from ecs_keep.systems import agents, animation, lost_callbacks, navigation, paths, scripts, tiles
 from ecs_keep.systems.problem import Problem
 from ecs_keep.systems.state import State
 
-_SUBJECTS = (agents, navigation, paths, tiles, animation, scripts)
+_SUBJECTS = (agents, navigation, paths, tiles, animation, scripts, lost_callbacks)
 
 
 def find_problems(state: State) -> list[Problem]:

@@ -17,6 +17,9 @@ from ecs_keep.world import World
 
 Build = Callable[[World], object]
 
+being_read: list[Path] = []
+"""The scene files whose top level is running. A `play` there is for `python game.py` alone."""
+
 
 @dataclasses.dataclass(frozen=True)
 class Scene:
@@ -89,7 +92,12 @@ def _python_build(file: Path, function: str) -> Build:
     module.__file__ = str(file)
     sys.modules[module.__name__] = module
     # Compiled afresh: cached bytecode would miss a second save within the same second.
-    exec(compile(read_bytes(file), file, "exec", dont_inherit=True), module.__dict__)
+    code = compile(read_bytes(file), file, "exec", dont_inherit=True)
+    being_read.append(file)
+    try:
+        exec(code, module.__dict__)
+    finally:
+        being_read.pop()
     build: Build | None = getattr(module, function, None)
     if not callable(build):
         functions = [

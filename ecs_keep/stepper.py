@@ -1,5 +1,6 @@
 """One step from start to end, and what has to wait until it is over."""
 
+import operator
 from collections import deque
 from collections.abc import Callable
 
@@ -15,6 +16,8 @@ class Stepper:
         self._state, self._schedule = state, schedule
         self._running = False
         self._put_off: deque[Callable[[], object]] = deque()
+        self.has_plans = False
+        """Something is put off that may change the scene, its scripts or its files."""
         self.before_step: Callable[[], object] | None = None
         """For a recording, which notes or sets the input."""
 
@@ -42,23 +45,25 @@ class Stepper:
             self._running = False
         self._finish()
 
-    def between_steps(self, action: Callable[[], object]) -> None:
+    def between_steps(self, action: Callable[[], object], *, is_plan: bool = True) -> None:
         """Do something now, or when the step under way ends."""
         if self._running:
             self._put_off.append(action)
+            self.has_plans |= is_plan
         else:
             action()
 
     def pause(self, paused: bool) -> None:
-        self.between_steps(lambda: setattr(self._state, "paused", paused))
+        self.between_steps(lambda: setattr(self._state, "paused", paused), is_plan=False)
 
     def _refuse_nesting(self, call: str) -> None:
         if self._running:
             raise KeepError(f"world.{call} cannot be called from inside a step.")
 
     def _finish(self) -> None:
+        self.has_plans = False
         while self._put_off:
-            self._put_off.popleft()()
+            self._state.call_game(operator.call, self._put_off.popleft())
         if faults := self._state.faults:
             self._state.faults = []
             raise faults[0] if len(faults) == 1 else _combine(faults)

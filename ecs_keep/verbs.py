@@ -44,7 +44,7 @@ from ecs_keep.systems.nodes import (
 from ecs_keep.systems.physics.areas import overlapping
 from ecs_keep.systems.physics.bodies import set_velocity
 from ecs_keep.systems.physics.sight import can_see, nearest_seen
-from ecs_keep.systems.player import held, play_sound, pointer, pressed
+from ecs_keep.systems.player import held, play_sound, pointer, pressed, released
 from ecs_keep.systems.scripts.reflection import (
     flag,
     flag_of,
@@ -97,6 +97,7 @@ __all__ = [
     "pressed",
     "pulse_turn",
     "random",
+    "released",
     "road_distance",
     "rotation",
     "route_left",

@@ -343,4 +343,7 @@ class World:
         from ecs_keep import saves
 
         file = self._state.assets.path(Path(path))
-        self._stepper.between_steps(lambda: saves.restore(self, file))
+        if self._stepper.has_plans:  # The file may not be written yet, nor its classes known.
+            self._stepper.between_steps(lambda: saves.prepare_restore(self, file)())
+        else:  # Checked now, so that a system can catch the LoadError.
+            self._stepper.between_steps(saves.prepare_restore(self, file))

@@ -122,6 +122,9 @@ class Input:
     def wheel(self, notches: float) -> None:
         self._wheel = as_number(notches, "input.wheel")
 
+    def _is_bound(self, key: str) -> bool:
+        return any(key in keys for keys in self._bindings.values())
+
     def _begin_step(self) -> None:
         self._stepping = True
 

@@ -20,6 +20,12 @@ def pressed(node: Node, action: str) -> bool:
 
 
 @verb
+def released(node: Node, action: str) -> bool:
+    """Was that action let go since the last step?"""
+    return state_of(node).input.released(action)
+
+
+@verb
 def pointer(node: Node) -> Vec2:
     """Where the pointer is in the world."""
     return state_of(node).input.pointer

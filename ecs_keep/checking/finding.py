@@ -12,6 +12,7 @@ from ecs_keep.systems.assets import read_bytes
 
 _OWN_SUFFIXES = (".rgs", ".meta", ".anim", ".asm")
 _WORLD_FILE = re.compile(rb'"nodes"\s*:.*"components"\s*:', re.DOTALL)
+_SAVED_GAME = re.compile(rb'\{\s*"version": \d+,\s*"assets": ".*",\s*"files":')
 
 
 def files_in(folder: Path) -> Iterator[Path]:
@@ -40,6 +41,8 @@ def _can_be_checked(file: Path) -> bool:
         return _is_python_scene(file)
     if file.suffix == ".json":
         contents = _contents(file)
+        if _SAVED_GAME.match(contents):  # It may need the components of the game that saved it.
+            return False
         return bool(contents) and (bool(_WORLD_FILE.search(contents)) or is_level(file))
     return file.suffix in _OWN_SUFFIXES or is_level(file)
 

@@ -7,7 +7,7 @@ from ecs_keep import window
 from ecs_keep.cli.reporting import with_progress
 from ecs_keep.components.errors import KeepError
 from ecs_keep.demos import DEMOS
-from ecs_keep.saves.recording import Recording, Replayer, read_recording
+from ecs_keep.saves.recording import Recording, Replayer, read_recording, saving_to_scratch
 from ecs_keep.scenes import Scene, find_scene, is_python
 from ecs_keep.world import World
 
@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--scene", help="the scene that was recorded, if it is Python")
 
 
+@saving_to_scratch()
 def run(arguments: argparse.Namespace) -> int:
     recording = read_recording(arguments.file)
     scene = _scene(recording, arguments.file, arguments.scene)

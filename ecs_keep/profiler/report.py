@@ -39,6 +39,7 @@ class Report(Mapping[str, Timing]):
         self._summary: tuple[int, dict[str, Timing]] = 0, {}
 
     def __getitem__(self, name: str) -> Timing:
+        """One system's `Timing`."""
         if name not in self._timings:
             raise KeyError(f'No system "{name}" has run.{suggest(name, self._timings)}')
         return self._timings[name]

@@ -1,12 +1,16 @@
 """Recordings: the input of every step, and a hash each second to check a replay against."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import msgspec
 
+from ecs_keep import saves
 from ecs_keep.components.errors import KeepError, LoadError
 from ecs_keep.demos import DEMOS
+from ecs_keep.replacing import replaced
 from ecs_keep.saves.encoding import Encoder, relative_path
 from ecs_keep.saves.format import Count, refuse_newer
 from ecs_keep.saves.saving import lay_out
@@ -14,6 +18,7 @@ from ecs_keep.scenes import Scene
 from ecs_keep.systems.assets import write_whole
 from ecs_keep.systems.input import InputFrame
 from ecs_keep.systems.json_files import Decoder, read_json
+from ecs_keep.systems.state import State
 from ecs_keep.world import World
 
 VERSION = 1
@@ -105,7 +110,10 @@ class Replayer:
         if self._steps not in self._hashes:
             return
         if self._world.state_hash() != self._hashes[self._steps]:
-            cause = f"It still matched at step {self._last_match}."
+            cause = (
+                f"It still matched at step {self._last_match}. Has the game changed, or a file "
+                "that it reads? Or does it use a clock or chance other than the world's?"
+            )
             if self._last_match is None:
                 cause = "The scene has changed since it was recorded."
             raise KeepError(f"{self._path}: the replay differs at step {self._steps}. {cause}")
@@ -114,3 +122,23 @@ class Replayer:
     def _before_step(self) -> None:
         self._check()
         self._steps += 1
+
+
+@contextmanager
+def saving_to_scratch() -> Iterator[None]:
+    """While this lasts, games save to and restore from copies, and the player's files stay."""
+    save, prepare_restore = saves.save, saves.prepare_restore
+    copies: dict[Path, Path] = {}
+
+    def save_copy(state: State, path: Path) -> None:
+        save(state, copies.setdefault(path.resolve(), Path(folder, f"{len(copies)} {path.name}")))
+
+    def restore_copy(world: World, path: Path) -> Callable[[], None]:
+        return prepare_restore(world, copies.get(path.resolve(), path))
+
+    with (
+        TemporaryDirectory() as folder,
+        replaced(saves, "save", save_copy),
+        replaced(saves, "prepare_restore", restore_copy),
+    ):
+        yield

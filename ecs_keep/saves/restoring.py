@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,12 +16,14 @@ from ecs_keep.saves.catalogue import Catalogue
 from ecs_keep.saves.decoding import WorldDecoder
 from ecs_keep.saves.format import VERSION, NodeEntry, WorldFile, refuse_newer
 from ecs_keep.systems.json_files import Decoder, misfit, read_json, refusal
+from ecs_keep.systems.lost_callbacks import LostCallbacks
 from ecs_keep.systems.part import SavedPart
 from ecs_keep.systems.state import State
 from ecs_keep.world import World
 
 
-def restore(world: World, path: Path) -> None:
+def prepare_restore(world: World, path: Path) -> Callable[[], None]:
+    """Read and check a file, and give the function that puts it in the world."""
     raw = read_json(path)
     refuse_newer(path, raw, VERSION)
     file: WorldFile = Decoder(path).decode(raw, WorldFile)
@@ -33,14 +35,18 @@ def restore(world: World, path: Path) -> None:
     spare = World(state.seed)._state
     spare.parts.update((cls, part) for cls, part in state.parts.items() if cls.lasting)
     loader.fill(spare)
-    del spare
+    return lambda: _replace(state, loader)
+
+
+def _replace(state: State, loader: _Loader) -> None:
     callbacks = {node: node._callbacks for node in state.store.nodes.values()}
     listeners = state.signals.listeners
     state.clear()
     loader.fill(state)
     state.signals.listeners = listeners
     for node in state.store.nodes.values():
-        node._callbacks = callbacks.get(node)
+        node._callbacks = callbacks.pop(node, None)
+    state.part(LostCallbacks).note(callbacks)
 
 
 def _assets_folder(state: State, path: Path, file: WorldFile) -> Path:

@@ -11,7 +11,7 @@ import msgspec
 
 from ecs_keep.components.checks import checked, checker
 from ecs_keep.components.errors import KeepError
-from ecs_keep.scenes import Scene, scene_of
+from ecs_keep.scenes import Scene, being_read, scene_of
 from ecs_keep.window.opengl import NoWindowError as NoWindowError
 from ecs_keep.window.opengl import open_window
 from ecs_keep.world import World
@@ -28,7 +28,8 @@ _check_size = checker(tuple[_Side, _Side])
 def play(scene: World | Callable[[World], object], size: Sequence[int] = SIZE) -> None:
     """Play a build function or a world in a window, until it is closed or the game quits."""
     pixels = checked(_check_size, size, "play: the size")
-    play_scene(scene if isinstance(scene, World) else scene_of(scene), size=pixels)
+    if not being_read:
+        play_scene(scene if isinstance(scene, World) else scene_of(scene), size=pixels)
 
 
 def screenshot(world: World, size: Sequence[int] = SIZE, overlay: bool = False) -> Image:

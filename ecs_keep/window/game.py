@@ -67,7 +67,7 @@ class Game:
         return self._inspector is not None and self._inspector.is_typing
 
     def key(self, name: str, down: bool) -> None:
-        if name in self._tools:
+        if name in self._tools and not self.session.world.input._is_bound(name):
             if down:
                 self._tools[name]()
         elif not (down and self._tools_take(name)):

@@ -2,9 +2,11 @@ import json
 import re
 from pathlib import Path
 
+import msgspec
 import pytest
 from PIL import Image
 
+from ecs_keep import World
 from ecs_keep.cli import main
 from ecs_keep.demos import DEMOS
 
@@ -143,3 +145,10 @@ def test_a_demo_is_checked_by_its_name(check):
 def test_nothing_to_check_is_an_error(check, capsys, path, message):
     assert main(["check", path]) == 1
     assert message in capsys.readouterr().err
+
+
+def test_a_folders_saved_games_are_left_alone(check):
+    world = World()
+    world.spawn("hero", msgspec.defstruct("Stats", [])())
+    world.save("slot.json")
+    assert check({"owl.rgs": SOUND}, ".") == []

@@ -70,3 +70,18 @@ def test_version_1_still_replays_from_another_folder(command):
     shutil.copytree(FIXTURES, "moved")
     outcome = command("replay", "moved/recording_version_1.json", "--headless")
     assert "matches for all 150 steps" in outcome.out, outcome
+
+
+SAVES_AND_LOADS = """
+def build(world):
+    todo = {30: world.save, 50: world.restore}
+    world.add_system(lambda world: todo.pop(world.steps, str)("slot.json"))
+"""
+
+
+def test_a_replay_leaves_the_players_saves_alone(command):
+    Path("game.py").write_text(SAVES_AND_LOADS)
+    command("run", "game.py", "--headless", "--steps", 70, "--record", "run.json")
+    Path("slot.json").write_text("hours of progress")
+    assert "matches" in command("replay", "run.json", "--headless", "--scene", "game.py").out
+    assert Path("slot.json").read_text() == "hours of progress"

@@ -140,3 +140,8 @@ def test_a_wrong_call(command, words, status, expected):
 def test_an_exception_in_the_users_python_keeps_its_traceback(command):
     with pytest.raises(ZeroDivisionError):
         command("run", scene("    1 / 0"), "--headless")
+
+
+def test_a_scene_that_ends_in_a_bare_play_still_runs_headless(command):
+    name = scene(CART + "from ecs_keep import play\nplay(build)")
+    assert "(5.00, 0.00)" in command("run", name, "--headless", "--steps", 5).out

@@ -169,3 +169,9 @@ def test_vec2_is_a_value_with_arithmetic():
 def test_a_vec2_does_not_multiply_by_a_pair():
     with pytest.raises(TypeError, match="by a number"):
         Vec2(1, 2) * (3, 4)
+
+
+def test_a_vec2_gives_its_angle_and_says_how_to_change_it():
+    assert Vec2(2, 0).rotated(1.25).angle() == pytest.approx(1.25)
+    with pytest.raises(AttributeError, match="Assign a new one"):
+        Vec2().x += 1

@@ -60,6 +60,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch, request):
             write_file(file, named[1], code[named.end() :])
             monkeypatch.delitem(sys.modules, file.stem, raising=False)
         elif language == "python":
+            code = code.replace('__name__ == "__main__"', "True")
             padding = "\n" * text.count("\n", 0, block.start(2))
             exec(compile(padding + code, page, "exec"), vars(module))
         elif language == "rgs":

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from ecs_keep import KeepError, Vec2, World, verbs
+from ecs_keep import KeepError, LoadError, Vec2, World, verbs
 from ecs_keep import components as c
 from ecs_keep.demos import DEMOS
 from tests.saves.sampler import FIXTURES, Coin, Purse, Temper, blank, sampler
@@ -285,3 +285,38 @@ def test_each_demo_goes_on_alike_in_a_fresh_process_with_another_hash_seed(name,
     for run in runs:
         assert len(run) > 12
         assert run == {step: expected[step] for step in run}
+
+
+def test_a_system_can_catch_a_failed_load_and_load_what_it_just_saved(tmp_path):
+    world, told = World(assets=tmp_path), []
+
+    def quick_load(world):
+        world.paused = False
+        try:
+            world.restore("slot.json")
+        except LoadError as error:
+            told.append(str(error))
+            world.save("slot.json")
+            world.restore("slot.json")
+
+    world.add_system(quick_load)
+    world.step(3)
+    assert len(told) == 1 and "no such file" in told[0]
+    assert world.steps == 1
+
+
+def test_a_callback_lost_to_a_load_after_a_change_of_scene_is_a_problem(tmp_path):
+    def arena(world):
+        world.spawn("hero").connect("hurt", print)
+
+    world = World(assets=tmp_path)
+    arena(world)
+    world.save("slot.json")
+    world.restore("slot.json")
+    assert world.problems() == []
+    world.change_scene(arena)
+    world.restore("slot.json")
+    (problem,) = world.problems()
+    assert problem.node.name == "hero" and '"hurt"' in problem.message
+    problem.node.connect("hurt", print)
+    assert world.problems() == []

@@ -8,7 +8,7 @@ from ecs_keep.verbs import can_see, cell_at, cell_center, get_tile, set_tile
 @pytest.mark.parametrize("text", ["\n#.\n #é\n  \n", "\ufeff#.\r\n #é", "#. \n #é"])
 def test_from_text(text):
     floor, walls = TileMap.from_text(text).layers
-    assert (floor.name, list(floor.tiles)) == ("floor", [(None, 0, None), (None, None, 0)])
+    assert (floor.name, list(floor.tiles)) == ("floor", [(0, 0, None), (None, 0, 0)])
     assert (walls.name, list(walls.tiles)) == ("walls", [(1, None, None), (None, 1, None)])
 
 
@@ -50,3 +50,8 @@ def test_too_many_cells_are_refused():
 def test_turned_walls_are_a_problem(world):
     world.spawn("floor", TileMap.from_text("#"), rotation=1)
     assert "turned or mirrored" in world.problems()[0].message
+
+
+def test_digging_a_wall_uncovers_the_plain_floor():
+    floor, _ = TileMap.from_text("#~.", regions={"#": "rock", "~": "mud", ".": "grass"}).layers
+    assert list(floor.tiles) == [(4, 3, 4)]

@@ -43,6 +43,7 @@ QUESTIONS = {
     "position_of": ('find("far")', ["<far>"]),
     "pressed": ('"use"', ["use"]),
     "random": ("2, 5", [2, 5]),
+    "released": ('"jump"', ["jump"]),
     "road_distance": ("vec2(104, 24)", [(104, 24)]),
     "rotation": ("", []),
     "this": ("", []),
@@ -107,6 +108,8 @@ def furnished(name, body):
     verbs.keep_point(probe, "cheese", (3, 4))
     world.step(5)
     world.input.press("use")
+    world.input.press("jump")
+    world.input.release("jump")
     world.input.pointer = (5, 6)
     verbs.emit(world.find("near"), probe, "hey", 4)
     return world, shown
