@@ -97,12 +97,13 @@ def _stand_in(gathering: Gathering, disc: Disc) -> None:
     if disc.walking:
         if disc.crowd_radius == 0 or disc.to_go > 2 * (disc.crowd_radius + disc.radius):
             return
-        disc.stays, disc.walking, disc.to_go = True, False, math.inf
+        disc.swayed, disc.stays, disc.walking, disc.to_go = True, True, False, math.inf
         disc.wish_x = disc.wish_y = 0.0
         if not disc.is_lent:
             disc.rank, disc.shove_x, disc.shove_y = math.inf, 0.0, 0.0
     # Newcomers all come from one side, and would leave the goal at the crowd's far edge.
     off = length(gathering.off_x, gathering.off_y)
     if gathering.grows and off > (LOPSIDED * disc.crowd_radius + disc.radius) * gathering.squares:
+        disc.swayed = True
         disc.wish_x = gathering.off_x / off * SHUFFLING * disc.speed
         disc.wish_y = gathering.off_y / off * SHUFFLING * disc.speed

@@ -79,6 +79,8 @@ class Disc:
     """Its rank is that of one whom it gives way to."""
     astray: bool
     settled: bool
+    swayed: bool
+    """Its wish is that of the crowd that it is in, and not its own."""
     stays: bool
     """It has been sent again to the crowd that it is in."""
     fixed: bool
@@ -168,15 +170,17 @@ def sort_into_cells(
         starts[bucket] = total
     for i in range(len(rows) - 1, -1, -1):
         starts[places[i]] -= 1
-        _fill(discs[starts[places[i]]], walks[rows[i]], points, rows[i], entities[rows[i]], dt)
+        _fill(
+            discs[starts[places[i]]], walks[uint(rows[i])], points, rows[i], entities[rows[i]], dt
+        )
     return starts
 
 
 @subkernel
 def _measure_layers(rows: Indexes, walks: Records, layers: Records, choices: Indexes) -> None:
     largest = 0.0
-    for row in rows:
-        largest = max(largest, walks[row].radius)
+    for i in range(len(rows) - 1, -1, -1):
+        largest = greater(largest, walks[uint(rows[i])].radius)
     for i in range(len(rows)):
         walk: Walk = walks[rows[i]]
         choice, smallest = 0, largest / LAYER_RATIO
@@ -188,9 +192,9 @@ def _measure_layers(rows: Indexes, walks: Records, layers: Records, choices: Ind
             layer.left, layer.top, layer.right, layer.bottom = walk.x, walk.y, walk.x, walk.y
         layer.count += 1
         layer.speed += walk.speed
-        layer.radius = max(layer.radius, walk.radius)
-        layer.left, layer.right = min(layer.left, walk.x), max(layer.right, walk.x)
-        layer.top, layer.bottom = min(layer.top, walk.y), max(layer.bottom, walk.y)
+        layer.radius = greater(layer.radius, walk.radius)
+        layer.left, layer.right = lesser(layer.left, walk.x), greater(layer.right, walk.x)
+        layer.top, layer.bottom = lesser(layer.top, walk.y), greater(layer.bottom, walk.y)
 
 
 @subkernel
@@ -224,7 +228,7 @@ def _fill(disc: Disc, walk: Walk, points: Records, row: int, entity: int, dt: fl
     disc.wish_x, disc.wish_y = walk.velocity_x, walk.velocity_y
     disc.goal_x, disc.goal_y, disc.idle = walk.goal_x, walk.goal_y, walk.idle
     disc.walking, disc.settled, disc.speed = walk.walking, walk.settled, walk.speed
-    disc.crowd_radius, disc.stays = 0.0, False
+    disc.crowd_radius, disc.swayed, disc.stays = 0.0, False, False
     disc.to_go = distance_left(walk, points) if walk.walking else math.inf
     wanted = disc.wish_x * disc.wish_x + disc.wish_y * disc.wish_y
     is_held = disc.wish_x * disc.velocity_x + disc.wish_y * disc.velocity_y < HELD_UP * wanted
@@ -237,8 +241,8 @@ def _fill(disc: Disc, walk: Walk, points: Records, row: int, entity: int, dt: fl
 
 @inlined
 def _cell_number(layer: Layer, x: float, y: float) -> int:
-    column = math.floor(min(max(x * layer.per_cell, -FARTHEST_CELL), FARTHEST_CELL))
-    row = math.floor(min(max(y * layer.per_cell, -FARTHEST_CELL), FARTHEST_CELL))
+    column = math.floor(clamp(x * layer.per_cell, -FARTHEST_CELL, FARTHEST_CELL))
+    row = math.floor(clamp(y * layer.per_cell, -FARTHEST_CELL, FARTHEST_CELL))
     return row * layer.width + column
 
 

@@ -93,13 +93,15 @@ def steer(
         _keep_stride(choice, me)
         cell = cell_at(grid, me.x, me.y)
         if me.fixed or (cell != 0 and grid.cells[cell] != OPEN):
+            choice.velocity_x = walks[me.row].velocity_x
+            choice.velocity_y = walks[me.row].velocity_y
             continue
         count = nearest(discs, crowd.layers, crowd.starts, members[i], dt, room.candidates, near)
         urge = _urge(choice, me, discs, near, count, dt)
         firm = _contact_planes(me, discs, near, count, dt, planes)
         end = _orca_planes(choice, me, discs, near, count, dt, planes, firm)
         parts = urge.parting_x != 0 or urge.parting_y != 0
-        on_route = urge.x == me.wish_x and urge.y == me.wish_y and not (me.astray or me.settled)
+        on_route = urge.x == me.wish_x and urge.y == me.wish_y and not (me.astray or me.swayed)
         if on_route and not parts and first_broken(planes, WALL_PLANES, end, urge.x, urge.y) == end:
             continue
         by_wall = cell != 0 and not walls.is_in_the_open(grid, cell, me.radius + me.speed * dt)
@@ -116,7 +118,8 @@ def steer(
             x, y = closest_allowed(planes, first, end, x, y, me.speed)
         if by_wall:
             x, y = walls.confine(grid, me.x, me.y, x, y, dt)
-        choice.velocity_x, choice.velocity_y, choice.bent = x, y, True
+        choice.velocity_x, choice.velocity_y = x, y
+        choice.bent = me.swayed | (x != me.wish_x) | (y != me.wish_y)
     # In a loop of its own, since the walks lie all over memory.
     for i in range(len(members)):
         row = discs[members[i]].row
@@ -128,6 +131,7 @@ def steer(
 @inlined
 def _keep_stride(choice: Choice, me: Disc) -> None:
     choice.bent, choice.joins_crowd, choice.idle = False, me.stays, me.idle
+    choice.velocity_x, choice.velocity_y = me.wish_x, me.wish_y
     choice.lent_rank, choice.shove_x, choice.shove_y = 0.0, me.wish_x, me.wish_y
 
 
@@ -143,10 +147,7 @@ def _shove_along_walls(choice: Choice, planes: Records) -> None:
 
 @inlined
 def _hand_back(choice: Choice, walk: Walk) -> None:
-    x = either(choice.bent, choice.velocity_x, walk.velocity_x)
-    y = either(choice.bent, choice.velocity_y, walk.velocity_y)
-    walk.bent = (x != walk.velocity_x) | (y != walk.velocity_y)
-    walk.velocity_x, walk.velocity_y = x, y
+    walk.velocity_x, walk.velocity_y, walk.bent = choice.velocity_x, choice.velocity_y, choice.bent
     walk.lent_rank, walk.shove_x, walk.shove_y = choice.lent_rank, choice.shove_x, choice.shove_y
     walk.idle, walk.joins_crowd = choice.idle, choice.joins_crowd
 

@@ -1,4 +1,7 @@
-"""One step along a route: working it out, taking it, and seeing what came of it."""
+"""One step along a route: working it out, taking it, and seeing what came of it.
+
+The sweeps go to and fro, so that each begins with the records that the last left in the cache.
+"""
 
 import math
 
@@ -39,7 +42,7 @@ def stride(
 ) -> None:
     """Work out where each agent's route takes it on this step, and so its velocity."""
     rate = 1 / dt
-    for i in range(len(active)):
+    for i in range(len(active) - 1, -1, -1):
         row = uint(active[i])
         walk: Walk = walks[row]
         walk.striding, walk.bent, walk.joins_crowd, walk.on_link = True, False, False, False
@@ -49,7 +52,7 @@ def stride(
         if walk.driver == BY_READER:  # It has only the velocity to get across an instant link by.
             jump_x = jump_y = 0.0
         across, down = walk.to_x - walk.x - jump_x, walk.to_y - walk.y - jump_y
-        walk.heading = 0 if abs(across) < SAME_PLACE else 1 if across > 0 else -1
+        walk.heading = int(across >= SAME_PLACE) - int(across <= -SAME_PLACE)
         out_x[row] = walk.velocity_x = across * rate
         out_y[row] = walk.velocity_y = down * rate
 
@@ -122,8 +125,8 @@ def conclude(
     Gives a line for each that Python must attend to: its row, the waypoint it was making for and
     whether it was on a link before, the way to face or 0, and its outcome or NONE.
     """
-    news, count = np.empty((len(active), 5), np.int64), 0
-    for i in range(len(active)):
+    news, first = np.empty((len(active), 5), np.int64), len(active)
+    for i in range(len(active) - 1, -1, -1):
         row = uint(active[i])
         walk: Walk = walks[row]
         if not walk.striding:
@@ -144,10 +147,10 @@ def conclude(
         turns = agents.face_walk[row] and transforms.facing[mover] != walk.heading
         face = walk.heading if turns else 0
         if outcome != NONE or face != 0 or walk.on_link:
-            news[count, 0], news[count, 1], news[count, 2] = row, was_next, was_crossing
-            news[count, 3], news[count, 4] = face, outcome
-            count += 1
-    return news[:count]
+            first -= 1
+            news[first, 0], news[first, 1], news[first, 2] = row, was_next, was_crossing
+            news[first, 3], news[first, 4] = face, outcome
+    return news[first:]
 
 
 @inlined
