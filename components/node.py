@@ -50,7 +50,7 @@ class Node:
         self._name = name
         self._entity = 0
         self._row = -1  # In the transform table. Negative for a dead node.
-        self._born = born  # The step on which it was spawned.
+        self._born = born  # The step on which it was spawned, plus the store's branch.
         self._ordinal = 0  # How many nodes of this name came before it.
         self._draws = 0  # How many random numbers it has had.
         self._visible = True

@@ -42,6 +42,8 @@ class Store:
         """How many nodes of each name there have ever been."""
         self.departed: WeakValueDictionary[tuple[int, str, int, int], Node] = WeakValueDictionary()
         """Dead handles that somebody still holds, which restoring a save may bring back."""
+        self.branch = 0
+        """Drawn at each restore, since two games from one save give new nodes the same ids."""
         self.groups: dict[str, Index[None]] = {}
         self.indexes: dict[type, Index[Any]] = {}
         """By component type. A type stays here once it has been used."""

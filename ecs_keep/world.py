@@ -278,7 +278,7 @@ class World:
     def connect(
         self, signal: str, fn: Callable[[Signal], object], group: str | None = None
     ) -> None:
-        """Call `fn` whenever any node, or any in a group, hears a signal."""
+        """Call `fn` whenever any node, or any in a group, hears a signal, after the node's own."""
         check_callback(signal, fn)
         signals = self._state.signals
         signals.listeners = [*signals.listeners, Listener(signal, fn, group)]

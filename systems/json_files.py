@@ -21,6 +21,7 @@ from ecs_keep.components.checks import (
     split_annotation,
 )
 from ecs_keep.components.errors import LoadError, suggest
+from ecs_keep.components.vec2 import Vec2
 from ecs_keep.systems.assets import read_text
 from ecs_keep.systems.json_places import locate, not_json, place_of_error
 
@@ -67,6 +68,7 @@ class Decoder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._simple_fields: dict[type, set[str]] = {}
 
     def decode(self, raw: Any, annotation: Any, place: str = "") -> Any:
         """`raw` as that type. `place` is where it stands in the file, such as `.nodes[2]`."""
@@ -98,7 +100,16 @@ class Decoder:
         if not isinstance(raw, dict):
             raise BadValueError("an object", raw)
         fields, values = fields_of(cls), {}
+        if cls not in self._simple_fields:
+            self._simple_fields[cls] = {n for n, field in fields.items() if _is_simple(field.type)}
+        simple = self._simple_fields[cls]
         for name, item in raw.items():
+            if name in simple:
+                try:
+                    values[name] = fields[name].check(item)
+                    continue
+                except BadValueError:
+                    pass  # It may be an infinity. If not, the long way places the mistake.
             if name not in fields:
                 shown = [field.name for field in fields.values() if not field.hidden]
                 raise MisfitError(f'has no field "{name}".{suggest(name, shown)}')
@@ -155,6 +166,15 @@ class Decoder:
         if not isinstance(raw, str) or raw not in cls.__members__:
             raise BadValueError(f"a {cls.__name__}", raw, suggest(raw, cls.__members__))
         return cls[raw]
+
+
+def _is_simple(annotation: Any, *, outermost: bool = True) -> bool:
+    """Does the check of this type take its JSON as it is, with nothing to build?"""
+    bare = split_annotation(annotation)[0]
+    # Checking a list converts it in place, which a failure further on could not take back.
+    if get_origin(bare) is tuple or (outermost and get_origin(bare) is list):
+        return all(_is_simple(arg, outermost=False) for arg in get_args(bare) if arg is not ...)
+    return bare in (bool, int, float, str, Vec2)
 
 
 def _gather(collection: type, items: list[Any]) -> Any:

@@ -21,7 +21,8 @@ def spawn(
     visible: bool,
 ) -> Node:
     store = state.store
-    node = Node(store, as_text(name, "spawn: the first argument, the name,"), state.step_number)
+    born = state.step_number + store.branch
+    node = Node(store, as_text(name, "spawn: the first argument, the name,"), born)
     transform = Transform(position=placed[0], rotation=placed[1], scale=placed[2])
     components = [store.upgrade(component) for component in components]
     store.check([transform, *components], node)

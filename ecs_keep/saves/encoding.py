@@ -260,6 +260,8 @@ def _variant(member: enum.Enum) -> Any:
 
 def _differs(earlier_option: Any, raw: object, value: object) -> bool:
     """Is it certain that a reader will not take `raw` for this other option of a union?"""
+    if earlier_option is float and raw in ("inf", "-inf"):
+        return False
     if earlier_option in PLAIN_TYPES:
         return type(raw) is type(value) or isinstance(raw, list | dict)
     return is_record(earlier_option) and not isinstance(raw, dict)

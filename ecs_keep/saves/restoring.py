@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import secrets
 import struct
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -44,6 +45,7 @@ def _replace(state: State, loader: _Loader) -> None:
     state.clear()
     loader.fill(state)
     state.signals.listeners = listeners
+    state.store.branch = secrets.randbits(48)
     for node in state.store.nodes.values():
         node._callbacks = callbacks.pop(node, None)
     state.part(LostCallbacks).note(callbacks)

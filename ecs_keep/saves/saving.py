@@ -126,7 +126,7 @@ class _Description:
             groups=tuple(sorted(node._groups)),
             components=held,
             script_order=scripted if len(scripted) > 1 else (),
-            born=node._born,
+            born=0 if self._for_hash else node._born,
             ordinal=None if node._ordinal == usual_ordinal else node._ordinal,
             draws=node._draws,
         )

@@ -6,12 +6,13 @@ edits has any say. What is still to be seen is game state, and is saved.
 
 import math
 import zlib
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import msgspec
 import numpy as np
 
 from ecs_keep.components.errors import KeepError
+from ecs_keep.components.tile_grid import MAX_CELLS
 from ecs_keep.systems.navigation.chart import Chart
 from ecs_keep.systems.navigation.frame import CellBox, Window
 from ecs_keep.systems.navigation.grid import OPEN, Floats, Ints
@@ -21,6 +22,9 @@ BLOCK = 16
 
 _EVERYWHERE = np.array([[-math.inf, -math.inf, math.inf, math.inf]])
 _LEVEL = 0xFF
+
+Side = Annotated[int, msgspec.Meta(ge=3, le=MAX_CELLS + 2)]
+"""Of a map with its border."""
 
 
 class Changes(NamedTuple):
@@ -41,6 +45,8 @@ class SeenData(msgspec.Struct):
     """A checksum of the links."""
     cells: list[tuple[int, int]] = []
     """Each cell that was different, and what it was."""
+    shape: tuple[Side, Side] | None = None
+    """Given if the grid itself has changed since. `cells` then differ from an array of zeros."""
 
 
 class Lookout:
@@ -57,7 +63,7 @@ class Lookout:
         chart = self._chart
         if self._revision == chart.revision:
             return None
-        if self._layout != _layout(chart):
+        if self._layout != _layout(chart) or self._seen.shape != chart.cells.shape:
             self._see_all()
             return Changes(_EVERYWHERE, eased=True, links=True)
         cells = self._differing(chart.unseen.take())
@@ -72,13 +78,20 @@ class Lookout:
         return Changes(self._boxes(cells[closed]), eased, links) if eased or closed.any() else None
 
     def snapshot(self) -> SeenData:
-        if self._layout != _layout(self._chart):
-            return SeenData(self._layout, self._links)
-        cells = self._differing(self._chart.unseen.boxes)
+        shape = None
+        if self._layout != _layout(self._chart) or self._seen.shape != self._chart.cells.shape:
+            # The grid may change back before the walkers look, so all that they saw is kept.
+            cells, shape = np.flatnonzero(self._seen), (len(self._seen), len(self._seen.T))
+        else:
+            cells = self._differing(self._chart.unseen.boxes)
         pairs = zip(cells.tolist(), self._seen.ravel()[cells].tolist(), strict=True)
-        return SeenData(self._layout, self._links, list(pairs))
+        return SeenData(self._layout, self._links, list(pairs), shape)
 
     def restore(self, data: SeenData, owner: object) -> None:
+        if data.shape is not None:
+            if (data.shape[0] - 2) * (data.shape[1] - 2) > MAX_CELLS:
+                raise KeepError(f"{owner}: its last map is past the limit of {MAX_CELLS:,} cells.")
+            self._seen = np.zeros(data.shape, np.int64)
         if any(not (0 <= cell < self._seen.size and 0 <= was < 2**40) for cell, was in data.cells):
             raise KeepError(f"{owner}: the cells that its walkers last saw are not on its map.")
         for cell, was in data.cells:

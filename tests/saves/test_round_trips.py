@@ -320,3 +320,48 @@ def test_a_callback_lost_to_a_load_after_a_change_of_scene_is_a_problem(tmp_path
     assert problem.node.name == "hero" and '"hurt"' in problem.message
     problem.node.connect("hurt", print)
     assert world.problems() == []
+
+
+def test_two_games_from_one_save_share_no_handle(tmp_path):
+    world, heard = World(assets=tmp_path), []
+    world.save("start.json")
+    handles = []
+    for slot in ("first.json", "second.json", "third.json"):
+        handles.append(world.spawn("bullet"))
+        handles[-1].connect("hit", heard.append)
+        world.save(slot)
+        world.restore("start.json")
+    last = world.spawn("bullet")
+    last.connect("hit", heard.append)
+    world.restore("second.json")
+    assert [node.alive for node in (*handles, last)] == [False, True, False, False]
+    world.find("bullet").emit("hit")
+    world.step()
+    assert heard == []
+
+
+@pytest.mark.parametrize(("field", "value"), [("cell_size", 8), ("allow_diagonals", False)])
+def test_a_grid_that_is_changed_back_after_a_save(world, tmp_path, field, value):
+    region = world.spawn("nav", c.NavRegion(size=(240, 240)), position=(120, 120))[c.NavRegion]
+    world.spawn("walker", c.NavAgent(target=(200, 24), moving=True), position=(20, 24))
+    world.step()
+    usual = getattr(region, field)
+    setattr(region, field, value)
+    world.spawn("rock", c.Collider(size=(32, 48)), position=(112, 24))
+    world.save(tmp_path / "save.json")
+    restored = World()
+    restored.restore(tmp_path / "save.json")
+    for each in (world, restored):
+        setattr(each.single(c.NavRegion), field, usual)
+        each.step(70)
+    assert restored.state_hash() == world.state_hash()
+    assert restored.find("walker").position.y > 48
+
+
+@pytest.mark.parametrize("value", ["inf", float("inf"), "1.5", 1.5])
+def test_text_that_reads_like_a_number_stays_text(world, tmp_path, value):
+    note = msgspec.defstruct("Note", [("a", float | str), ("b", str | float), ("c", list[float])])
+    world.spawn("n", note(value, value, [1, float("-inf")]))
+    world.save(tmp_path / "save.json")
+    world.restore(tmp_path / "save.json")
+    assert world.single(note) == note(value, value, [1, float("-inf")])

@@ -230,3 +230,12 @@ def test_the_menu_previews_every_demo_and_starts_one_by_its_number():
     seat.key("4")
     seat.frame()
     assert seat.screen.title == "ghost - ecs-keep"
+
+
+def test_a_game_that_binds_a_tools_key_takes_it_over(world):
+    world.input.bind("quicksave", "f3")
+    seat = Seat(Game(Session(world)), (64, 64))
+    saves = []
+    world.add_system(lambda world: saves.append(world.input.pressed("quicksave")))
+    seat.key("f6", "f3", "f7")
+    assert saves.count(True) == 1 and "signals" not in seat.texts()
