@@ -52,9 +52,10 @@ def movement(state: State) -> None:
         return
     from ecs_keep.systems.agents import stepping
 
-    bodies = stepping.take_strides(walks)
+    rows, bodies = stepping.take_strides(walks)
     move_bodies(state)
-    stepping.conclude(walks, bodies)
+    if len(rows):
+        stepping.conclude(walks, rows, bodies)
 
 
 def warm_up(state: State) -> None:

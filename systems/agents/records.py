@@ -151,6 +151,7 @@ class Transforms(NamedTuple):
     rotation: Floats
     scale_x: Floats
     scale_y: Floats
+    watched: Flags
     driver: Choices
     """What would move the node for an agent."""
     facing: Choices

@@ -29,11 +29,17 @@ def navigate(walks: Walks) -> None:
     striding.stride(walks.active, records, points, agents.velocity_x, agents.velocity_y, state.dt)
 
 
-def take_strides(walks: Walks) -> dict[Node, int]:
-    """Move those with no body, and set the velocities of the others. Gives these, with rows."""
-    records = walks.records
-    moved, bodied = striding.take_strides(walks.active, records, *walks.columns(), walks.state.dt)
-    walks.state.store.note_moves(moved)
+def take_strides(walks: Walks) -> tuple[Indexes, dict[Node, int]]:
+    """Move those with no body, and set the velocities of the others.
+
+    Gives the rows that are still to be concluded, and the bodies' nodes with their rows.
+    """
+    records, points = walks.records, walks.routes.points
+    moved, bodied, rest = striding.take_strides(
+        walks.active, records, points, *walks.columns(), walks.state.dt
+    )
+    if len(moved):
+        walks.state.store.note_moves(moved)
     bodies = {}
     for row in bodied.tolist():
         walk, mover = records[row], mover_of(walks.node(row))
@@ -42,10 +48,10 @@ def take_strides(walks: Walks) -> dict[Node, int]:
             walked = Vec2(float(walk["velocity_x"]), float(walk["velocity_y"]))
             write(body, "velocity", Vec2() if walk["on_link"] else walked)
             bodies[mover] = row
-    return bodies
+    return rest, bodies
 
 
-def conclude(walks: Walks, bodies: dict[Node, int]) -> None:
+def conclude(walks: Walks, rows: Indexes, bodies: dict[Node, int]) -> None:
     """After the bodies have moved: signal links, turn sprites, and end walks."""
     state, records, points = walks.state, walks.records, walks.routes.points
     for mover, row in bodies.items():
@@ -53,9 +59,7 @@ def conclude(walks: Walks, bodies: dict[Node, int]) -> None:
         walks.driven[mover] = body.velocity
         if walk["on_link"]:
             write(body, "moved", Vec2(float(walk["velocity_x"]), float(walk["velocity_y"])))
-    news: Indexes = striding.conclude(
-        walks.active, records, points, *walks.columns(), walks.now, state.dt
-    )
+    news: Indexes = striding.conclude(rows, records, points, *walks.columns(), walks.now, state.dt)
     for row, was_next, was_crossing, face, outcome in news.tolist():
         if records[row]["on_link"]:
             _signal_links(walks, row, was_next, was_crossing)

@@ -49,5 +49,5 @@ def _warm_walking(walks: Walks) -> None:
     if walks.state.store.count(NavLink):
         cuts.cut_at(NOBODY, records, NOBODY, 1)
     striding.stride(NOBODY, records, points, agents.velocity_x, agents.velocity_y, 1.0)
-    striding.take_strides(NOBODY, records, agents, transforms, 1.0)
+    striding.take_strides(NOBODY, records, points, agents, transforms, 1.0)
     striding.conclude(NOBODY, records, points, agents, transforms, 1, 1.0)

@@ -82,11 +82,21 @@ def _follow_route(walk: Walk, points: Records, reach: float) -> tuple[float, flo
 
 @kernel
 def take_strides(
-    active: Indexes, walks: Records, agents: Agents, transforms: Transforms, dt: float
-) -> tuple[Indexes, Indexes]:
-    """Move the agents. Gives the transforms moved, and the agents whose bodies are to do it."""
+    active: Indexes,
+    walks: Records,
+    points: Records,
+    agents: Agents,
+    transforms: Transforms,
+    dt: float,
+) -> tuple[Indexes, Indexes, Indexes]:
+    """Move the agents.
+
+    Gives the watched transforms that moved, the agents whose bodies are to do it, and those that
+    `conclude` must still look at.
+    """
     moved, bodied = np.empty(len(active), np.int64), np.empty(len(active), np.int64)
-    moved_count = bodied_count = 0
+    rest = np.empty(len(active), np.int64)
+    moved_count = bodied_count = rest_count = 0
     for i in range(len(active)):
         row = uint(active[i])
         walk: Walk = walks[row]
@@ -102,12 +112,35 @@ def take_strides(
             bodied_count += 1
         is_ours = walk.driver == BY_US or (walk.driver == BY_BODY and walk.on_link)
         if is_ours and (to_x != walk.x or to_y != walk.y):
+            is_plain = transforms.parent[mover] < 0 and not _turns(
+                walk, agents, transforms, row, mover
+            )
             if abs(x - walk.x) + abs(y - walk.y) > SAME_PLACE:  # Moved since `navigation` ran.
                 to_x, to_y, walk.map = x + to_x - walk.x, y + to_y - walk.y, 0
+                is_plain = False
             set_world_position(transforms, mover, to_x, to_y)
-            moved[moved_count] = mover
-            moved_count += 1
-    return moved[:moved_count], bodied[:bodied_count]
+            if transforms.watched[mover]:
+                moved[moved_count] = mover
+                moved_count += 1
+            if is_plain and _cruises(walk, points, agents.arrive_distance[row], dt):
+                continue
+        rest[rest_count] = row
+        rest_count += 1
+    return moved[:moved_count], bodied[:bodied_count], rest[:rest_count]
+
+
+@inlined
+def _cruises(walk: Walk, points: Records, near_enough: float, dt: float) -> bool:
+    """Conclude the commonest stride at once: one that goes on along a leg, far from the end."""
+    if walk.bent | walk.on_link | walk.joins_crowd | walk.settled | (walk.to_next != walk.next):
+        return False
+    may_be_stuck = (walk.idle + 2) * dt >= RETRY_SECONDS
+    if may_be_stuck or _is_near_end(points[uint(walk.next)], walk.to_x, walk.to_y, near_enough):
+        return False
+    walk.x, walk.y, walk.striding = walk.to_x, walk.to_y, False
+    if not _makes_headway(walk):
+        walk.idle += 1
+    return True
 
 
 @kernel
@@ -144,8 +177,7 @@ def conclude(
         if walk.driver != BY_READER:
             outcome = _outcome(walk, points, agents.arrive_distance[row], now, dt)
         agents.velocity_x[row], agents.velocity_y[row] = walk.velocity_x, walk.velocity_y
-        turns = agents.face_walk[row] and transforms.facing[mover] != walk.heading
-        face = walk.heading if turns else 0
+        face = walk.heading if _turns(walk, agents, transforms, row, mover) else 0
         if outcome != NONE or face != 0 or walk.on_link:
             first -= 1
             news[first, 0], news[first, 1], news[first, 2] = row, was_next, was_crossing
@@ -167,6 +199,24 @@ def _move_on(walk: Walk, x: float, y: float, dt: float) -> None:
 
 
 @inlined
+def _turns(walk: Walk, agents: Agents, transforms: Transforms, row: int, mover: int) -> bool:
+    return bool(agents.face_walk[row] and transforms.facing[mover] != walk.heading)
+
+
+@inlined
+def _is_near_end(ahead: Waypoint, x: float, y: float, near_enough: float) -> bool:
+    return is_within(ahead.x - x, ahead.y - y, near_enough + EPSILON - ahead.to_end)
+
+
+@inlined
+def _makes_headway(walk: Walk) -> bool:
+    if is_within(walk.x - walk.anchor_x, walk.y - walk.anchor_y, walk.speed * HEADWAY_SECONDS):
+        return False
+    walk.anchor_x, walk.anchor_y, walk.idle = walk.x, walk.y, 0
+    return True
+
+
+@inlined
 def _outcome(walk: Walk, points: Records, near_enough: float, now: int, dt: float) -> int:
     if not walk.walking:
         return NONE
@@ -175,16 +225,13 @@ def _outcome(walk: Walk, points: Records, near_enough: float, now: int, dt: floa
         walk.settled &= walk.joins_crowd
     elif has_more:
         point: Waypoint = points[uint(walk.next)]
-        spare = near_enough + EPSILON - point.to_end
-        is_there = walk.joins_crowd or is_within(point.x - walk.x, point.y - walk.y, spare)
+        is_there = walk.joins_crowd or _is_near_end(point, walk.x, walk.y, near_enough)
         walk.settled = is_there and not point.links_left
     else:
         walk.settled = True
     if walk.settled:
         return walk.ending
-    if not is_within(walk.x - walk.anchor_x, walk.y - walk.anchor_y, walk.speed * HEADWAY_SECONDS):
-        walk.anchor_x, walk.anchor_y, walk.idle = walk.x, walk.y, 0
-    elif has_more:  # Waiting for a plan is not being stuck.
+    if not _makes_headway(walk) and has_more:  # Waiting for a plan is not being stuck.
         walk.idle += 1
         if walk.idle == math.ceil(RETRY_SECONDS / dt - 1e-6):
             walk.planned = 0

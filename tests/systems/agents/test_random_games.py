@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from ecs_keep import World
 from ecs_keep.components import CharacterBody, NavAgent, NavCost, NavObstacle, NavRegion
+from ecs_keep.systems.navigation import maps_of
 from ecs_keep.verbs import get_tile, is_walking, route_left, set_tile, stop_walking, walk_to
 from tests.systems.agents.scenes import OUTCOMES, at, block, link, listen, room, walker
 
@@ -135,7 +136,7 @@ def places(world):
 def test_dropping_every_cache_on_every_step_changes_nothing(seed, tmp_path):
     steady, forgetful = build(seed, links=seed % 3), build(seed, links=seed % 3)
     for step in range(120):
-        forgetful.nav_map(forgetful.find("floor")).rebake()
+        maps_of(forgetful._state).drop_caches()
         if step % 5 == 0:
             forgetful = restored(forgetful, tmp_path / "save.json")
         steady.nav_map(steady.find("floor")).find_path(at(0, 0), at(step % COLUMNS, 9))
