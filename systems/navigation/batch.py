@@ -226,7 +226,7 @@ class Batch:
         self._answers.append(Answers(request, sizes, found.points, found.legs, found.partial))
 
     def _refuse(self, requests: Ints) -> None:
-        self._answers.append(Answers(requests, np.zeros_like(requests), *_NO_ROUTES[2:]))
+        self._answers.append(_NO_ROUTES._replace(served=requests, sizes=np.zeros_like(requests)))
 
     def _run(
         self, run: Callable[..., tuple[int, int]], requests: Ints, partial: bool, *more: object
