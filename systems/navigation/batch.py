@@ -237,7 +237,8 @@ class Batch:
         self._planner.work += 2 * WORK_PER_CALL + work
         if count:
             sizes = desk.sizes[:count].copy()
-            points, legs = (array[: sizes.sum()].copy() for array in (desk.points, desk.legs))
+            used = sizes.sum()
+            points, legs = desk.points[:used].copy(), desk.legs[:used].copy()
             self._answers.append(Answers(requests[:count], sizes, points, legs, partial))
         return requests[count:]
 
