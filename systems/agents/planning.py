@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from ecs_keep.components.bodies import CharacterBody
 from ecs_keep.components.navigation import NavLink
-from ecs_keep.systems.agents.kernels import queueing
-from ecs_keep.systems.agents.records import UNREACHABLE, Indexes
+from ecs_keep.systems.agents.kernels import leading, queueing
+from ecs_keep.systems.agents.records import UNREACHABLE, Floats, Indexes
 from ecs_keep.systems.agents.walks import Walks, groups
-from ecs_keep.systems.navigation import Changes, Plans, SceneMap, maps_of
+from ecs_keep.systems.navigation import Changes, Options, Plans, SceneMap, maps_of
 
 MOST_BUDGET, LEAST_BUDGET = 360_000, 80_000
 """The work that planning may do in one step. A unit is about that of looking at one cell."""
@@ -57,12 +58,26 @@ def plan(walks: Walks) -> None:
         if entity not in walks.maps:
             _end_unreachable(walks, batch)
         elif budget > 0:
+            nav_map, options = walks.nav_map(entity), style.options()
             starts, goals = queueing.starts_and_goals(batch, records)
-            plans = walks.nav_map(entity)._plan(starts, goals, style.options(), budget, flood)
-            _hand_out(walks, batch[plans.served], plans)
+            leads = lead_on(walks, batch, nav_map, options, starts)
+            plans = nav_map._plan(starts, goals, options, budget, flood)
+            _hand_out(walks, batch[plans.served], plans, spare=int(leads))
             budget, flood = budget - plans.work - BATCH_WORK, plans.resume
         if flood is not None:
             walks.floods[key] = flood
+
+
+def lead_on(
+    walks: Walks, rows: Indexes, nav_map: SceneMap, options: Options, starts: Floats
+) -> bool:
+    """False if no start can need moving, so that most scenes never compile the kernel."""
+    grid = nav_map._grid(options)
+    by_centres = not (options.smooth and grid.diagonal)
+    if not (by_centres or walks.state.store.count(CharacterBody)):
+        return False
+    leading.lead_on(rows, walks.records, walks.routes.points, grid, by_centres, starts)
+    return True
 
 
 def batches(walks: Walks, rows: Indexes) -> list[Indexes]:
@@ -102,18 +117,18 @@ def _adopt(walks: Walks, nav_map: SceneMap | None) -> int:
     return node._entity
 
 
-def _hand_out(walks: Walks, rows: Indexes, plans: Plans) -> None:
-    base = walks.routes.reserve(len(plans.points), walks.records)
+def _hand_out(walks: Walks, rows: Indexes, plans: Plans, spare: int) -> None:
+    base = walks.routes.reserve(len(plans.points) + spare * len(rows), walks.records)
     points, now = walks.routes.points, walks.now
-    unreachable, links = queueing.hand_out(
-        rows, walks.records, points, base, plans.first, plans.points, plans.legs, plans.partial, now
-    )
+    routes = plans.first, plans.points, plans.legs, plans.partial
+    unreachable, links = queueing.hand_out(rows, walks.records, points, base, *routes, spare, now)
     if unreachable:
         _end_unreachable(walks, rows[np.diff(plans.first) == 0])
     if links:
         nodes, crossed = walks.state.store.nodes, np.flatnonzero(plans.legs > 0)
         instant = [nodes[link][NavLink].instant for link in plans.legs[crossed].tolist()]
-        points["instant"][base + crossed] = instant
+        spares = spare * np.searchsorted(plans.first, crossed, side="right")
+        points["instant"][base + spares + crossed] = instant
 
 
 def _end_unreachable(walks: Walks, rows: Indexes) -> None:

@@ -143,7 +143,7 @@ class Agents(NamedTuple):
 
 
 class Transforms(NamedTuple):
-    """The columns of `Transform`, and two that we add to them."""
+    """The columns of `Transform`, and three that we add to them."""
 
     parent: Indexes
     position_x: Floats
@@ -154,5 +154,7 @@ class Transforms(NamedTuple):
     watched: Flags
     driver: Choices
     """What would move the node for an agent."""
+    girth: Floats
+    """Half its body's diagonal."""
     facing: Choices
     """The heading that its sprite is known to show, or 0."""

@@ -74,7 +74,7 @@ def _interrupt(walks: Walks, row: int) -> None:
     walk = walks.records[row]
     if walk["to_crossing"] and not walk["crossing"]:
         walks.signal_link(row, "nav:link_left", int(walks.routes.points[walk["next"]]["leg"]))
-    if walk["walking"] and not walks.table.cells["moving"][row]:
+    if walks.was_set_off(row):
         walks.end(row, STOPPED)
 
 

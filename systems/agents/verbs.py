@@ -23,7 +23,7 @@ def walk_to(node: Node, point: Pair) -> None:
 def stop_walking(node: Node) -> None:
     """End the walk as `stopped`. It does nothing to an agent that stands."""
     walks, row = _walks_and_row(node)
-    if walks.table.cells["moving"][row] or walks.records[row]["walking"]:
+    if walks.table.cells["moving"][row] or walks.was_set_off(row):
         walks.end(row, STOPPED)
 
 
@@ -40,7 +40,7 @@ def arrived(node: Node) -> bool:
     if agent.outcome != "arrived":
         return False
     walks, row = _walks_and_row(node)
-    return agent.moving or not walks.records[row]["walking"]  # Else it has just been stopped.
+    return not walks.was_set_off(row)
 
 
 @verb

@@ -50,6 +50,7 @@ class Walks(SavedPart[saving.SavedWalks], saved_as="walks", data=saving.SavedWal
         self.table = state.store.table(NavAgent)
         self.table.add_column("walk", dtype_of(Walk), np.zeros((), dtype_of(Walk)))
         state.store.transforms.add_column("driver", np.int8, BY_US)
+        state.store.transforms.add_column("girth", np.float64, 0.0)
         state.store.transforms.add_column("facing", np.int8, 0)
         self.routes = RoutePool()
         self.styles = Styles()
@@ -102,20 +103,29 @@ class Walks(SavedPart[saving.SavedWalks], saved_as="walks", data=saving.SavedWal
         if self._agents:
             self._notice_styles()
         if self._bodies:
-            drivers = self.state.store.transforms.cells["driver"]
+            cells = self.state.store.transforms.cells
+            drivers, girths = cells["driver"], cells["girth"]
             for node in _living(self._bodies):
                 body = node._components.get(CharacterBody)
                 by_keys = body is not None and body.driven_by == "keys"
                 drivers[node._row] = BY_US if body is None else BY_KEYS if by_keys else BY_BODY
+                girths[node._row] = 0.0 if body is None else body.size.length() / 2
         if self._sprites:
             facings = self.state.store.transforms.cells["facing"]
             for node in _living(self._sprites):
                 facings[node._row] = 0
 
+    def was_set_off(self, row: int) -> bool:
+        """Whether a walk has been stopped through `moving`, and has yet to be ended."""
+        if self.table.cells["moving"][row]:
+            return False
+        walk = self.records[row]
+        return bool(walk["walking"] or walk["number"])
+
     def begin(self, row: int, target: Vec2) -> None:
         """Start a walk, in place of any other."""
         cells, walk = self.table.cells, self.records[row]
-        if walk["walking"] and not cells["moving"][row]:
+        if self.was_set_off(row):
             self.end(row, STOPPED)
         if (walk["goal_x"], walk["goal_y"]) != target:
             walk["goal_x"], walk["goal_y"], walk["new_goal"] = *target, True

@@ -6,6 +6,7 @@ from ecs_keep.components.bodies import CharacterBody
 from ecs_keep.components.navigation import NavLink
 from ecs_keep.systems.agents.floors import NO_MAP
 from ecs_keep.systems.agents.kernels import cuts, queueing, striding, walls
+from ecs_keep.systems.agents.planning import lead_on
 from ecs_keep.systems.agents.records import MOVES_NONE
 from ecs_keep.systems.agents.styles import style_fields
 from ecs_keep.systems.agents.verbs import question_of
@@ -35,6 +36,7 @@ def _warm_maps(walks: Walks) -> None:
         nav_map, _, options = question_of(walks.node(row))
         if nav_map is not None:
             nav_map._warm_up(options, len(rows))
+            lead_on(walks, NOBODY, nav_map, options, _NO_PLACES)
 
 
 def _warm_walking(walks: Walks) -> None:
@@ -42,7 +44,7 @@ def _warm_walking(walks: Walks) -> None:
     queueing.survey(NOBODY, records, agents, transforms, 1)
     queueing.waiting(NOBODY, records, points, agents.speed, 1, 1.0)
     queueing.starts_and_goals(NOBODY, records)
-    queueing.hand_out(NOBODY, records, points, 0, NOBODY, _NO_PLACES, NOBODY, _NO_FLAGS, 1)
+    queueing.hand_out(NOBODY, records, points, 0, NOBODY, _NO_PLACES, NOBODY, _NO_FLAGS, 0, 1)
     queueing.pack_routes(NOBODY, records, points)
     cuts.suspects(NOBODY, records, points, 0, _NO_PLACES, 1.0, False, 1)
     cuts.cut_blocked(NOBODY, records, points, NO_MAP, _NO_PLACES, 1.0, 1)

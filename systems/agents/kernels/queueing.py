@@ -22,6 +22,7 @@ from ecs_keep.systems.agents.records import (
     Waypoint,
 )
 from ecs_keep.systems.kernels import inlined, kernel
+from ecs_keep.systems.navigation.grid import HOP
 
 SAME_PLACE = 1e-6
 """Rounding, as in going through a parent's transform, moves an agent by less than this."""
@@ -69,7 +70,8 @@ def survey(
         moving, avoids = agents.moving[row], agents.avoidance[row]
         walk.was_velocity_x, walk.was_velocity_y = agents.velocity_x[row], agents.velocity_y[row]
         coasting = walk.was_velocity_x != 0 or walk.was_velocity_y != 0
-        if not (moving or avoids or coasting or walk.walking or walk.crossing):
+        is_begun = walk.walking or walk.number != 0
+        if not (moving or avoids or coasting or is_begun or walk.crossing):
             continue
         active[active_count] = row
         active_count += 1
@@ -85,7 +87,7 @@ def survey(
         if walk.astray:
             strays[stray_count] = row
             stray_count += 1
-        if walk.walking != moving or walk.crossing != was_crossing:
+        if (is_begun and not moving) or walk.crossing != was_crossing:
             upset[upset_count] = row
             upset_count += 1
             walk.to_crossing = was_crossing
@@ -158,34 +160,45 @@ def hand_out(
     corners: Floats,
     legs: Indexes,
     partial: Flags,
+    spare: int,
     now: int,
 ) -> tuple[int, int]:
-    """Copy a batch of routes into the pool at `base`. Count the empty ones, and the links."""
+    """Copy a batch of routes into the pool at `base`. Count the empty ones, and the links.
+
+    With a `spare` waypoint before each, a route may start a little way ahead of its walker.
+    """
     unreachable = links = 0
     for i in range(len(rows)):
         walk: Walk = walks[rows[i]]
+        base += spare
         if first[i] == first[i + 1]:
             unreachable += 1
             continue
         walk.next, walk.end = base + first[i] + 1, base + first[i + 1]
+        for k in range(first[i], first[i + 1]):
+            _write(points[base + k], corners[k, 0], corners[k, 1], legs[k])
+        start: Waypoint = points[walk.next - 1]
+        if spare and (start.x != walk.x or start.y != walk.y):
+            walk.next, start.leg = walk.next - 1, HOP
+            _write(points[walk.next - 1], walk.x, walk.y, HOP)
+        else:
+            walk.astray = False
         walk.ending = PARTIAL if partial[i] else ARRIVED
-        walk.ticket, walk.planned = 0, now
-        walk.astray = walk.pick_map = False
+        walk.ticket, walk.planned, walk.pick_map = 0, now, False
         to_end, links_left = 0.0, 0
-        for k in range(first[i + 1] - 1, first[i] - 1, -1):
-            point: Waypoint = points[base + k]
-            point.x, point.y, point.leg, point.instant = (
-                corners[k, 0],
-                corners[k, 1],
-                legs[k],
-                False,
-            )
+        for at in range(walk.end - 1, walk.next - 2, -1):
+            point: Waypoint = points[at]
             links_left += point.leg > 0
             point.to_end, point.links_left = to_end, links_left
-            if k > first[i]:
-                to_end += length(point.x - corners[k - 1, 0], point.y - corners[k - 1, 1])
+            if at >= walk.next:
+                to_end += length(point.x - points[at - 1].x, point.y - points[at - 1].y)
         links += links_left
     return unreachable, links
+
+
+@inlined
+def _write(point: Waypoint, x: float, y: float, leg: int) -> None:
+    point.x, point.y, point.leg, point.instant = x, y, leg, False
 
 
 @kernel

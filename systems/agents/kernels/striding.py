@@ -32,6 +32,7 @@ from ecs_keep.systems.state import EPSILON
 
 HEADWAY_SECONDS = 0.1
 """Headway is getting as far as it would walk in this time."""
+HELD_SECONDS = 0.15
 RETRY_SECONDS = 1.0
 STUCK_SECONDS = 2.0
 
@@ -175,7 +176,10 @@ def conclude(
             x, y = walk.x + walk.velocity_x * dt, walk.y + walk.velocity_y * dt
         _move_on(walk, x, y, dt)
         if walk.driver != BY_READER:
-            outcome = _outcome(walk, points, agents.arrive_distance[row], now, dt)
+            near_enough = agents.arrive_distance[row]
+            if walk.astray and walk.idle * dt > HELD_SECONDS:
+                near_enough += transforms.girth[mover]  # A goal by a wall has no room for a body.
+            outcome = _outcome(walk, points, near_enough, now, dt)
         agents.velocity_x[row], agents.velocity_y[row] = walk.velocity_x, walk.velocity_y
         face = walk.heading if _turns(walk, agents, transforms, row, mover) else 0
         if outcome != NONE or face != 0 or walk.on_link:

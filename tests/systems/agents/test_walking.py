@@ -114,6 +114,47 @@ def test_a_target_set_on_every_step_never_stalls_it(world, fields):
     assert all(a.dot(b) >= -1e-6 for a, b in itertools.pairwise(velocities))
 
 
+@pytest.mark.parametrize(("smooth", "diagonals"), itertools.product([True, False], repeat=2))
+def test_a_target_that_runs_away_never_turns_it_back(world, smooth, diagonals):
+    world.spawn("nav", NavRegion(size=(480, 480), allow_diagonals=diagonals), position=(240, 240))
+    node, velocities = walker(world, at(1, 1), smooth=smooth), []
+    for step in range(200):
+        walk_to(node, (200 + step, 100 + step * 0.7))
+        world.step()
+        velocities.append(node[NavAgent].velocity)
+    assert all(a.dot(b) >= -1e-6 for a, b in itertools.pairwise(velocities))
+    assert node.position.distance_to(at(1, 1)) > 180
+
+
+@pytest.mark.parametrize("smooth", [True, False])
+@pytest.mark.parametrize("size", [14, 16])
+def test_a_body_sent_anew_on_every_step_gets_out_of_a_nook(world, size, smooth):
+    room(world, 10, 6, [(5, 2), (6, 2), (6, 3), (5, 4)])
+    world.spawn("nav", NavRegion(size=(160, 96), cell_size=8), position=(80, 48))
+    node = walker(world, at(5, 3), None, body(size=(size, size)), radius=size / 2, smooth=smooth)
+    while node[NavAgent].outcome == "none":
+        walk_to(node, at(2, 1) + (world.steps % 2 / 100, 0))
+        world.step()
+    assert arrived(node)
+
+
+@pytest.mark.parametrize("radius", [0, 8])
+def test_a_body_sent_close_to_a_wall_arrives_on_touching_it(world, radius):
+    room(world, 4, 1, [(3, 0)])
+    node = walker(world, at(0, 0), (47, 8), body(size=(16, 16)), radius=radius)
+    assert finish(world, node, limit=40)[-1] == (40, 8)
+    assert arrived(node)
+
+
+def test_a_walk_set_off_before_its_first_step_ends_as_stopped(world):
+    room(world, 9, 3)
+    node = walker(world, at(0, 1), at(8, 1))
+    heard = listen(node)
+    node[NavAgent].moving = False
+    world.step(3)
+    assert heard == ["stopped", "ended"]
+
+
 def test_the_fields_start_change_and_stop_a_walk(world):
     room(world, 9, 3)
     node = walker(world, at(0, 1), target=at(8, 1))
