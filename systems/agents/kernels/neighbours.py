@@ -267,7 +267,6 @@ def nearest(
         grains = GRAINS / ((me.radius + layer.radius + layers[0].cell / 1024) * layers[0].cell)
         for at in range(_gather(layer, starts, me, dt, candidates)):
             other = candidates[at]
-            other -= layer.count * (other >= layer.first_disc + layer.count)
             power = _power(me, discs[uint(other)])
             key = np.floor(power * grains) * MOST_DISCS + other
             keys = _insert(keys, either(other == own, math.inf, key))
@@ -323,7 +322,7 @@ def _gather(layer: Layer, starts: Starts, me: Disc, dt: float, candidates: Index
 def _list_square(
     layer: Layer, starts: Starts, cell: int, rings: int, luck: int, candidates: Indexes
 ) -> int:
-    """A row's discs may run off the layer's end. They are listed as if it went on from there."""
+    """A row of the square may run off the end of the layer's table, and on from its start."""
     count, most = 0, min(MOST_PER_CELL * (2 * rings + 1), MOST_PER_ROW)
     for row in range(-rings, rings + 1):
         middle = cell + row * layer.width
@@ -332,11 +331,13 @@ def _list_square(
         size = starts[uint(layer.first_bucket + right + 1)] - first + layer.count * (left > right)
         for at in range(SHORT_ROW):
             candidates[uint(count + at)] = first + at
-        if size > SHORT_ROW:
+        if size > SHORT_ROW or left > right:
             step = 1 if size <= most else size // most + 1
             first, size = first + luck % step, size // step
             for at in range(size):
-                candidates[uint(count + at)] = first + at * step
+                disc = first + at * step
+                is_past = disc >= layer.first_disc + layer.count
+                candidates[uint(count + at)] = disc - layer.count * is_past
         count += size
     return count
 
