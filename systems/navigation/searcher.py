@@ -42,15 +42,25 @@ _LAST_VISIT = np.iinfo(np.int32).max
 
 
 class Searcher:
-    """One search at a time. The system provides its arrays only as they are touched."""
+    """One search at a time. Its arrays are made on first need."""
 
     def __init__(self, cell_count: int) -> None:
-        self._nodes = np.zeros(cell_count, NODE)
-        self._heap = np.empty(cell_count + 1, HEAP_ENTRY)
-        self.trail = np.empty(2 * cell_count, np.int32)
+        self._cell_count = cell_count
         self._tally = np.zeros(1, TALLY)
         self._visits, self._expanded = self._tally["visit"], self._tally["expanded"]
         self._visit = 0
+
+    @functools.cached_property
+    def trail(self) -> Cells:
+        return np.empty(2 * self._cell_count, np.int32)
+
+    @functools.cached_property
+    def _nodes(self) -> Records:
+        return np.zeros(self._cell_count, NODE)
+
+    @functools.cached_property
+    def _heap(self) -> Records:
+        return np.empty(self._cell_count + 1, HEAP_ENTRY)
 
     def jump(self, grid: Grid, start: int, goal: int) -> tuple[Cells, float, int]:
         """The turns of a shortest way within one area, its length, and the work done."""
