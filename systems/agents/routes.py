@@ -40,8 +40,8 @@ class RoutePool:
             self._used = pack_routes(routed[walks["next"][routed].argsort()], walks, self.points)
         else:
             self._used = 0
-        # With a waypoint free for each agent, it is long before all must be looked at again.
-        wanted = 3 * (self._used + spare) // 2 + len(walks)
+        # Enough is left free to pay for looking at every agent again.
+        wanted = 9 * (self._used + spare) // 8 + len(walks) // 8 + 128
         if not wanted <= len(self.points) <= 4 * wanted:
-            kept, self.points = self.points, np.zeros(3 * wanted // 2, self.points.dtype)
+            kept, self.points = self.points, np.zeros(6 * wanted // 5, self.points.dtype)
             self.points[: self._used].view(np.uint8)[:] = kept[: self._used].view(np.uint8)

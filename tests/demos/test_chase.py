@@ -1,5 +1,6 @@
 import pytest
 
+from ecs_keep import World
 from ecs_keep.components import NavAgent
 from ecs_keep.demos import chase
 from tests.systems.agents.scenes import tap
@@ -7,9 +8,11 @@ from tests.systems.agents.scenes import tap
 GAP, DOOR = {5}, {15, 16, 17, 18}
 
 
-@pytest.fixture(autouse=True)
-def yard(world):
+@pytest.fixture
+def world():
+    world = World()
     chase.build(world)
+    return world
 
 
 def crossings(world, seconds):

@@ -1,10 +1,12 @@
+from ecs_keep import World
 from ecs_keep.components import NavAgent, Sprite
 from ecs_keep.demos import crowd
 from ecs_keep.verbs import arrived, is_walking
 from tests.systems.agents.scenes import least_gap, tap
 
 
-def test_two_thousand_of_three_sizes_walk_the_streets_and_keep_apart(world):
+def test_two_thousand_of_three_sizes_walk_the_streets_and_keep_apart():
+    world = World()
     crowd.build(world)
     folk, town = world.group("folk"), world.nav_map(world.find("town"))
     assert (len(folk), len({person[NavAgent].radius for person in folk})) == (2000, 3)
@@ -15,7 +17,8 @@ def test_two_thousand_of_three_sizes_walk_the_streets_and_keep_apart(world):
     assert least_gap(folk) > -0.5
 
 
-def test_a_click_gathers_them_and_later_they_leave(world):
+def test_a_click_gathers_them_and_later_they_leave():
+    world = World()
     crowd.build(world, count=120)
     folk, meeting = world.group("folk"), (152, 120)
     tap(world, "click", meeting)
@@ -26,7 +29,8 @@ def test_a_click_gathers_them_and_later_they_leave(world):
     assert sum(map(is_walking, folk)) > 110
 
 
-def test_the_wall_is_walked_round_until_it_is_lifted(world):
+def test_the_wall_is_walked_round_until_it_is_lifted():
+    world = World()
     crowd.build(world, count=120)
     wall = world.find("wall")
     corner = wall.position + wall[Sprite].size
