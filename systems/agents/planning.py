@@ -42,12 +42,12 @@ def forget_lost_maps(walks: Walks) -> None:
 def plan(walks: Walks) -> None:
     """Serve the oldest requests."""
     state, records = walks.state, walks.records
-    intervals, now = walks.table["repath_interval"], walks.now
-    queue = queueing.waiting(walks.active, records, walks.routes.points, intervals, now, state.dt)
+    intervals, points = walks.table["repath_interval"], walks.routes.points
+    queue, tickets = queueing.waiting(walks.active, records, points, intervals, walks.now, state.dt)
     if not len(queue):
         walks.floods.clear()
         return
-    queue = queue[records["ticket"][queue].argsort(kind="stable")[:WINDOW]]
+    queue = queue[tickets.argsort(kind="stable")[:WINDOW]]
     pick_maps(walks, queue[records["pick_map"][queue]])
     budget = max(MOST_BUDGET - WORK_PER_AGENT * len(walks.active), LEAST_BUDGET)
     floods, walks.floods = walks.floods, {}
@@ -95,14 +95,17 @@ def pick_maps(walks: Walks, rows: Indexes) -> None:
     state, records = walks.state, walks.records
     maps = maps_of(state)
     choices: list[SceneMap | None] = [*maps.all()]
-    picks = maps.locate(queueing.starts_and_goals(rows, records)[0]).tolist()
-    for i, number in enumerate(records["style"][rows].tolist()):
+    picks = maps.locate(queueing.starts_and_goals(rows, records)[0])
+    numbers = records["style"][rows]
+    for number in set(numbers.tolist()):
         if (style := walks.styles.all[number]).nav_map is not None:
-            picks[i] = len(choices)
+            picks[numbers == number] = len(choices)
             choices.append(style.named_map(state))
     choices.append(None)  # For the pick -1.
-    entities = {pick: _adopt(walks, choices[pick]) for pick in dict.fromkeys(picks)}
-    records["map"][rows] = [entities[pick] for pick in picks]
+    entities = np.zeros(len(choices), np.int64)
+    for pick in dict.fromkeys(picks.tolist()):
+        entities[pick] = _adopt(walks, choices[pick])
+    records["map"][rows] = entities[picks]
 
 
 def _adopt(walks: Walks, nav_map: SceneMap | None) -> int:

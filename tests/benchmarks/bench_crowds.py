@@ -161,9 +161,9 @@ def at_scale():
         kept = []  # So that freeing the world is not timed.
         return seconds(lambda: kept.append(spawn_and_walk(count)))
 
-    times = [(timed(10 * COUNT), timed(COUNT), timed(COUNT)) for _ in range(3)]
-    large = statistics.median(each[0] for each in times)
-    small = statistics.median(time for each in times for time in each[1:])
+    # Ten small runs last as long as a large one, so the machine's drift hits both alike.
+    times = [(timed(10 * COUNT), sum(timed(COUNT) for _ in range(10)) / 10) for _ in range(3)]
+    large, small = map(statistics.median, zip(*times, strict=True))
     yield Result("Spawning 100,000 walkers, and 120 steps", "10,000", large, small, at_most=12)
     tracemalloc.start()
     world = spawn_and_walk(10 * COUNT)

@@ -281,8 +281,9 @@ def nearest(
         near.x[rank], near.y[rank] = disc.x - me.x, disc.y - me.y
         near.velocity_x[rank], near.velocity_y[rank] = disc.velocity_x, disc.velocity_y
         near.radii[rank] = me.radius + disc.radius
-        near.gap[rank] = length(disc.x - me.x, disc.y - me.y) - me.radius - disc.radius
         count += 1
+    for lane in range(LANES):
+        near.gap[lane] = length(near.x[lane], near.y[lane]) - near.radii[lane]
     while count and near.gap[count - 1] > sight:
         count -= 1
     return count

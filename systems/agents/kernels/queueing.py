@@ -125,9 +125,9 @@ def _notice_target(walk: Walk, x: float, y: float, now: int) -> None:
 @kernel
 def waiting(
     active: Indexes, walks: Records, points: Records, intervals: Floats, now: int, dt: float
-) -> Indexes:
-    """Those who want a plan, and may have one on this step."""
-    queue, count = np.empty(len(active), np.int64), 0
+) -> tuple[Indexes, Indexes]:
+    """Those who want a plan and may have one on this step, and their tickets."""
+    queue, tickets, count = np.empty(len(active), np.int64), np.empty(len(active), np.int64), 0
     for row in active:
         walk: Walk = walks[row]
         if walk.ticket == 0 or walk.crossing:
@@ -135,9 +135,9 @@ def waiting(
         is_due = walk.planned == 0 or (now - walk.planned + 1e-6) * dt >= intervals[row]
         runs_out = walk.ending == NONE and distance_left(walk, points) < walk.speed * dt
         if is_due or runs_out:
-            queue[count] = row
+            queue[count], tickets[count] = row, walk.ticket
             count += 1
-    return queue[:count]
+    return queue[:count], tickets[:count]
 
 
 @kernel

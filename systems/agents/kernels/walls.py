@@ -104,9 +104,10 @@ def rejoin(
     """Let strays pass the waypoints that they will not touch, or plan again if they are lost."""
     for row in rows:
         walk: Walk = walks[row]
-        if walk.next >= walk.end or walk.crossing or points[walk.next].leg > 0:
-            continue
         looks = (entities[row] + now) % LOOK_EVERY == 0
+        # On its last leg there is no corner to pass, and nothing to do but look.
+        if walk.next + (not looks) >= walk.end or walk.crossing or points[walk.next].leg > 0:
+            continue
         if walk.next + 1 < walk.end and _may_pass(walk, points, grid, looks):
             walk.next += 1
         elif looks and not _sees(grid, walk, points[walk.next]):
