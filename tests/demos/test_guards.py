@@ -1,4 +1,4 @@
-"""The guards' mind, a mode at a time, and the bell that their chases run down."""
+"""The guards' mind, a mode at a time."""
 
 import itertools
 import math
@@ -6,71 +6,24 @@ import math
 import pytest
 
 from ecs_keep import Vec2
-from ecs_keep.components import AnimatedSprite, Label, NavAgent, Sprite, StateMachine, Timer
+from ecs_keep.components import AnimatedSprite, NavAgent, Sprite, StateMachine, Timer
 from ecs_keep.verbs import can_reach, can_see, keep_point, kept_point, road_distance, route_left
-from tests.demos.playing import hold, mode_of, start, until
+from tests.demos.guarding import (
+    ALERT,
+    HOME,
+    await_mode,
+    goal_of,
+    hide_her,
+    make_noise,
+    put_in,
+    show_her,
+)
+from tests.demos.playing import hold, mode_of, until
 from tests.listening import listen
 
-HOME = Vec2(600, 312)
+pytestmark = pytest.mark.usefixtures("keep")
+
 EAST_END = Vec2(600, 232)
-ALERT = ("Chase", "Search")
-
-
-@pytest.fixture
-def world():
-    return start("keep")
-
-
-@pytest.fixture
-def thief(world):
-    return world.find("thief")
-
-
-@pytest.fixture
-def guard(world):
-    """The corridor's, alone, and some way along it so that he has room on all sides."""
-    world.find("guard_hall").despawn()
-    guard = world.find("guard_corridor")
-    world.step(2)
-    guard.position = (300, 232)
-    world.step(2)
-    return guard
-
-
-def show_her(guard, distance, angle=0.0):
-    ahead = guard["Guard"].facing.rotated(angle)
-    guard.world.find("thief").position = guard.position + ahead * distance
-
-
-def hide_her(world):
-    world.find("thief").position = HOME
-
-
-def make_noise(guard, place):
-    keep_point(guard, "noise", place)
-    guard.world.emit_to("ears", "noise")
-    guard.world.step()
-
-
-def await_mode(guard, mode, limit=900):
-    return until(guard.world, lambda: mode_of(guard) == mode, limit)
-
-
-def put_in(guard, mode):
-    """By what would do it in play. Except in Chase, she is then out of sight."""
-    world = guard.world
-    if mode in ALERT:
-        show_her(guard, 60)
-        await_mode(guard, "Chase", limit=2)
-    elif mode != "Patrol":
-        make_noise(guard, guard.position + (20 if mode == "Return" else 100, 0))
-    if mode != "Chase":
-        hide_her(world)
-        await_mode(guard, mode)
-
-
-def goal_of(guard):
-    return guard[NavAgent].target
 
 
 @pytest.mark.parametrize(
@@ -367,60 +320,3 @@ class TestClips:
         assert covers(15.5) and not covers(16.5)
         put_in(guard, "Chase")
         assert covers(23.5) and not covers(24.5) and not covers(-4)
-
-
-class TestBell:
-    def chase_for(self, steps, *guards):
-        """She stays just ahead, and the guards stay where they are."""
-        world, place = guards[0].world, guards[0].position
-        while steps:
-            for guard in guards:
-                guard.position = place
-            show_her(guards[0], 20)
-            world.step()
-            steps -= any(mode_of(guard) == "Chase" for guard in guards)
-        hide_her(world)
-        world.step(3)
-
-    def reading(self, world):
-        return world.find("bell")[Label].text
-
-    def test_it_reads_4_until_someone_chases(self, world, guard):
-        world.step()
-        assert self.reading(world) == "4.00"
-        put_in(guard, "Return")
-        assert (self.reading(world), world.find("bell")[Timer].time_left) == ("4.00", 4)
-
-    def test_it_adds_up_two_chases(self, world, guard):
-        fired = listen(world.find("bell"), "timer:fired")
-        self.chase_for(90, guard)
-        assert self.reading(world) == "2.50"
-        await_mode(guard, "Return")
-        assert self.reading(world) == "2.50"
-        make_noise(guard, guard.position + (60, 0))
-        self.chase_for(149, guard)
-        assert (self.reading(world), fired) == ("0.02", [])
-        self.chase_for(1, guard)
-        assert (self.reading(world), len(fired)) == ("0.00", 1)
-
-    def test_two_guards_run_it_down_no_faster(self, world):
-        guards = world.group("guards")
-        guards[0].position = (200, 100)
-        self.chase_for(60, *guards)
-        assert [mode_of(guard) for guard in guards] == ["Search", "Search"]
-        assert self.reading(world) == "3.00"
-
-    def test_when_it_fires_it_sends_the_alarm_and_swings_for_good(self, world):
-        bell, (corridor, hall) = world.find("bell"), world.group("guards")
-        corridor.position = (300, 232)
-        self.chase_for(240, corridor)
-        assert mode_of(hall) == "Search"
-        assert goal_of(hall) == kept_point(hall, "last seen", (0, 0))
-        world.step(400)
-        angles = []
-        for _ in range(36):
-            world.step()
-            angles.append(bell.rotation)
-        assert (min(angles), max(angles)) == pytest.approx((0, 0.3))
-        assert angles[:18] == pytest.approx(angles[18:])
-        assert abs(angles.index(max(angles)) - angles.index(min(angles))) % 18 == 9

@@ -9,20 +9,12 @@ from ecs_keep.components import AnimatedSprite, Label, NavAgent, PathFollow
 from ecs_keep.saves.recording import Recorder
 from ecs_keep.scenes import find_scene
 from ecs_keep.verbs import can_reach, can_see, kept_point
-from tests.demos.playing import hold, mode_of, place_of, start, tap, until, walk, win_keep
+from tests.demos.playing import hold, mode_of, place_of, tap, until, walk, win_keep
 from tests.listening import listen
 
+pytestmark = pytest.mark.usefixtures("keep")
+
 HOME = (600, 312)
-
-
-@pytest.fixture
-def world():
-    return start("keep")
-
-
-@pytest.fixture
-def thief(world):
-    return world.find("thief")
 
 
 def says(world, name):
