@@ -16,10 +16,10 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args, get_origin
 import msgspec
 import numpy as np
 
-from ecs_keep.components.errors import KeepError, did_you_mean
+from ecs_keep.components.errors import did_you_mean
 from ecs_keep.components.fields import Field, FileName
 from ecs_keep.components.frozen import FrozenMap
-from ecs_keep.components.vec2 import Pair, Vec2
+from ecs_keep.components.vec2 import Vec2
 
 Check: TypeAlias = Callable[[Any], Any]
 
@@ -131,49 +131,6 @@ def write(record: object, name: str, value: object) -> None:
         msgspec.structs.force_setattr(record, name, value)
     else:
         object.__setattr__(record, name, value)
-
-
-def checked(check: Check, value: object, what: str, owner: object = None) -> Any:
-    """Run a check on an argument. The error names `what` it is, and its `owner`, such as a node."""
-    try:
-        return check(value)
-    except BadValueError as error:
-        raise KeepError(error.explain(what if owner is None else f"{owner}: {what}")) from None
-
-
-def as_point(value: Pair, what: str, owner: object = None) -> Vec2:
-    """An argument as a finite `Vec2`."""
-    is_exact = type(value) is Vec2 and type(value[0]) is type(value[1]) is float
-    if is_exact and math.isfinite(value[0] + value[1]):
-        return value  # type: ignore[return-value]
-    point: Vec2 = checked(_finite_pair, value, what, owner)
-    return point
-
-
-def as_number(value: float, what: str, owner: object = None) -> float:
-    """An argument as a finite float."""
-    if type(value) is float and math.isfinite(value):
-        return value
-    number: float = checked(_finite_number, value, what, owner)
-    return number
-
-
-def as_reach(value: float, what: str, owner: object = None) -> float:
-    """An argument that is a distance to look, which may be infinite."""
-    number: float = value if type(value) is float else checked(_any_number, value, what, owner)
-    return number
-
-
-def as_whole(value: int, what: str, owner: object = None) -> int:
-    """An argument that has to be a whole number."""
-    number: int = value if type(value) is int else checked(_whole_number, value, what, owner)
-    return number
-
-
-def as_text(value: str, what: str, owner: object = None) -> str:
-    """An argument that has to be a string."""
-    text: str = value if type(value) is str else checked(_instance(str), value, what, owner)
-    return text
 
 
 def _read_fields(cls: type) -> dict[str, Field]:
@@ -394,9 +351,3 @@ def _record(cls: type) -> Check:
         return value
 
     return check
-
-
-_finite_number = _number(float, msgspec.Meta(extra={"finite": True}))
-_any_number = _number(float, _NO_META)
-_whole_number = _number(int, _NO_META)
-_finite_pair = _pair(_finite_number)

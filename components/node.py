@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
 import msgspec
 
 from ecs_keep.components import tree
-from ecs_keep.components.checks import BadValueError, as_number, as_point, as_text
+from ecs_keep.components.arguments import as_number, as_point, as_text
+from ecs_keep.components.checks import BadValueError
 from ecs_keep.components.errors import KeepError, suggest
 from ecs_keep.components.transform import Placement, Transform, placement
 from ecs_keep.components.vec2 import Pair, Vec2

@@ -7,7 +7,7 @@ from typing import Annotated, Self
 import msgspec
 import numpy as np
 
-from ecs_keep.components.checks import as_text
+from ecs_keep.components.arguments import as_text
 from ecs_keep.components.component import Component, tidy_arguments
 from ecs_keep.components.errors import KeepError
 from ecs_keep.components.fields import Accepts, Color, MaybePoint, Point, about, default

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import esper
 
-from ecs_keep.components.checks import as_text
+from ecs_keep.components.arguments import as_text
 from ecs_keep.components.errors import KeepError
 from ecs_keep.schedule import System
 

@@ -14,7 +14,7 @@ import esper
 from ecs_keep.canvas import Canvas
 from ecs_keep.components import tree
 from ecs_keep.components.animation import StateMachine
-from ecs_keep.components.checks import as_number, as_point, as_reach, as_text, as_whole
+from ecs_keep.components.arguments import as_number, as_point, as_reach, as_text, as_whole
 from ecs_keep.components.errors import KeepError, suggest
 from ecs_keep.components.node import Node, Signal, check_callback
 from ecs_keep.components.store import Store

@@ -4,7 +4,7 @@ import string
 
 import msgspec
 
-from ecs_keep.components.checks import as_number, as_point, as_text
+from ecs_keep.components.arguments import as_number, as_point, as_text
 from ecs_keep.components.errors import KeepError, suggest
 from ecs_keep.components.vec2 import Pair, Vec2
 

@@ -5,7 +5,6 @@ are themselves imported on first need.
 """
 
 import functools
-import gc
 import hashlib
 import inspect
 import sys
@@ -18,6 +17,8 @@ from numba.core import config, types
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime.nrt import rtsys
+
+from ecs_keep.systems.collector import collection_paused
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -61,13 +62,8 @@ def _subkernel(function: F, inline: bool) -> F:
 class _Kernel(CPUDispatcher):
     def compile(self, sig: Any) -> Any:
         # Looking for garbage among the compiler's many objects would take a tenth of its time.
-        was_collecting = gc.isenabled()
-        gc.disable()
-        try:
+        with collection_paused():
             return super().compile(sig)
-        finally:
-            if was_collecting:
-                gc.enable()
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # Left alone, numba compiles a callee anew for every constant that it is passed.

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from ecs_keep.components.checks import as_point, as_text
+from ecs_keep.components.arguments import as_point, as_text
 from ecs_keep.components.node import Node, Signal
 from ecs_keep.components.vec2 import Pair, Vec2
 from ecs_keep.systems.part import SavedPart

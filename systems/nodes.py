@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from ecs_keep.components import tree
-from ecs_keep.components.checks import as_number, as_point, as_reach
+from ecs_keep.components.arguments import as_number, as_point, as_reach
 from ecs_keep.components.errors import KeepError, suggest
 from ecs_keep.components.node import Node
 from ecs_keep.components.sprites import Label

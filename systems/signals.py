@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
-from ecs_keep.components.checks import as_number, as_text
+from ecs_keep.components.arguments import as_number, as_text
 from ecs_keep.components.index import spawn_order
 from ecs_keep.components.node import Node, Signal
 from ecs_keep.systems.part import SavedPart

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ecs_keep.components import tree
-from ecs_keep.components.checks import as_text
+from ecs_keep.components.arguments import as_text
 from ecs_keep.components.errors import KeepError
 from ecs_keep.components.node import Node
 from ecs_keep.components.transform import Transform

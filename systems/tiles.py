@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from ecs_keep.components.checks import as_point, as_whole
+from ecs_keep.components.arguments import as_point, as_whole
 from ecs_keep.components.errors import KeepError, suggest
 from ecs_keep.components.node import Node
 from ecs_keep.components.tile_grid import NO_TILE

@@ -2,7 +2,8 @@
 
 import math
 
-from ecs_keep.components.checks import as_number, as_point, write
+from ecs_keep.components.arguments import as_number, as_point
+from ecs_keep.components.checks import write
 from ecs_keep.components.node import Node
 from ecs_keep.components.tweens import Ease, Slide, Turn, Tween
 from ecs_keep.components.vec2 import Pair

@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ecs_keep.components.checks import as_text, checked, checker
+from ecs_keep.components.arguments import as_text, checked
+from ecs_keep.components.checks import checker
 from ecs_keep.components.errors import KeepError, LoadError
 from ecs_keep.components.fields import FileName
 from ecs_keep.components.node import Node
 from ecs_keep.levels.drafts import Draft, check, spawn
 from ecs_keep.levels.rules import Rules
+from ecs_keep.systems.collector import collection_paused
 
 if TYPE_CHECKING:
     from ecs_keep.world import World
@@ -54,6 +56,7 @@ def load_tiled(
     return _load(world, path, lambda file: read_map(file, rules))
 
 
+@collection_paused()
 def _load(world: World, path: str | os.PathLike[str], read: Callable[[Path], Draft]) -> Node:
     file = (world.assets / checked(checker(FileName), path, "A level's path")).absolute()
     try:

@@ -7,7 +7,8 @@ from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
-from ecs_keep.components.checks import checked, checker
+from ecs_keep.components.arguments import checked
+from ecs_keep.components.checks import checker
 from ecs_keep.components.errors import KeepError, suggest
 
 _check_name = checker(str | int)

@@ -16,6 +16,7 @@ from ecs_keep.components.transform import Transform
 from ecs_keep.saves.catalogue import Catalogue
 from ecs_keep.saves.decoding import WorldDecoder
 from ecs_keep.saves.format import VERSION, NodeEntry, WorldFile, refuse_newer
+from ecs_keep.systems.collector import collection_paused
 from ecs_keep.systems.json_files import Decoder, misfit, read_json, refusal
 from ecs_keep.systems.lost_callbacks import LostCallbacks
 from ecs_keep.systems.part import SavedPart
@@ -23,6 +24,7 @@ from ecs_keep.systems.state import State
 from ecs_keep.world import World
 
 
+@collection_paused()
 def prepare_restore(world: World, path: Path) -> Callable[[], None]:
     """Read and check a file, and give the function that puts it in the world."""
     raw = read_json(path)
@@ -39,6 +41,7 @@ def prepare_restore(world: World, path: Path) -> Callable[[], None]:
     return lambda: _replace(state, loader)
 
 
+@collection_paused()
 def _replace(state: State, loader: _Loader) -> None:
     callbacks = {node: node._callbacks for node in state.store.nodes.values()}
     listeners = state.signals.listeners

@@ -25,16 +25,19 @@ from ecs_keep.saves.format import (
     layout_of,
 )
 from ecs_keep.systems.assets import MAX_FILE_BYTES, write_whole
+from ecs_keep.systems.collector import collection_paused
 from ecs_keep.systems.part import SavedPart
 from ecs_keep.systems.scripts import origin_of
 from ecs_keep.systems.state import State
 
 
+@collection_paused()
 def state_hash(state: State) -> str:
     document = _Description(state, for_hash=True).document()
     return hashlib.sha256(_as_json(document, order="sorted")).hexdigest()[:32]
 
 
+@collection_paused()
 def save(state: State, path: Path) -> None:
     description = _Description(state, for_hash=False)
     try:

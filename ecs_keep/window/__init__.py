@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
-from ecs_keep.components.checks import checked, checker
+from ecs_keep.components.arguments import checked
+from ecs_keep.components.checks import checker
 from ecs_keep.components.errors import KeepError
 from ecs_keep.scenes import Scene, being_read, scene_of
 from ecs_keep.window.opengl import NoWindowError as NoWindowError

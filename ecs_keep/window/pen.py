@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ecs_keep.components.checks import as_number, as_point, as_text, checked, checker
+from ecs_keep.components.arguments import as_number, as_point, as_text, checked
+from ecs_keep.components.checks import checker
 from ecs_keep.components.fields import Rgba
 from ecs_keep.components.node import Node
 from ecs_keep.components.sprites import CENTER, WHITE

@@ -1,7 +1,7 @@
 """Sending agents on walks, and asking about them."""
 
 from ecs_keep.components.agents import NavAgent
-from ecs_keep.components.checks import as_point
+from ecs_keep.components.arguments import as_point
 from ecs_keep.components.node import Node
 from ecs_keep.components.vec2 import Pair, Vec2
 from ecs_keep.systems.agents.records import STOPPED

@@ -1,7 +1,8 @@
 """Verbs that steer a node's state machine."""
 
 from ecs_keep.components.animation import StateMachine
-from ecs_keep.components.checks import as_number, as_text, checked, checker, write
+from ecs_keep.components.arguments import as_number, as_text, checked
+from ecs_keep.components.checks import checker, write
 from ecs_keep.components.errors import KeepError, suggest
 from ecs_keep.components.frozen import FrozenMap
 from ecs_keep.components.node import Node

@@ -5,7 +5,8 @@ each size of walker, and a planner runs the kernels on it. A `NavMap` is the han
 Nothing imports numba until a route is first asked for.
 """
 
-from ecs_keep.components.checks import as_point, checked, checker
+from ecs_keep.components.arguments import as_point, checked
+from ecs_keep.components.checks import checker
 from ecs_keep.components.errors import KeepError
 from ecs_keep.components.navigation import NavRegion
 from ecs_keep.components.node import Node

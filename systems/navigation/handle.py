@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecs_keep.components.checks import as_number, as_point, checked, checker
+from ecs_keep.components.arguments import as_number, as_point, checked
+from ecs_keep.components.checks import checker
 from ecs_keep.components.errors import KeepError
 from ecs_keep.components.fields import about
 from ecs_keep.components.vec2 import Pair, Vec2

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ecs_keep.components.checks import as_point, as_whole
+from ecs_keep.components.arguments import as_point, as_whole
 from ecs_keep.components.node import Node
 from ecs_keep.components.vec2 import Pair, Vec2
 from ecs_keep.systems.nodes import distances

@@ -7,7 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
-from ecs_keep.components.checks import as_text, write
+from ecs_keep.components.arguments import as_text
+from ecs_keep.components.checks import write
 from ecs_keep.components.component import Component, ComponentMeta
 from ecs_keep.components.fields import about
 from ecs_keep.components.node import Node

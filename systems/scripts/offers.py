@@ -8,7 +8,8 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
-from ecs_keep.components.checks import checked, checker, is_union
+from ecs_keep.components.arguments import checked
+from ecs_keep.components.checks import checker, is_union
 from ecs_keep.components.errors import KeepError
 from ecs_keep.components.fields import about
 from ecs_keep.components.node import Node

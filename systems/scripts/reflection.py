@@ -6,7 +6,8 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple, get_args
 
 from ecs_keep import components
-from ecs_keep.components.checks import as_number, as_text, fields_of, is_union, split_annotation
+from ecs_keep.components.arguments import as_number, as_text
+from ecs_keep.components.checks import fields_of, is_union, split_annotation
 from ecs_keep.components.component import Checked
 from ecs_keep.components.errors import KeepError, suggest
 from ecs_keep.components.node import Node

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import msgspec
 
-from ecs_keep.components.checks import as_number
+from ecs_keep.components.arguments import as_number
 from ecs_keep.components.node import Node
 from ecs_keep.components.vec2 import Vec2
 from ecs_keep.rgs_compiler.types import BOOL, NOTHING, Type

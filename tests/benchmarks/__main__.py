@@ -1,4 +1,4 @@
-"""Runs the benchmarks: python -m tests.benchmarks [NAME ...] [--maps FOLDER] [--json FILE]."""
+"""Runs the benchmarks: python -m tests.benchmarks [NAME ...] [--maps FOLDER]. See --help."""
 
 import argparse
 import importlib
@@ -32,6 +32,7 @@ def main():
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(NAMES)}")
     parser.add_argument("--maps", type=Path, help="a folder of Moving AI maps; else generated ones")
     parser.add_argument("--json", type=Path, help="also write the figures here")
+    parser.add_argument("--chart", type=Path, help="also draw the races with peers, as a PNG")
     options = parser.parse_args()
     if unknown := set(options.names) - set(NAMES):
         parser.error(f"no benchmark {', '.join(sorted(unknown))}; choose from {', '.join(NAMES)}")
@@ -43,6 +44,8 @@ def main():
             results.append(result)
     if options.json:
         options.json.write_text(json.dumps([result._asdict() for result in results], indent=1))
+    if options.chart:
+        importlib.import_module(f"{__package__}.chart").draw(results, options.chart)
 
 
 if __name__ == "__main__":

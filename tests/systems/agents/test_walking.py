@@ -114,7 +114,7 @@ def test_a_target_set_on_every_step_never_stalls_it(world, fields):
     assert all(a.dot(b) >= -1e-6 for a, b in itertools.pairwise(velocities))
 
 
-@pytest.mark.parametrize(("smooth", "diagonals"), itertools.product([True, False], repeat=2))
+@pytest.mark.parametrize(("smooth", "diagonals"), [*itertools.product([True, False], repeat=2)])
 def test_a_target_that_runs_away_never_turns_it_back(world, smooth, diagonals):
     world.spawn("nav", NavRegion(size=(480, 480), allow_diagonals=diagonals), position=(240, 240))
     node, velocities = walker(world, at(1, 1), smooth=smooth), []

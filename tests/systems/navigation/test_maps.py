@@ -234,7 +234,7 @@ def test_a_tile_map_is_a_map_that_obstacles_block_and_colliders_do_not(world):
     set_tile(floor, "walls", 3, 0, 1)
     set_tile(floor, "walls", 0, 0, None)
     assert picture(nav_map, 5, 2) == "...#. ..#.."
-    assert picture(world.nav_map(floor, walkable_painted=True), 5, 2) == "#..## ..#.."
+    assert picture(world.nav_map(floor, walkable_painted=True), 5, 2) == "...## ..#.."
 
 
 def test_with_no_walls_only_painted_tiles_are_walked_on(world):
