@@ -133,7 +133,7 @@ def write(record: object, name: str, value: object) -> None:
         object.__setattr__(record, name, value)
 
 
-def _read_fields(cls: type) -> dict[str, Field]:
+def _read_fields(cls: Any) -> dict[str, Field]:
     if issubclass(cls, msgspec.Struct):
         names = cls.__struct_fields__
         given = dict(zip(names[::-1], cls.__struct_defaults__[::-1], strict=False))

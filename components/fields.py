@@ -66,7 +66,8 @@ def about(
     field is for a system to write, and a `hidden` one is its own bookkeeping.
     """
     extra = {"unit": unit, "readonly": readonly, "hidden": hidden, "finite": finite}
-    return msgspec.Meta(description=description, gt=gt, ge=ge, le=le, extra=extra)
+    bounds: dict[str, Any] = {"gt": gt, "ge": ge, "le": le}
+    return msgspec.Meta(description=description, extra=extra, **bounds)
 
 
 @dataclasses.dataclass(frozen=True)

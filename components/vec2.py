@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, Never, TypeAlias
 
 Pair: TypeAlias = Sequence[float]
 """Any two numbers, where a `Vec2` is wanted."""
@@ -47,10 +47,8 @@ class Vec2(NamedTuple):
     def __neg__(self) -> Vec2:
         return Vec2(-self.x, -self.y)
 
-    if not TYPE_CHECKING:
-
-        def __setattr__(self, name, value):
-            raise AttributeError("A Vec2 cannot change. Assign a new one: node.position += (1, 0)")
+    def __setattr__(self, name: str, value: Never) -> Never:
+        raise AttributeError("A Vec2 cannot change. Assign a new one: node.position += (1, 0)")
 
     def angle(self) -> float:
         """The way that it points, in radians: 0 is right, and a quarter turn is down."""

@@ -57,12 +57,12 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
 
 
 def read_picture(path: Path) -> Image:
-    from PIL import Image
+    import PIL.Image
 
     try:
-        with Image.open(existing_file(path)) as picture:
+        with PIL.Image.open(existing_file(path)) as picture:
             return picture.convert("RGBA")
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+    except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError) as error:
         raise LoadError(f"{path}: cannot read the picture ({error}). Save it as PNG.") from None
 
 
