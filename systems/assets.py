@@ -61,7 +61,8 @@ def read_picture(path: Path) -> Image:
 
     try:
         with PIL.Image.open(existing_file(path)) as picture:
-            return picture.convert("RGBA")
+            converted: Image = picture.convert("RGBA")
+            return converted
     except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError) as error:
         raise LoadError(f"{path}: cannot read the picture ({error}). Save it as PNG.") from None
 

@@ -3,7 +3,10 @@
 import argparse
 import importlib
 import json
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+
+from tests.benchmarks.harness import results_of
 
 NAMES = sorted(
     file.stem.removeprefix("bench_") for file in Path(__file__).parent.glob("bench_*.py")
@@ -38,10 +41,12 @@ def main():
         parser.error(f"no benchmark {', '.join(sorted(unknown))}; choose from {', '.join(NAMES)}")
     print("| Work | Takes | Against | Takes | Ratio | Goal |\n|---|---|---|---|---|---|")
     results = []
-    for name in options.names or NAMES:
-        for result in importlib.import_module(f"{__package__}.bench_{name}").measure(options):
-            print(row(result), flush=True)
-            results.append(result)
+    # A process each, or one benchmark's heap would weigh on the next.
+    with ProcessPoolExecutor(max_workers=1, max_tasks_per_child=1) as pool:
+        for name in options.names or NAMES:
+            measured = pool.submit(results_of, name, options).result()
+            print(*map(row, measured), sep="\n", flush=True)
+            results += measured
     if options.json:
         options.json.write_text(json.dumps([result._asdict() for result in results], indent=1))
     if options.chart:

@@ -4,6 +4,7 @@ A benchmark is a module `bench_NAME.py` here with `def measure(options)`, which 
 `options.maps` is a folder of Moving AI maps, or None.
 """
 
+import importlib
 import statistics
 import time
 from typing import NamedTuple
@@ -40,3 +41,7 @@ def race(*works, rounds=7):
     """Each one's median time. They take turns, so that the machine's drift hits all alike."""
     times = [[seconds(work) for work in works] for _ in range(rounds)]
     return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
+def results_of(name, options):
+    return list(importlib.import_module(f"{__package__}.bench_{name}").measure(options))

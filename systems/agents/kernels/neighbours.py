@@ -25,7 +25,7 @@ WAITING_SECONDS = 0.2
 NEIGHBOURS = 10
 LANES = 16
 """NEIGHBOURS, rounded up to fill the processor's vectors."""
-ENOUGH, TOO_MANY = 14, 64
+ENOUGH, TOO_MANY = 12, 64
 """How many candidates to choose the neighbours from."""
 SHORT_ROW = 8
 """Rows up to this long are all listed alike, which is quicker than a loop of unknown length."""
@@ -207,7 +207,7 @@ def _lay_out(layers: Records) -> int:
             continue
         layer.speed /= layer.count
         roomy = min(layer.speed * HORIZON / 4, 4 * layer.radius)
-        layer.cell = max(max(2.5 * layer.radius, roomy), 1e-6)
+        layer.cell = max(max(3.0 * layer.radius, roomy), 1e-6)
         layer.per_cell = 1 / layer.cell
         # With room round the edges, so that no square of cells meets a bucket twice.
         columns = (layer.right - layer.left) / layer.cell + 2 * MOST_RINGS + 2
