@@ -9,7 +9,7 @@ from ecs_keep.cli.headless import DEFAULT_STEPS, Journey, step_flat_out
 from ecs_keep.demos import DEMOS, GALLERY
 from ecs_keep.scenes import find_scene
 
-_STROLL = {30: "left", 130: "up", 190: "right", 310: "down", 340: None}
+_STROLL = {30: "left", 130: "up", 190: "right", 360: "down", 390: None}
 """The direction that the thief takes from each step on, so that the others have her to answer."""
 
 
