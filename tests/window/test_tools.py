@@ -146,7 +146,8 @@ def test_follow_brings_a_node_into_view_and_a_restart_keeps_it_chosen(seat):
     assert chosen(seat) is None
 
 
-def test_problems_are_listed_marked_and_lead_to_their_node(world):
+def test_problems_are_listed_marked_and_lead_to_their_node(world, tmp_path):
+    world.assets = tmp_path.joinpath(*["a long way down"] * 20)
     world.spawn("fine")
     world.spawn("portrait", Sprite(texture="lost.png"))
     seat = Seat(Game(Session(world)))

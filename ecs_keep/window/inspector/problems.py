@@ -1,6 +1,7 @@
 """The inspector's list of problems."""
 
 import functools
+import os
 import time
 from collections.abc import Callable
 
@@ -44,7 +45,10 @@ class ProblemList:
         return rest
 
     def _look(self, world: World, width: int) -> None:
-        started, problems = time.perf_counter(), world.problems()
+        started = time.perf_counter()
+        # In so narrow a list, the way to the assets would push a file's name out of sight.
+        folder = f"{world.assets}{os.sep}"
+        problems = [(node, message.replace(folder, "")) for node, message in world.problems()]
         self._world, self.by_node = world, {}
         for node, message in problems:
             self.by_node.setdefault(node, []).append(message)
