@@ -55,9 +55,9 @@ class Playback(Part):
         table, dt = self._table, self.state.dt
         elapsed, fade_left = table["elapsed"], table["fade_left"]
         elapsed += table["rate"] * dt
-        if fade_left.any():
+        if np.count_nonzero(fade_left):
             fade_left[:] = np.where(fade_left - dt > EPSILON, fade_left - dt, 0.0)
-        if (rows := np.flatnonzero(elapsed >= table["due"])).size:
+        if (rows := (elapsed >= table["due"]).nonzero()[0]).size:
             self._move_on(self._keep_the_beat(rows).tolist())
 
     def _cue(self, sprite: AnimatedSprite) -> None:

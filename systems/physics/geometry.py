@@ -114,7 +114,8 @@ def _meetings(polygon: Polygon, placed: list[tuple[float, float]], way: Vec2) ->
 
 def _enter_polygon(polygon: Polygon, a: Vec2, b: Vec2) -> Contact | None:
     placed = _along_and_aside(polygon.corners, a, b)
-    if not min(side for _, side in placed) < 0 < max(side for _, side in placed):
+    _, sides = zip(*placed, strict=True)
+    if not min(sides) < 0 < max(sides):
         return None
     for start, end in itertools.pairwise(sorted(_meetings(polygon, placed, b - a))):
         enters, leaves = max(start.t, 0.0), min(end.t, 1.0)

@@ -123,7 +123,7 @@ class Lattice:
 
 
 def _snap(cells: float) -> float:
-    whole = round(cells, 0)
+    whole = (cells + 0.5) // 1
     return whole if abs(cells - whole) < _ON_LINE else cells
 
 
