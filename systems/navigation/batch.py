@@ -120,13 +120,13 @@ class Batch:
         known = planner.grid, planner.links, terrain.pieces, terrain.areas
         triage(*known, starts, goals, planner.may_go_straight, may_refuse, verdicts)
         planner.work += WORK_PER_CALL + WORK_PER_LINE * len(starts)
-        if len(straight := (verdicts == STRAIGHT).nonzero()[0]):
-            lines = np.concatenate((starts, goals), axis=1)[straight].reshape(-1, 2)
+        if len(straight := np.flatnonzero(verdicts == STRAIGHT)):
+            lines = np.hstack((starts[straight], goals[straight])).reshape(-1, 2)
             sizes, legs = np.full(len(straight), 2), np.full(len(lines), WALK)
             self._answers.append(Answers(straight, sizes, lines, legs))
-        if len(refused := (verdicts == NO_WAY).nonzero()[0]):
+        if len(refused := np.flatnonzero(verdicts == NO_WAY)):
             self._refuse(refused)
-        return (verdicts == UNDECIDED).nonzero()[0]
+        return np.flatnonzero(verdicts == UNDECIDED)
 
     def _turns(self, waiting: Ints, may_share: bool) -> Iterator[tuple[Ints, bool]]:
         """Runs of those who search alone, and groups that share: each at its oldest's turn."""
