@@ -10,7 +10,7 @@ import types
 import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, get_args, get_origin
+from typing import Any, Literal, Self, TypeAlias, get_args, get_origin
 
 import msgspec
 
@@ -26,11 +26,12 @@ from ecs_keep.components.checks import (
 from ecs_keep.components.fields import FileName
 from ecs_keep.components.frozen import FrozenMap
 from ecs_keep.components.node import Node
-from ecs_keep.components.store import Store
 from ecs_keep.components.tile_grid import TileGrid
 from ecs_keep.components.vec2 import Vec2
 from ecs_keep.saves.format import Json
+from ecs_keep.systems.part import Part
 from ecs_keep.systems.scripts import origin_of
+from ecs_keep.systems.state import State
 
 Encode: TypeAlias = Callable[[Any], Any]
 
@@ -53,14 +54,22 @@ _WHAT_IS_PLAIN = (
 _READABLE_CELLS = 4096  # Larger tile layers are compressed.
 
 
-class Encoder:
-    """For hashing it takes more than a file could give back, such as NaN."""
+class Encoder(Part):
+    """A world keeps its encoder, since reading the annotations is most of a small scene's hash."""
 
-    def __init__(self, store: Store, assets: Path, *, for_hash: bool) -> None:
-        self._store, self._assets, self._for_hash = store, assets, for_hash
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._for_hash = False
         self._plans: dict[type, list[tuple[str, Encode, object]]] = {}
         self._tagged = {get_origin(t) or t: (tag, self.for_type(t)) for tag, t in TAGGED.items()}
         self._relative: dict[str, str] = {}
+
+    def begin(self, *, for_hash: bool) -> Self:
+        """Start a document. For hashing it takes more than a file could give back, such as NaN."""
+        self._for_hash, self._relative = for_hash, {}
+        # A script's classes are replaced at each reload, and must not pile up here.
+        self._plans = {cls: plan for cls, plan in self._plans.items() if _is_ours(cls)}
+        return self
 
     @property
     def files(self) -> list[str]:
@@ -85,7 +94,8 @@ class Encoder:
     def file_name(self, name: str) -> str:
         """Relative to the assets folder, so that the game can move."""
         if name not in self._relative:
-            self._relative[name] = relative_path(self._assets / name, self._assets)
+            assets = self.state.assets
+            self._relative[name] = relative_path(assets.path(name), assets.folder)
         return self._relative[name]
 
     def for_type(self, annotation: Any) -> Encode:
@@ -117,7 +127,7 @@ class Encoder:
     def _plan(self, cls: type) -> list[tuple[str, Encode, object]]:
         if cls not in self._plans:
             # A user's defaults may change between saving and loading. Ours never do.
-            is_ours = cls.__module__.startswith(_OUR_MODULES) and origin_of(cls) is None
+            is_ours = _is_ours(cls)
             self._plans[cls] = [
                 (
                     name,
@@ -136,7 +146,7 @@ class Encoder:
         return str(number)
 
     def _node(self, node: Node) -> Any:
-        if node._store is not self._store:
+        if node._store is not self.state.store:
             raise BadValueError("a node of this world", node)
         return node._entity if node.alive else {"despawned": node._entity, "name": node._name}
 
@@ -248,6 +258,10 @@ def has_encoding(bare: Any) -> bool:
     is_simple = bare in (*PLAIN_TYPES, types.NoneType, Json, Vec2, FileName, Node, TileGrid)
     is_choice = get_origin(bare) is Literal or is_union(bare) or isinstance(bare, enum.EnumType)
     return is_simple or is_choice or is_record(bare)
+
+
+def _is_ours(cls: type) -> bool:
+    return cls.__module__.startswith(_OUR_MODULES) and origin_of(cls) is None
 
 
 def _is_equal(item: object, default: object) -> bool:

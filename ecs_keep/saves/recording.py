@@ -70,7 +70,7 @@ class Recorder:
         self._note(with_hash=True)
         if (scene := self._recording.scene) not in DEMOS:
             self._recording.scene = f"./{relative_path(Path(scene).absolute(), path.parent)}"
-        encoder = Encoder(self._world._store, self._world.assets, for_hash=False)
+        encoder = self._world._state.part(Encoder).begin(for_hash=False)
         write_whole(path, lay_out(encoder.record(self._recording)))
 
     def _before_step(self) -> None:

@@ -76,7 +76,7 @@ def _as_json(value: object, **options: Any) -> bytes:
 class _Description:
     def __init__(self, state: State, *, for_hash: bool) -> None:
         self._state, self._for_hash = state, for_hash
-        self.encoder = Encoder(state.store, state.assets.folder, for_hash=for_hash)
+        self.encoder = state.part(Encoder).begin(for_hash=for_hash)
         self._keys: dict[type, str] = {}
         self._scripts: dict[str, ScriptEntry] = {}
         self._names: Counter[str] = Counter()

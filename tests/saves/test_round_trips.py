@@ -112,6 +112,25 @@ def test_what_could_not_be_read_back_is_not_written(tmp_path, field, value, mess
     assert file.read_text() == "the old save"
 
 
+def test_earlier_saves_and_hashes_leave_no_trace_in_a_later_save(tmp_path):
+    def saved(looked_at):
+        world = World(assets=tmp_path)
+        portrait = world.spawn("portrait", c.Sprite(texture="old.png"))
+        world.spawn("frame", c.Sprite(texture=tmp_path / "art" / "frame.png"))
+        world.spawn("floor", c.TileMap(layers=[c.TileLayer(tiles=np.zeros((70, 70), int))]))
+        if looked_at:
+            world.save(tmp_path / "save.json")
+            world.state_hash()
+        portrait[c.Sprite].texture, world.assets = "new.png", tmp_path / "art"
+        world.save(tmp_path / "save.json")
+        document = json.loads((tmp_path / "save.json").read_bytes())
+        return document["files"], [node["components"] for node in document["nodes"]]
+
+    files, _ = later = saved(looked_at=True)
+    assert later == saved(looked_at=False)
+    assert files == ["frame.png", "new.png"]
+
+
 def test_handles_and_callbacks_last_only_for_the_same_node(world, tmp_path):
     kept, doomed, heard = world.spawn("kept"), world.spawn("doomed"), []
     kept.connect("ping", lambda signal: heard.append("own"))
