@@ -156,7 +156,7 @@ class Menu:
             self._starting = "announced"
             self._ui.fill(picture, (*theme.WELL, 190))
             self._write("Getting ready…", (768, 266), theme.TEXT, 32, align=0.5)
-            self._write("A first run compiles for a few seconds.", (768, 316), theme.DIM, 16, 0.5)
+            self._write("A first run may compile for a minute.", (768, 316), theme.DIM, 16, 0.5)
 
     def _entry(self, index: int) -> Area:
         top = _FIRST_ENTRY.top + index * _FIRST_ENTRY.height
