@@ -9,13 +9,14 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from ecs_keep import World
+from tests.effort import ROUNDS
 
 settings.register_profile(
     "seeded",
     derandomize=True,
     deadline=None,
     database=None,
-    max_examples=60,
+    max_examples=30 * ROUNDS,
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.data_too_large],
 )
 settings.load_profile("seeded")

@@ -1,16 +1,16 @@
-"""Damaged levels either load and work, or raise a LoadError. Set FUZZ_ROUNDS for a longer run."""
+"""Damaged levels either load and work, or raise a LoadError."""
 
 import json
-import os
 import random
 import re
 
 import pytest
 
 from ecs_keep import LoadError, World
+from tests.effort import ROUNDS
 from tests.levels.examples import load, write_examples
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "150"))
+TRIES = 150 * ROUNDS
 NUMBERS = [0, -1, 1, 3, 0.5, 1e-320, 255, 70_000, 10**9, -(10**9), 2**32, 10**30, 1e308]
 WORDS = ["", ".", "/", "nan", "inf", "#", "#12345678", "é", "\0", "fire.tx", "sheet.tsx", "a" * 300]
 KINDS = ["list", "class", "members", "color", "object", "int", "Point", "Color", "group", "Tiles"]
@@ -73,7 +73,7 @@ def damage_bytes(data, luck):
 def test_only_load_errors_come_out(tmp_path, level, victim, damage):
     write_examples(tmp_path)
     clean, loaded = (tmp_path / victim).read_bytes(), 0
-    for seed in range(ROUNDS):
+    for seed in range(TRIES):
         luck, world = random.Random(seed), World()
         (tmp_path / victim).write_bytes((damage if seed % 5 else damage_bytes)(clean, luck))
         try:
@@ -84,4 +84,4 @@ def test_only_load_errors_come_out(tmp_path, level, victim, damage):
         else:
             world.step()
             loaded += 1
-    assert 0 < loaded < ROUNDS
+    assert 0 < loaded < TRIES

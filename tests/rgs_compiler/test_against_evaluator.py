@@ -1,17 +1,15 @@
-"""Set FUZZ_ROUNDS=20 to try twenty times as many scripts."""
+"""Generated scripts give the same results compiled as in a plain evaluator."""
 
 import enum
-import os
 import random
 
 import pytest
 
 from ecs_keep import ScriptError
 from ecs_keep.systems.scripts.runner import Runner
+from tests.effort import ROUNDS
 from tests.rgs_compiler.evaluator import FAULTS, Author
 from tests.rgs_compiler.running import start
-
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 1))
 
 
 def comparable(value):
@@ -41,7 +39,7 @@ def step_of_world(world):
     return "waits" if saved.actors[0].runs else "ended"
 
 
-@pytest.mark.parametrize("seed", range(40 * ROUNDS))
+@pytest.mark.parametrize("seed", range(20 * ROUNDS))
 def test_compiled_code_does_what_the_evaluator_does(seed):
     author = Author(random.Random(seed))
     print(author.text)

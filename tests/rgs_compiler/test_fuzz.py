@@ -1,4 +1,4 @@
-"""Whatever the text, only our own errors come out. Set FUZZ_ROUNDS=20 to try more."""
+"""Whatever the text, only our own errors come out."""
 
 import contextlib
 import random
@@ -9,7 +9,7 @@ import pytest
 
 from ecs_keep import CompileError, ScriptError, World
 from ecs_keep.rgs_compiler import compile_condition
-from tests.rgs_compiler.test_against_evaluator import ROUNDS
+from tests.effort import ROUNDS
 
 HERE = Path(__file__).parent
 SOUND = """

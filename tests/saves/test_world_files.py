@@ -10,6 +10,7 @@ import pytest
 
 from ecs_keep import KeepError, LoadError, World
 from ecs_keep.components import NavAgent, PathFollow, Timer
+from tests.effort import ROUNDS
 from tests.saves.sampler import FIXTURES, blank, sampler
 
 BY_HAND = {
@@ -219,9 +220,10 @@ def mutate(document, rng):
         container[key] = copy.deepcopy(rng.choice(ODD_VALUES))
 
 
-def test_a_mutated_save_is_refused_or_plays_on(tmp_path, rounds=300, seed=0):
+def test_a_mutated_save_is_refused_or_plays_on(tmp_path):
+    rounds = 150 * ROUNDS
     sampler(100).save(tmp_path / "clean.json")
-    clean, rng, refused = (tmp_path / "clean.json").read_bytes(), random.Random(seed), 0
+    clean, rng, refused = (tmp_path / "clean.json").read_bytes(), random.Random(0), 0
     for _ in range(rounds):
         document = json.loads(clean)
         mutate(document, rng)

@@ -21,6 +21,7 @@ from ecs_keep.components import (
 )
 from ecs_keep.window.capture import take_picture
 from ecs_keep.window.painter import Painter
+from tests.effort import ROUNDS
 from tests.window.pixels import BLUE, GREEN, RED, WHITE, box_of, picture, sketch, where
 
 pytestmark = pytest.mark.usefixtures("opengl")
@@ -76,7 +77,7 @@ def test_blending(world):
     )
 
 
-@settings(max_examples=25)
+@settings(max_examples=12 * ROUNDS)
 @given(st.lists(st.tuples(st.integers(-1, 1), st.integers(0, 7), st.integers(0, 7)), max_size=12))
 def test_order_is_layer_then_y_then_spawn(sprites):
     world, expected = World(), np.zeros((12, 12, 3), np.uint8)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from ecs_keep import World, screenshot
 from ecs_keep.components import Camera, Edge, Sprite, SpriteShape, Tile, TileLayer, TileMap
 from ecs_keep.verbs import set_tile
+from tests.effort import ROUNDS
 from tests.window.pixels import BLUE, GREEN, RED, WHITE, box_of, centers, picture, sketch, where
 
 pytestmark = pytest.mark.usefixtures("opengl")
@@ -70,7 +71,7 @@ def test_numbers_past_the_tileset_are_flat_colours(world):
     assert len({(0, 0, 0), *map(tuple, picture(world, (12, 4)).reshape(-1, 3).tolist())}) == 4
 
 
-@settings(max_examples=30)
+@settings(max_examples=15 * ROUNDS)
 @given(st.floats(0.05, 9), st.floats(-30, 30), st.sampled_from([0, 0.3]), st.booleans())
 def test_there_are_no_seams(zoom, shift, turn, snap):
     world = World()
@@ -128,7 +129,7 @@ def test_a_picture_repeats_along_a_band(world):
     assert sketch(world, 6, 2) == "RGRGR. BYBYB."
 
 
-@settings(max_examples=40)
+@settings(max_examples=20 * ROUNDS)
 @given(st.lists(st.tuples(*[st.integers(8, 56)] * 2), min_size=3, max_size=6, unique=True))
 def test_bands_have_no_cracks(points):
     """All that is beside a side, and well within half the depth of it, is covered."""

@@ -11,6 +11,7 @@ from ecs_keep import World
 from ecs_keep.components import CharacterBody, NavAgent, NavCost, NavObstacle, NavRegion
 from ecs_keep.systems.navigation import maps_of
 from ecs_keep.verbs import get_tile, is_walking, route_left, set_tile, stop_walking, walk_to
+from tests.effort import ROUNDS
 from tests.systems.agents.scenes import OUTCOMES, at, block, link, listen, room, walker
 
 COLUMNS, ROWS = 14, 10
@@ -78,7 +79,7 @@ def meddle(world, by_hand=None):
             walk_to(node, point)
 
 
-@settings(max_examples=40)
+@settings(max_examples=20 * ROUNDS)
 @given(seeds)
 def test_nobody_enters_a_wall_or_leaves_the_map(seed):
     world, by_hand = build(seed), set()
@@ -98,7 +99,7 @@ def test_nobody_enters_a_wall_or_leaves_the_map(seed):
             assert before.distance_to(node.position) <= node[NavAgent].speed * world.dt + 1e-6
 
 
-@settings(max_examples=15)
+@settings(max_examples=7 * ROUNDS)
 @given(seeds)
 def test_every_walk_ends_once_and_every_link_entered_is_left(seed):
     world = build(seed, links=3)

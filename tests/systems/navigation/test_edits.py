@@ -20,6 +20,7 @@ from ecs_keep.components import (
 from ecs_keep.systems.navigation import maps_of
 from ecs_keep.systems.navigation.chart import Chart
 from ecs_keep.verbs import set_tile
+from tests.effort import ROUNDS
 from tests.systems.navigation.oracles import (
     CELL,
     along,
@@ -102,7 +103,7 @@ def answers(nav_map, questions):
     return nav_map.blocked_count, nav_map.priced_count, routes
 
 
-@settings(max_examples=25)
+@settings(max_examples=12 * ROUNDS)
 @given(rngs)
 def test_after_any_edits_a_map_is_as_if_new(tmp_path_factory, rng):
     world, fresh, file = World(), World(), tmp_path_factory.getbasetemp() / "edited.json"
@@ -133,7 +134,7 @@ def test_after_any_edits_a_map_is_as_if_new(tmp_path_factory, rng):
         assert np.array_equal(*cells)
 
 
-@settings(max_examples=25)
+@settings(max_examples=12 * ROUNDS)
 @given(rngs)
 def test_under_edits_routes_stay_optimal_and_on_cells_that_fit(rng):
     blocked = np.zeros((ROWS, COLUMNS), bool)

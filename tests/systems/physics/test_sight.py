@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from ecs_keep import World
 from ecs_keep.components import CharacterBody, Collider, NavAgent, Sprite, SpriteShape, TileMap
 from ecs_keep.verbs import can_see, nearest_seen
+from tests.effort import ROUNDS
 
 SIDE = 4
 cells = st.sets(st.tuples(st.integers(0, SIDE - 1), st.integers(0, SIDE - 1)), max_size=8)
@@ -50,7 +51,7 @@ def is_blocked(walls, a, b):
     return any(walled_near(t, 1) and walled_near(t, -1) for t in middles + stops[1:-1])
 
 
-@settings(max_examples=150)
+@settings(max_examples=75 * ROUNDS)
 @given(
     cells,
     st.lists(st.tuples(half_cells, half_cells), min_size=10, max_size=10),
