@@ -48,8 +48,6 @@ def first_frame(code, environment):
 
 
 def starts(environment):
-    # A start is not warm if Python has to compile our source each time.
-    environment = environment | {"PYTHONDONTWRITEBYTECODE": ""}
     commands = [[], ["run", "ghost"], ["run", "rat"], ["run", "keep"], ["run", "crowd"]]
     codes = [BARE, *(f"from ecs_keep.cli import main; main({words})" for words in commands)]
     rounds = [[first_frame(code, environment) for code in codes] for _ in range(6)]
