@@ -124,7 +124,7 @@ def _put(run: SavedRun, kind: Type, value: Any) -> None:
     elif kind == NODE:
         run.nodes.append(value)
     else:
-        run.numbers += value if kind == VEC2 else [float(value)]
+        run.numbers.extend(value if kind == VEC2 else [float(value)])
 
 
 def _take(left: _Left, kind: Type) -> Any:
