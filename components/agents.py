@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Annotated, Literal
 
 from ecs_keep.components.columns import ColumnComponent
-from ecs_keep.components.fields import Point, about, default
+from ecs_keep.components.fields import BuiltIn, Point, about, default
 from ecs_keep.components.frozen import FrozenMap
 from ecs_keep.components.node import Node
 from ecs_keep.components.vec2 import Vec2
 
 
-class NavAgent(ColumnComponent):
+class NavAgent(ColumnComponent, BuiltIn):
     """Walks its node to a target, round whatever is in the way."""
 
     __slots__ = ()

@@ -8,7 +8,7 @@ import msgspec
 
 from ecs_keep.components.columns import ColumnComponent
 from ecs_keep.components.component import Component
-from ecs_keep.components.fields import Accepts, FileName, MaybeFile, Point, about, default
+from ecs_keep.components.fields import Accepts, BuiltIn, FileName, MaybeFile, Point, about, default
 from ecs_keep.components.frozen import FrozenMap
 from ecs_keep.components.sprites import MaybeCrop
 from ecs_keep.components.vec2 import Vec2
@@ -18,7 +18,7 @@ FEET = Vec2(0.5, 1.0)
 ANY_STATE = "*"
 
 
-class Frame(msgspec.Struct, frozen=True):
+class Frame(msgspec.Struct, BuiltIn, frozen=True):
     """One picture of a clip."""
 
     region: Annotated[str, about("A named part of the sheet, from its `.meta` file.")] = ""
@@ -30,7 +30,7 @@ class Frame(msgspec.Struct, frozen=True):
     texture: Annotated[MaybeFile, about("Its own picture, in place of the sheet.")] = default(None)
 
 
-class Clip(msgspec.Struct, frozen=True):
+class Clip(msgspec.Struct, BuiltIn, frozen=True):
     """Frames to show in turn."""
 
     frames: Annotated[
@@ -41,14 +41,14 @@ class Clip(msgspec.Struct, frozen=True):
     loop: Annotated[bool, about("Start again at the end, or else hold the last frame.")] = True
 
 
-class Animations(msgspec.Struct, frozen=True, kw_only=True):
+class Animations(msgspec.Struct, BuiltIn, frozen=True, kw_only=True):
     """The clips of one character or thing."""
 
     sheet: Annotated[MaybeFile, about("The picture that frames are cut from.")] = default(None)
     clips: Annotated[Mapping[str, Clip], about("By name.")] = default(FrozenMap())
 
 
-class AnimatedSprite(ColumnComponent):
+class AnimatedSprite(ColumnComponent, BuiltIn):
     """Plays a clip in place of the picture of the node's `Sprite`."""
 
     __slots__ = ()
@@ -74,7 +74,7 @@ class AnimatedSprite(ColumnComponent):
     fade_left: Annotated[float, about("What is left of it.", "s", ge=0, hidden=True)] = 0.0
 
 
-class Transition(msgspec.Struct, frozen=True):
+class Transition(msgspec.Struct, BuiltIn, frozen=True):
     """A way from one state to another."""
 
     source: Annotated[str, about('The state that it leaves, or "*" for any but its target.')]
@@ -83,7 +83,7 @@ class Transition(msgspec.Struct, frozen=True):
     blend: Annotated[float, about("The cross-fade between the two clips.", "s", ge=0)] = 0.0
 
 
-class StateGraph(msgspec.Struct, frozen=True, kw_only=True):
+class StateGraph(msgspec.Struct, BuiltIn, frozen=True, kw_only=True):
     """States, and the conditions that lead from one to another."""
 
     entry: Annotated[str, about("The state to start in.")]
@@ -97,7 +97,7 @@ class StateGraph(msgspec.Struct, frozen=True, kw_only=True):
     ] = default(())
 
 
-class StateMachine(Component):
+class StateMachine(Component, BuiltIn):
     """Follows a graph, and sets the clip of the node's `AnimatedSprite`."""
 
     graph: Annotated[

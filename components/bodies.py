@@ -3,11 +3,11 @@
 from typing import Annotated, Literal
 
 from ecs_keep.components.component import Component
-from ecs_keep.components.fields import EVERY_LAYER, Point, Points, about, default
+from ecs_keep.components.fields import EVERY_LAYER, BuiltIn, Point, Points, about, default
 from ecs_keep.components.vec2 import Vec2
 
 
-class CharacterBody(Component):
+class CharacterBody(Component, BuiltIn):
     """A box that slides along walls and other bodies."""
 
     size: Annotated[Point, about("The box, centred on the node.", "u", gt=0)] = default(
@@ -32,7 +32,7 @@ class CharacterBody(Component):
     ] = default(Vec2())
 
 
-class Collider(Component):
+class Collider(Component, BuiltIn):
     """A wall, or an area that notices who is in it. It counts while its node is shown."""
 
     size: Annotated[Point, about("A box, centred on the node.", "u", ge=0)] = default(

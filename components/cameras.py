@@ -3,11 +3,11 @@
 from typing import Annotated, Literal
 
 from ecs_keep.components.component import Component
-from ecs_keep.components.fields import Color, Point, about, default
+from ecs_keep.components.fields import BuiltIn, Color, Point, about, default
 from ecs_keep.components.vec2 import Vec2
 
 
-class Camera(Component):
+class Camera(Component, BuiltIn):
     """The view, centred on its node. The first active one is used."""
 
     scaling: Annotated[
@@ -25,7 +25,7 @@ class Camera(Component):
     center: Annotated[Point, about("The middle of the view.", "u", readonly=True)] = default(Vec2())
 
 
-class Confiner(Component):
+class Confiner(Component, BuiltIn):
     """Keeps the view inside a rectangle while the camera's node is in it."""
 
     bounds: Annotated[Point, about("The rectangle, centred on the node.", "u", gt=0)] = default(

@@ -24,6 +24,8 @@ from ecs_keep.components.vec2 import Vec2
 Check: TypeAlias = Callable[[Any], Any]
 
 _NO_META = msgspec.Meta()
+# msgspec wraps default_factory, and empty lists and dicts, in a type that it does not export.
+_FACTORY: Any = type(msgspec.defstruct("Sample", [("items", list, [])]).__struct_defaults__[0])
 _EMPTY_MAP: FrozenMap[Any, Any] = FrozenMap()
 
 
@@ -162,9 +164,7 @@ def _hint(cls: type, name: str) -> Any:
 def _struct_default(value: Any) -> Callable[[], Any] | None:
     if value is msgspec.NODEFAULT:
         return None
-    # msgspec wraps default_factory, and empty lists and dicts, in a type that it does not export.
-    is_factory = type(value).__module__ == "msgspec._core" and hasattr(value, "factory")
-    return value.factory if is_factory else lambda: value
+    return value.factory if type(value) is _FACTORY else lambda: value
 
 
 def _dataclass_default(field: "dataclasses.Field[Any]") -> Callable[[], Any] | None:

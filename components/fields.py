@@ -44,6 +44,17 @@ Crop: TypeAlias = tuple[int, int, int, int]
 """A part of a picture: x, y, width and height in pixels, from the top left."""
 
 
+class BuiltIn:
+    """Marks one of our own records. Its defaults never change, so a save may leave them out."""
+
+    __slots__ = ()
+
+
+def is_built_in(cls: type) -> bool:
+    """The mark is not handed down to a game's subclass."""
+    return BuiltIn in cls.__bases__
+
+
 def default(value: object) -> Any:
     """The default of an `Accepts` field, which a type checker would otherwise refuse."""
     return value

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal, TypeAlias
 
 from ecs_keep.components.component import Component
-from ecs_keep.components.fields import Point, about, default
+from ecs_keep.components.fields import BuiltIn, Point, about, default
 from ecs_keep.components.frozen import FrozenMap
 from ecs_keep.components.vec2 import Vec2
 
@@ -13,7 +13,7 @@ Shape: TypeAlias = Literal[
 ]
 
 
-class Properties(Component):
+class Properties(Component, BuiltIn):
     """The outline and custom fields of an entity, object, layer or level from LDtk or Tiled."""
 
     size: Annotated[Point, about("Its width and height in the editor.", "u", ge=0)] = default(

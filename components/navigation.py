@@ -3,11 +3,11 @@
 from typing import Annotated
 
 from ecs_keep.components.component import Component
-from ecs_keep.components.fields import EVERY_LAYER, Point, about, default
+from ecs_keep.components.fields import EVERY_LAYER, BuiltIn, Point, about, default
 from ecs_keep.components.vec2 import Vec2
 
 
-class NavRegion(Component):
+class NavRegion(Component, BuiltIn):
     """A grid that agents find their way on, centred on its node."""
 
     size: Annotated[Point, about("The area that it covers.", "u", gt=0)] = default(
@@ -23,14 +23,14 @@ class NavRegion(Component):
     use_tile_maps: Annotated[bool, about("Tile maps block it.")] = True
 
 
-class NavObstacle(Component):
+class NavObstacle(Component, BuiltIn):
     """A disc that routes go round. It may move."""
 
     radius: Annotated[float, about("The size of the disc.", "u", ge=0)] = 16.0
     enabled: Annotated[bool, about("When off, it blocks nothing.")] = True
 
 
-class NavCost(Component):
+class NavCost(Component, BuiltIn):
     """A rectangle of ground that is dearer, or cheaper, to cross."""
 
     size: Annotated[Point, about("The rectangle, centred on the node.", "u", ge=0)] = default(
@@ -41,7 +41,7 @@ class NavCost(Component):
     enabled: Annotated[bool, about("When off, it prices nothing.")] = True
 
 
-class NavLink(Component):
+class NavLink(Component, BuiltIn):
     """A way between two points whatever lies between, such as a ladder."""
 
     start: Annotated[Point, about("Relative to the node.", "u")] = default(Vec2())

@@ -11,6 +11,7 @@ from ecs_keep.components import tree
 from ecs_keep.components.arguments import as_number, as_point, as_text
 from ecs_keep.components.checks import BadValueError
 from ecs_keep.components.errors import KeepError, suggest
+from ecs_keep.components.fields import BuiltIn
 from ecs_keep.components.transform import Placement, Transform, placement
 from ecs_keep.components.vec2 import Pair, Vec2
 
@@ -303,7 +304,7 @@ class Node:
         return value
 
 
-class Signal(msgspec.Struct, frozen=True):
+class Signal(msgspec.Struct, BuiltIn, frozen=True):
     """A name and a number, heard by `node` on the step after it was sent."""
 
     name: str

@@ -3,12 +3,12 @@
 from typing import Annotated, Literal
 
 from ecs_keep.components.component import Component
-from ecs_keep.components.fields import Point, Points, about, default
+from ecs_keep.components.fields import BuiltIn, Point, Points, about, default
 from ecs_keep.components.node import Node
 from ecs_keep.components.vec2 import Vec2
 
 
-class Path(Component):
+class Path(Component, BuiltIn):
     """A line through some points, for a `PathFollow`."""
 
     points: Annotated[Points, about("Relative to the node.", "u")] = default(())
@@ -16,7 +16,7 @@ class Path(Component):
     smooth: Annotated[bool, about("Curve through the points, as a Catmull-Rom spline.")] = False
 
 
-class PathFollow(Component):
+class PathFollow(Component, BuiltIn):
     """Moves its node along a `Path`."""
 
     path: Annotated[Node | None, about("The node with the path; None for the parent.")] = None

@@ -8,6 +8,7 @@ import msgspec
 from ecs_keep.components.component import Component
 from ecs_keep.components.fields import (
     Accepts,
+    BuiltIn,
     Color,
     Crop,
     MaybeFile,
@@ -34,7 +35,7 @@ ColorKey: TypeAlias = Annotated[
 ]
 
 
-class Sprite(Component):
+class Sprite(Component, BuiltIn):
     """A picture, or a box of colour."""
 
     texture: Texture = default(None)
@@ -60,7 +61,7 @@ class Sprite(Component):
     ] = default(None)
 
 
-class Edge(msgspec.Struct, frozen=True, kw_only=True):
+class Edge(msgspec.Struct, BuiltIn, frozen=True, kw_only=True):
     """A band along the stretches of a `SpriteShape` that face a certain way."""
 
     from_degrees: Annotated[float, about("The first outward facing that it covers.", "°")] = 0.0
@@ -74,7 +75,7 @@ class Edge(msgspec.Struct, frozen=True, kw_only=True):
     atlas_region: AtlasRegion = ""
 
 
-class SpriteShape(Component):
+class SpriteShape(Component, BuiltIn):
     """An outline, drawn as bands along it."""
 
     points: Annotated[Points, about("Relative to the node.", "u")] = default(())
@@ -87,7 +88,7 @@ class SpriteShape(Component):
     )
 
 
-class Label(Component):
+class Label(Component, BuiltIn):
     """Text in the world, or pinned to the view."""
 
     text: Annotated[str, about("What it says.")] = ""

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -11,11 +13,12 @@ import esper
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_keep.components.checks import BadValueError, check_record, fields_of, is_record
+from ecs_keep.components.checks import BadValueError, check_record, is_record
 from ecs_keep.components.columns import ColumnComponent, Table
 from ecs_keep.components.component import Checked, owner_of, set_owner
 from ecs_keep.components.errors import KeepError
 from ecs_keep.components.esper_world import EsperWorld
+from ecs_keep.components.fields import is_built_in
 from ecs_keep.components.index import Changes, Index
 from ecs_keep.components.node import Node
 from ecs_keep.components.queries import Query
@@ -53,6 +56,8 @@ class Store:
         """Makes a successor with a component's values. Set by whoever fills `successors`."""
         self.vetting: dict[type, Callable[[Any], None]] = {}
         """Further checks by component type, from the layers above. They raise `KeepError`."""
+        self.on_spawn: Callable[[Node], object] | None = None
+        """For `check`, which notes the line that made each node."""
         self._tables: dict[type, Table] = {}
         self._queries: dict[tuple[type, ...], Query] = {}
         self._queries_with: dict[type, list[Query]] = {}
@@ -81,7 +86,10 @@ class Store:
         return len(self.indexes.get(cls, _NOBODY))
 
     def group(self, name: str) -> list[Node]:
-        return self.groups.get(name, _NOBODY).nodes()
+        nodes = self.groups.get(name, _NOBODY).nodes()
+        if self.esper.tally.found is not None:
+            self.esper.tally.found[name] = len(nodes)
+        return nodes
 
     def query(self, kinds: Iterable[type | str]) -> Iterator[tuple[Any, ...]]:
         wanted = tuple(map(self._resolve, kinds))
@@ -92,7 +100,11 @@ class Store:
             self._queries[wanted] = Query(wanted, rarest)
             for cls in set(wanted):
                 self._queries_with.setdefault(cls, []).append(self._queries[wanted])
-        return iter(self._queries[wanted])
+        if self.esper.tally.found is None:
+            return iter(self._queries[wanted])
+        counter = self.esper.tally.found[wanted] = itertools.count()
+        # No Python runs for each row, which would slow the system that is being timed.
+        return map(itemgetter(0), zip(self._queries[wanted], counter, strict=False))
 
     def register(self, types: Iterable[type]) -> None:
         for cls in types:
@@ -120,7 +132,10 @@ class Store:
             cls = type(component)
             if not is_record(cls):
                 raise KeepError(f"{node}: {_not_a_component(component)}")
-            if cls not in self.indexes and (base := _built_in_base(cls)):
+            if (
+                cls not in self.indexes
+                and (base := next(filter(is_built_in, cls.__mro__), cls)) is not cls
+            ):
                 raise KeepError(
                     f"{node}: no system would see {cls.__name__} as a {base.__name__}. "
                     f"Put your own fields in a second component, beside a plain {base.__name__}."
@@ -155,6 +170,8 @@ class Store:
         self.named.setdefault(node._name, {})[node] = None
         self.attach(node, transform)
         node._row = transform._row
+        if self.on_spawn is not None:
+            self.on_spawn(node)
 
     def delete(self, node: Node) -> None:
         """Remove a node that has neither parent nor children."""
@@ -278,12 +295,6 @@ class Store:
         if isinstance(component, Checked):
             return owner_of(component)
         return self._owners.get(id(component))
-
-
-def _built_in_base(cls: type) -> type | None:
-    """The component of ours that a user's class derives from."""
-    ours = [each for each in cls.__mro__ if each.__module__.startswith("ecs_keep.components.")]
-    return ours[0] if ours and ours[0] is not cls and fields_of(ours[0]) else None
 
 
 def _not_a_component(value: object) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from ecs_keep.components.arguments import as_text
 from ecs_keep.components.component import Component, tidy_arguments
 from ecs_keep.components.errors import KeepError
-from ecs_keep.components.fields import Accepts, Color, MaybePoint, Point, about, default
+from ecs_keep.components.fields import Accepts, BuiltIn, Color, MaybePoint, Point, about, default
 from ecs_keep.components.sprites import (
     WHITE,
     AtlasRegion,
@@ -27,7 +27,7 @@ FLOOR_COLOR = (92, 74, 66)
 WALL_COLOR = (52, 42, 48)
 
 
-class Tile(msgspec.Struct, frozen=True, kw_only=True):
+class Tile(msgspec.Struct, BuiltIn, frozen=True, kw_only=True):
     """How one tile number is drawn."""
 
     texture: Texture = default(None)
@@ -48,7 +48,7 @@ class Tile(msgspec.Struct, frozen=True, kw_only=True):
     ] = default(())
 
 
-class TileLayer(msgspec.Struct, frozen=True, kw_only=True):
+class TileLayer(msgspec.Struct, BuiltIn, frozen=True, kw_only=True):
     """One sheet of tiles in a `TileMap`."""
 
     name: Annotated[str, about("What `get_tile` and `set_tile` call it.")] = ""
@@ -67,7 +67,7 @@ class TileLayer(msgspec.Struct, frozen=True, kw_only=True):
         msgspec.structs.force_setattr(self, "tiles", values["tiles"])
 
 
-class TileMap(Component):
+class TileMap(Component, BuiltIn):
     """Layers of square tiles. The node is the top left corner; it may be scaled, but not turned."""
 
     tile_size: Annotated[float, about("The side of a tile.", "u", gt=0)] = 16.0

@@ -3,10 +3,10 @@
 from typing import Annotated
 
 from ecs_keep.components.component import Component
-from ecs_keep.components.fields import about
+from ecs_keep.components.fields import BuiltIn, about
 
 
-class Timer(Component):
+class Timer(Component, BuiltIn):
     """Counts down, and emits `timer:fired` to its own node."""
 
     wait_time: Annotated[float, about("How long it runs. At 0 it never fires.", "s", ge=0)] = 1.0

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_keep.components.columns import ColumnComponent, Table
-from ecs_keep.components.fields import Point, about, default
+from ecs_keep.components.fields import BuiltIn, Point, about, default
 from ecs_keep.components.vec2 import Pair, Vec2
 
 
-class Transform(ColumnComponent):
+class Transform(ColumnComponent, BuiltIn):
     """A node's place, relative to its parent. Every node has one; `node.position` reads it."""
 
     __slots__ = ()

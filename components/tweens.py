@@ -4,7 +4,7 @@ import enum
 from typing import Annotated
 
 from ecs_keep.components.component import Component
-from ecs_keep.components.fields import Point, about, default
+from ecs_keep.components.fields import BuiltIn, Point, about, default
 from ecs_keep.components.vec2 import Vec2
 
 
@@ -32,7 +32,7 @@ class Ease(enum.Enum):
     InOutBounce = enum.auto()
 
 
-class Tween(Component):
+class Tween(Component, BuiltIn):
     """What turns and slides share. The tween verbs add them, and they leave when they end."""
 
     seconds: Annotated[float, about("How long it takes.", "s", ge=0)] = 0.0
@@ -40,7 +40,7 @@ class Tween(Component):
     steps: Annotated[int, about("How many steps it has run.", ge=0, readonly=True)] = 0
 
 
-class Turn(Tween):
+class Turn(Tween, BuiltIn):
     """A turn under way, from `anneal_rotation` or `pulse_turn`."""
 
     start: Annotated[float, about("The world angle that it began at.", "rad")] = 0.0
@@ -48,7 +48,7 @@ class Turn(Tween):
     pulse: Annotated[bool, about("Swing back and forth for ever.")] = False
 
 
-class Slide(Tween):
+class Slide(Tween, BuiltIn):
     """A slide under way, from `anneal_position`."""
 
     start: Annotated[Point, about("Where it began, in the world.", "u")] = default(Vec2())

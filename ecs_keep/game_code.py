@@ -1,12 +1,15 @@
 """Tells a game's own Python from ours and from libraries', so that reports point at the game."""
 
 import functools
+import importlib.resources
 import sysconfig
 import traceback
 from pathlib import Path
 from types import FrameType
 
 from ecs_keep.components.errors import CompileError, KeepError, ScriptError
+
+_OURS = ("", "components", "rgs_compiler", "systems")  # Apart from each other in a checkout.
 
 
 def explain(error: KeepError) -> str:
@@ -22,12 +25,21 @@ def explain(error: KeepError) -> str:
 
 
 def is_game_frame(frame: FrameType) -> bool:
-    return is_game_module(frame.f_globals.get("__name__") or "", frame.f_code.co_filename)
+    return is_game_file(frame.f_code.co_filename)
 
 
 @functools.cache
-def is_game_module(name: str, file: str) -> bool:
-    if name.partition(".")[0] == "ecs_keep":
-        return name.startswith("ecs_keep.demos.")
-    libraries = (sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
-    return file.endswith(".py") and not any(map(Path(file).is_relative_to, libraries))
+def is_game_file(file: str) -> bool:
+    if is_demo_file(file):
+        return True
+    path = Path(file).resolve()
+    others = [*map(sysconfig.get_path, ("stdlib", "purelib", "platlib")), *map(_our_folder, _OURS)]
+    return path.suffix == ".py" and not any(path.is_relative_to(Path(f).resolve()) for f in others)
+
+
+def is_demo_file(file: str) -> bool:
+    return Path(file).resolve().is_relative_to(_our_folder("demos"))
+
+
+def _our_folder(name: str) -> Path:
+    return Path(str(importlib.resources.files(f"ecs_keep.{name}".rstrip(".")))).resolve()

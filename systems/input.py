@@ -6,6 +6,7 @@ import msgspec
 
 from ecs_keep.components.arguments import as_number, as_point, as_text
 from ecs_keep.components.errors import KeepError, suggest
+from ecs_keep.components.fields import BuiltIn
 from ecs_keep.components.vec2 import Pair, Vec2
 
 KEY_NAMES = (
@@ -32,7 +33,7 @@ _DEFAULT_BINDINGS = {
 }
 
 
-class InputFrame(msgspec.Struct, frozen=True):
+class InputFrame(msgspec.Struct, BuiltIn, frozen=True):
     """All that one step can learn from the player."""
 
     held: tuple[str, ...] = ()

@@ -3,6 +3,7 @@
 import msgspec
 
 from ecs_keep.components.arguments import as_point, as_text
+from ecs_keep.components.fields import BuiltIn
 from ecs_keep.components.node import Node, Signal
 from ecs_keep.components.vec2 import Pair, Vec2
 from ecs_keep.systems.part import SavedPart
@@ -49,7 +50,7 @@ def emit_to(node: Node, group: str, name: str, value: float = 0.0) -> None:
     state_of(node).signals.send_checked(node._store.group(group), name, value, node)
 
 
-class Notices(msgspec.Struct):
+class Notices(msgspec.Struct, BuiltIn):
     points: dict[str, Vec2] = {}
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 
 from ecs_keep.components.arguments import as_number, as_text
+from ecs_keep.components.fields import BuiltIn
 from ecs_keep.components.index import spawn_order
 from ecs_keep.components.node import Node, Signal
 from ecs_keep.systems.part import SavedPart
@@ -27,7 +28,7 @@ class Listener(NamedTuple):
     group: str | None
 
 
-class SignalsInFlight(msgspec.Struct):
+class SignalsInFlight(msgspec.Struct, BuiltIn):
     next: list[Signal] = []
     later: list[tuple[int, Signal]] = []
     """Each with the number of the step that hears it."""

@@ -1,6 +1,8 @@
 """Builds a scene, and places each of its mistakes at the line that made it."""
 
 import contextlib
+import functools
+import inspect
 import itertools
 import re
 import sys
@@ -12,9 +14,7 @@ from typing import NamedTuple
 
 from ecs_keep.components.errors import CompileError, KeepError
 from ecs_keep.components.node import Node
-from ecs_keep.components.transform import Transform
-from ecs_keep.game_code import is_game_frame, is_game_module
-from ecs_keep.replacing import replaced
+from ecs_keep.game_code import is_demo_file, is_game_file, is_game_frame
 from ecs_keep.scenes import find_scene
 from ecs_keep.world import World
 
@@ -43,14 +43,18 @@ class Built(NamedTuple):
 def build_scene(name: str, file: Path) -> Built:
     world, start = World(assets=file.parent), f"{file}:1:1"
     is_python = file.suffix == ".py"
+    sites: dict[Node, Site] = {}
+    world._store.on_spawn = functools.partial(_note_site, sites)
     try:
-        with _own_imports(file.parent), _spawn_sites(world) as sites:
+        with _own_imports(file.parent):
             find_scene(name).build(world)
             problems = world.problems()
     except (Exception, SystemExit) as error:
         if not is_python and not isinstance(error, KeepError):
             raise  # No user's code ran, so the fault is ours.
         return Built(world, explained(error, file))
+    finally:
+        world._store.on_spawn = None
     places = sites if is_python else {}
     return Built(world, [f"{places.get(node, start)}: {message}" for node, message in problems])
 
@@ -78,31 +82,21 @@ def _placed(message: str, fallback: Site | str) -> str:
     return f"{place[1]}:{place[2]}{place[3] or ':1'}: {message[place.end() :]}"
 
 
-@contextlib.contextmanager
-def _spawn_sites(world: World) -> Iterator[dict[Node, Site]]:
-    sites: dict[Node, Site] = {}
-    insert = world._store.insert
-
-    def insert_and_note(node: Node, transform: Transform) -> None:
-        insert(node, transform)
-        frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
-        if caller := next(filter(is_game_frame, frames), None):
-            sites[node] = Site(caller.f_code, caller.f_lasti)
-
-    with replaced(world._store, "insert", insert_and_note):
-        yield sites
+def _note_site(sites: dict[Node, Site], node: Node) -> None:
+    frames = (frame for frame, _ in traceback.walk_stack(inspect.currentframe()))
+    if caller := next(filter(is_game_frame, frames), None):
+        sites[node] = Site(caller.f_code, caller.f_lasti)
 
 
 @contextlib.contextmanager
 def _own_imports(folder: Path) -> Iterator[None]:
     """Forget a game's modules afterwards, for the next game may have others of the same names."""
-    before = set(sys.modules)
+    before, path = set(sys.modules), sys.path.copy()
     try:
-        with replaced(sys, "path", sys.path.copy()):
-            yield
+        yield
     finally:
+        sys.path[:] = path
         for name in sys.modules.keys() - before:
             file = getattr(sys.modules[name], "__file__", None) or ""
-            is_ours = name.startswith("ecs_keep")
-            if not is_ours and is_game_module(name, file) and Path(file).is_relative_to(folder):
+            if is_game_file(file) and Path(file).is_relative_to(folder) and not is_demo_file(file):
                 del sys.modules[name]

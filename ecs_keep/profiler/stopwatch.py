@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterable
 from time import perf_counter
 
-from ecs_keep.profiler.queries import QueryCounter
 from ecs_keep.profiler.samples import Call, Samples
 from ecs_keep.schedule import Schedule, System
 from ecs_keep.systems.scripts import time_hooks
@@ -18,7 +17,6 @@ class Stopwatch:
     def __init__(self, state: State, schedule: Schedule) -> None:
         self.listeners: list[Samples] = []
         self._state, self._schedule = state, schedule
-        self._queries = QueryCounter(state.store)
         self._ordered: list[System] = []
         self._order: list[str] = []
         self._hooks: dict[str, tuple[float, int]] = {}
@@ -28,7 +26,7 @@ class Stopwatch:
         time_hooks(state, self._note_hook)
         try:
             for system in systems:
-                count = system.count or self._queries.listen()
+                count = system.count or state.store.esper.tally.start()
                 start = perf_counter()
                 try:
                     system.run()

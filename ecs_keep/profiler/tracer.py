@@ -4,7 +4,6 @@ It traces every call and does not sample, for Python can be interrupted only at 
 never in a kernel. The tracer's own work is left out of the times.
 """
 
-import contextlib
 import linecache
 import sys
 from collections.abc import Callable, Iterable
@@ -15,8 +14,7 @@ from typing import Any
 
 import msgspec
 
-from ecs_keep.game_code import is_game_module
-from ecs_keep.replacing import replaced
+from ecs_keep.game_code import is_game_file
 from ecs_keep.schedule import System
 
 
@@ -75,13 +73,19 @@ class Tracer:
         )
 
     def _trace(self, run: Callable[[], object]) -> None:
-        before = sys.gettrace()
-        with _visible_kernels():
-            sys.settrace(self._on_event)
-            try:
-                run()
-            finally:
-                sys.settrace(before)
+        tracer, profiler = sys.gettrace(), sys.getprofile()
+        sys.setprofile(self._on_profile)
+        sys.settrace(self._on_event)
+        try:
+            run()
+        finally:
+            sys.settrace(tracer)
+            sys.setprofile(profiler)
+
+    def _on_profile(self, frame: FrameType, event: str, _: object) -> None:
+        # numba tells a profiler of its calls, and no tracer, with a frame that nothing called.
+        if frame.f_back is None and event in ("call", "return"):
+            self._on_event(frame, event, None)
 
     def _on_event(self, frame: FrameType, event: str, _: object) -> Any:
         seconds = perf_counter() - self._resumed
@@ -101,16 +105,13 @@ class Tracer:
         return self._on_event
 
     def _enter(self, frame: FrameType) -> None:
-        code, module = frame.f_code, frame.f_globals.get("__name__") or ""
-        is_kernel = code is _call_kernel.__code__
-        if is_kernel:
-            source = frame.f_locals["kernel"].py_func
-            code, module = source.__code__, source.__module__
+        code, is_kernel = frame.f_code, frame.f_back is None
         key = code.co_filename, code  # Code objects that differ only in their file are equal.
         if key not in self._functions:
             place = _short(code.co_filename), code.co_firstlineno
             function = Function(code.co_qualname, *place, is_kernel)
-            self._functions[key] = function, not is_kernel and _is_game(code.co_filename, module)
+            is_script = code.co_filename.endswith((".rgs", "<script>"))
+            self._functions[key] = function, is_script or is_game_file(code.co_filename)
         self._callers.append((self._function, self._line, self._clock))
         self._function, frame.f_trace_lines = self._functions[key]
         self._function.calls += 1
@@ -126,24 +127,6 @@ class Tracer:
             text = linecache.getline(file, number or 0).strip()
             self._lines[file, number] = Line(_short(file), number or 0, text)
         return self._lines[file, number]
-
-
-def _visible_kernels() -> contextlib.AbstractContextManager[None]:
-    """Give each call of a numba function a Python frame, which is all that a tracer sees."""
-    if "numba" not in sys.modules:
-        return contextlib.nullcontext()
-    from numba.core.dispatcher import Dispatcher
-
-    return replaced(Dispatcher, "__call__", _call_kernel)
-
-
-def _call_kernel(kernel: Any, /, *arguments: Any, **keywords: Any) -> Any:
-    base = sys.modules["numba._dispatcher"].Dispatcher
-    return base.__call__(kernel, *arguments, **keywords)
-
-
-def _is_game(file: str, module: str) -> bool:
-    return file.endswith(".rgs") or file == "<script>" or is_game_module(module, file)
 
 
 def _short(file: str) -> str:

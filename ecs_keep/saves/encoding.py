@@ -23,14 +23,13 @@ from ecs_keep.components.checks import (
     is_union,
     split_annotation,
 )
-from ecs_keep.components.fields import FileName
+from ecs_keep.components.fields import FileName, is_built_in
 from ecs_keep.components.frozen import FrozenMap
 from ecs_keep.components.node import Node
 from ecs_keep.components.tile_grid import TileGrid
 from ecs_keep.components.vec2 import Vec2
 from ecs_keep.saves.format import Json
 from ecs_keep.systems.part import Part
-from ecs_keep.systems.scripts import origin_of
 from ecs_keep.systems.state import State
 
 Encode: TypeAlias = Callable[[Any], Any]
@@ -46,7 +45,6 @@ TAGGED: dict[str, Any] = {
 }
 """How a value says what it is, in a field whose annotation does not."""
 PLAIN_TYPES = (bool, int, float, str)
-_OUR_MODULES = ("ecs_keep.components.", "ecs_keep.systems.", "ecs_keep.saves.")
 _WHAT_IS_PLAIN = (
     " A save holds numbers, text, Vec2s, Nodes, tuples, lists, sets and dicts; and enums,"
     " dataclasses and Structs where the field declares them."
@@ -68,7 +66,7 @@ class Encoder(Part):
         """Start a document. For hashing it takes more than a file could give back, such as NaN."""
         self._for_hash, self._relative = for_hash, {}
         # A script's classes are replaced at each reload, and must not pile up here.
-        self._plans = {cls: plan for cls, plan in self._plans.items() if _is_ours(cls)}
+        self._plans = {cls: plan for cls, plan in self._plans.items() if is_built_in(cls)}
         return self
 
     @property
@@ -127,7 +125,7 @@ class Encoder(Part):
     def _plan(self, cls: type) -> list[tuple[str, Encode, object]]:
         if cls not in self._plans:
             # A user's defaults may change between saving and loading. Ours never do.
-            is_ours = _is_ours(cls)
+            is_ours = is_built_in(cls)
             self._plans[cls] = [
                 (
                     name,
@@ -258,10 +256,6 @@ def has_encoding(bare: Any) -> bool:
     is_simple = bare in (*PLAIN_TYPES, types.NoneType, Json, Vec2, FileName, Node, TileGrid)
     is_choice = get_origin(bare) is Literal or is_union(bare) or isinstance(bare, enum.EnumType)
     return is_simple or is_choice or is_record(bare)
-
-
-def _is_ours(cls: type) -> bool:
-    return cls.__module__.startswith(_OUR_MODULES) and origin_of(cls) is None
 
 
 def _is_equal(item: object, default: object) -> bool:

@@ -9,7 +9,7 @@ from ecs_keep import components
 from ecs_keep.components.checks import fields_of, split_annotation
 from ecs_keep.components.component import Checked
 from ecs_keep.components.errors import LoadError
-from ecs_keep.components.fields import FileName
+from ecs_keep.components.fields import BuiltIn, FileName
 from ecs_keep.components.tweens import Slide, Turn
 from ecs_keep.components.vec2 import Vec2
 from ecs_keep.systems.input import InputFrame
@@ -33,7 +33,7 @@ class Json:
     """As an annotation: plain JSON, whose type is not known until later."""
 
 
-class NodeEntry(msgspec.Struct, kw_only=True):
+class NodeEntry(msgspec.Struct, BuiltIn, kw_only=True):
     id: Id | None = None
     name: str
     parent: int | str | None = None
@@ -50,7 +50,7 @@ class NodeEntry(msgspec.Struct, kw_only=True):
     draws: Count = 0
 
 
-class ScriptEntry(msgspec.Struct, kw_only=True):
+class ScriptEntry(msgspec.Struct, BuiltIn, kw_only=True):
     source: str | None = None
     """For a script that has no file."""
     name: str | None = None
@@ -58,12 +58,12 @@ class ScriptEntry(msgspec.Struct, kw_only=True):
     """The types of each component's fields when it was saved."""
 
 
-class RandomEntry(msgspec.Struct):
+class RandomEntry(msgspec.Struct, BuiltIn):
     words: str
     spare_gauss: float | None = None
 
 
-class WorldFile(msgspec.Struct, kw_only=True):
+class WorldFile(msgspec.Struct, BuiltIn, kw_only=True):
     version: int = VERSION
     assets: FileName = FileName(".")
     files: tuple[FileName, ...] | None = None

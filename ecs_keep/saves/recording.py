@@ -1,16 +1,13 @@
 """Recordings: the input of every step, and a hash each second to check a replay against."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import msgspec
 
-from ecs_keep import saves
 from ecs_keep.components.errors import KeepError, LoadError
+from ecs_keep.components.fields import BuiltIn
 from ecs_keep.demos import DEMOS
-from ecs_keep.replacing import replaced
 from ecs_keep.saves.encoding import Encoder, relative_path
 from ecs_keep.saves.format import Count, refuse_newer
 from ecs_keep.saves.saving import lay_out
@@ -18,13 +15,12 @@ from ecs_keep.scenes import Scene
 from ecs_keep.systems.assets import write_whole
 from ecs_keep.systems.input import InputFrame
 from ecs_keep.systems.json_files import Decoder, read_json
-from ecs_keep.systems.state import State
 from ecs_keep.world import World
 
 VERSION = 1
 
 
-class Recording(msgspec.Struct, kw_only=True):
+class Recording(msgspec.Struct, BuiltIn, kw_only=True):
     """Steps are counted as calls of `step`, paused ones too."""
 
     version: int
@@ -122,23 +118,3 @@ class Replayer:
     def _before_step(self) -> None:
         self._check()
         self._steps += 1
-
-
-@contextmanager
-def saving_to_scratch() -> Iterator[None]:
-    """While this lasts, games save to and restore from copies, and the player's files stay."""
-    save, prepare_restore = saves.save, saves.prepare_restore
-    copies: dict[Path, Path] = {}
-
-    def save_copy(state: State, path: Path) -> None:
-        save(state, copies.setdefault(path.resolve(), Path(folder, f"{len(copies)} {path.name}")))
-
-    def restore_copy(world: World, path: Path) -> Callable[[], None]:
-        return prepare_restore(world, copies.get(path.resolve(), path))
-
-    with (
-        TemporaryDirectory() as folder,
-        replaced(saves, "save", save_copy),
-        replaced(saves, "prepare_restore", restore_copy),
-    ):
-        yield

@@ -16,6 +16,7 @@ from ecs_keep.components.transform import Transform
 from ecs_keep.saves.catalogue import Catalogue
 from ecs_keep.saves.decoding import WorldDecoder
 from ecs_keep.saves.format import VERSION, NodeEntry, WorldFile, refuse_newer
+from ecs_keep.saves.scratch import real_file
 from ecs_keep.systems.collector import collection_paused
 from ecs_keep.systems.json_files import Decoder, misfit, read_json, refusal
 from ecs_keep.systems.lost_callbacks import LostCallbacks
@@ -27,7 +28,7 @@ from ecs_keep.world import World
 @collection_paused()
 def prepare_restore(world: World, path: Path) -> Callable[[], None]:
     """Read and check a file, and give the function that puts it in the world."""
-    raw = read_json(path)
+    raw = read_json(path := real_file(path, to_write=False))
     refuse_newer(path, raw, VERSION)
     file: WorldFile = Decoder(path).decode(raw, WorldFile)
     del raw

@@ -24,6 +24,7 @@ from ecs_keep.saves.format import (
     WorldFile,
     layout_of,
 )
+from ecs_keep.saves.scratch import real_file
 from ecs_keep.systems.assets import MAX_FILE_BYTES, write_whole
 from ecs_keep.systems.collector import collection_paused
 from ecs_keep.systems.part import SavedPart
@@ -39,7 +40,7 @@ def state_hash(state: State) -> str:
 
 @collection_paused()
 def save(state: State, path: Path) -> None:
-    description = _Description(state, for_hash=False)
+    path, description = real_file(path, to_write=True), _Description(state, for_hash=False)
     try:
         document = description.document()
     except KeepError as error:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ecs_keep.components.agents import NavAgent
 from ecs_keep.components.errors import KeepError
+from ecs_keep.components.fields import BuiltIn
 from ecs_keep.components.node import Node
 from ecs_keep.components.vec2 import Vec2
 from ecs_keep.systems.agents.records import ARRIVED, NONE, PARTIAL, Records
@@ -22,7 +23,7 @@ Count = Annotated[int, msgspec.Meta(ge=0, le=1 << 62)]
 Leg = Annotated[int, msgspec.Meta(ge=-1, le=1 << 62)]
 
 
-class SavedStyle(msgspec.Struct, frozen=True):
+class SavedStyle(msgspec.Struct, BuiltIn, frozen=True):
     radius: float = 0.0
     smooth: bool = True
     use_links: bool = True
@@ -31,7 +32,7 @@ class SavedStyle(msgspec.Struct, frozen=True):
     costs: tuple[tuple[str, float], ...] = ()
 
 
-class SavedWalk(msgspec.Struct):
+class SavedWalk(msgspec.Struct, BuiltIn):
     """See `records.Walk`."""
 
     node: Node
@@ -62,14 +63,14 @@ class SavedWalk(msgspec.Struct):
     shove_y: float = 0.0
 
 
-class SavedFlood(msgspec.Struct):
+class SavedFlood(msgspec.Struct, BuiltIn):
     map: Count
     style: SavedStyle
     goal: Vec2
     work: Count
 
 
-class SavedWalks(msgspec.Struct):
+class SavedWalks(msgspec.Struct, BuiltIn):
     walks: list[SavedWalk] = []
     last_number: Count = 0
     maps: list[Node] = []

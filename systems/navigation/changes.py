@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 
 from ecs_keep.components.errors import KeepError
+from ecs_keep.components.fields import BuiltIn
 from ecs_keep.components.tile_grid import MAX_CELLS
 from ecs_keep.systems.navigation.chart import Chart
 from ecs_keep.systems.navigation.frame import CellBox, Window
@@ -36,7 +37,7 @@ class Changes(NamedTuple):
     """Links came, went or changed."""
 
 
-class SeenData(msgspec.Struct):
+class SeenData(msgspec.Struct, BuiltIn):
     """What the walkers last saw, as far as it differs from the map."""
 
     layout: int

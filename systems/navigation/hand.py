@@ -4,11 +4,12 @@ import msgspec
 import numpy as np
 
 from ecs_keep.components.errors import KeepError
+from ecs_keep.components.fields import BuiltIn
 from ecs_keep.systems.navigation.canvas import Mask, places
 from ecs_keep.systems.navigation.frame import CellBox, Frame
 
 
-class HandData(msgspec.Struct):
+class HandData(msgspec.Struct, BuiltIn):
     corner: tuple[float, float]
     """Of the grid on which the cells were blocked, relative to the map's node."""
     cell_size: tuple[float, float]

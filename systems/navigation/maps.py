@@ -11,6 +11,7 @@ from ecs_keep.components import tree
 from ecs_keep.components.agents import NavAgent
 from ecs_keep.components.bodies import CharacterBody, Collider
 from ecs_keep.components.errors import KeepError
+from ecs_keep.components.fields import BuiltIn
 from ecs_keep.components.index import spawn_order
 from ecs_keep.components.navigation import NavCost, NavLink, NavObstacle, NavRegion
 from ecs_keep.components.node import Node
@@ -26,13 +27,13 @@ from ecs_keep.systems.part import SavedPart
 from ecs_keep.systems.state import State
 
 
-class MapData(msgspec.Struct):
+class MapData(msgspec.Struct, BuiltIn):
     node: Node
     blocked: HandData | None = None
     seen: SeenData | None = None
 
 
-class MapsData(msgspec.Struct):
+class MapsData(msgspec.Struct, BuiltIn):
     maps: list[MapData] = []
 
 

@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from ecs_keep.components.fields import BuiltIn
 from ecs_keep.components.vec2 import Vec2
 from ecs_keep.systems.navigation.grid import Floats, Ints
 
@@ -19,7 +20,7 @@ The work is 0 once the map has changed.
 """
 
 
-class Route(msgspec.Struct, frozen=True):
+class Route(msgspec.Struct, BuiltIn, frozen=True):
     """A way across a `NavMap`, in world units."""
 
     points: tuple[Vec2, ...]

@@ -7,6 +7,7 @@ import numpy as np
 
 from ecs_keep.components.agents import NavAgent
 from ecs_keep.components.bodies import CharacterBody, Collider
+from ecs_keep.components.fields import BuiltIn
 from ecs_keep.components.index import spawn_order
 from ecs_keep.components.node import Node
 from ecs_keep.components.transform import placements
@@ -22,7 +23,7 @@ from ecs_keep.systems.verb import verb
 AGENT_LAYER = 1
 
 
-class Occupants(msgspec.Struct):
+class Occupants(msgspec.Struct, BuiltIn):
     inside: list[tuple[Node, list[Node]]] = []
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from ecs_keep.components.errors import KeepError
+from ecs_keep.components.fields import BuiltIn
 from ecs_keep.components.node import Node
 from ecs_keep.components.vec2 import Vec2
 from ecs_keep.rgs_compiler.types import BOOL, F32, I32, NODE, STR, VEC2, Type
@@ -45,7 +46,7 @@ class Actor:
         return self.node._components.get(type(self.component)) is self.component
 
 
-class SavedRun(msgspec.Struct, omit_defaults=True):
+class SavedRun(msgspec.Struct, BuiltIn, omit_defaults=True):
     """Its locals are sorted by kind. A list is its length, and then its items."""
 
     hook: str
@@ -57,7 +58,7 @@ class SavedRun(msgspec.Struct, omit_defaults=True):
     nodes: list[Node | None] = []
 
 
-class SavedActor(msgspec.Struct, omit_defaults=True):
+class SavedActor(msgspec.Struct, BuiltIn, omit_defaults=True):
     node: Node
     component: str
     nth: int = 0
@@ -68,7 +69,7 @@ class SavedActor(msgspec.Struct, omit_defaults=True):
     runs: list[SavedRun] = []
 
 
-class SavedActors(msgspec.Struct):
+class SavedActors(msgspec.Struct, BuiltIn):
     actors: list[SavedActor] = []
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import msgspec
 
 from ecs_keep.components.arguments import as_number
+from ecs_keep.components.fields import BuiltIn
 from ecs_keep.components.node import Node
 from ecs_keep.components.vec2 import Vec2
 from ecs_keep.rgs_compiler.types import BOOL, NOTHING, Type
@@ -17,7 +18,7 @@ NEVER = 1 << 62
 NOT_BEGUN = -1
 
 
-class Wait(msgspec.Struct, omit_defaults=True):
+class Wait(msgspec.Struct, BuiltIn, omit_defaults=True):
     """It ends on the first of: a step's number, hearing a signal, and the end of a walk."""
 
     step: int | None = None

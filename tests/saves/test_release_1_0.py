@@ -5,9 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from ecs_keep import World
+from ecs_keep import World, verbs
 from ecs_keep.cli import main
-from ecs_keep.components import NavAgent
 
 FOLDER = Path(__file__).parent / "fixtures" / "release_1_0"
 SCENES = runpy.run_path(str(FOLDER / "court.py"))
@@ -47,7 +46,7 @@ def test_its_waiting_scripts_and_routes_go_on(name):
 def test_a_crowd_saved_in_mid_walk_arrives():
     world = opened("crowded_60.json")
     world.step(540)
-    assert [monk[NavAgent].state for monk in world.group("monks")] == ["arrived"] * 6
+    assert [verbs.arrived(monk) for monk in world.group("monks")] == [True] * 6
 
 
 def test_a_file_is_the_same_game_as_its_scene_built_today():

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ecs_keep.components.checks import fields_of
 from ecs_keep.components.errors import KeepError
-from ecs_keep.components.fields import Field
+from ecs_keep.components.fields import Field, is_built_in
 from ecs_keep.components.node import Node
 from ecs_keep.components.tree import path_of
 from ecs_keep.window import theme
@@ -145,8 +145,7 @@ class Details:
 
 def _in_order(node: Node) -> list[Any]:
     """The game's own components first: they are what a person has come to look at."""
-    components = list(node._components.values())
-    return sorted(components, key=lambda each: type(each).__module__.startswith("ecs_keep.comp"))
+    return sorted(node._components.values(), key=lambda each: is_built_in(type(each)))
 
 
 def _can_edit(component: Any, field: Field, value: object) -> bool:
