@@ -12,16 +12,16 @@ from ecs_keep.components.animation import (
 )
 from ecs_keep.components.bodies import CharacterBody, Collider
 from ecs_keep.components.cameras import Camera, Confiner
-from ecs_keep.components.levels import Properties
 from ecs_keep.components.navigation import NavCost, NavLink, NavObstacle, NavRegion
 from ecs_keep.components.paths import Path, PathFollow
+from ecs_keep.components.properties import Properties
 from ecs_keep.components.sprites import Edge, Label, Sprite, SpriteShape
-from ecs_keep.components.tile_grid import TileGrid
 from ecs_keep.components.tiles import Tile, TileLayer, TileMap
 from ecs_keep.components.timers import Timer
-from ecs_keep.components.transform import Transform
 from ecs_keep.components.tweens import Ease
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import Vec2
+from ecs_keep.core.tile_grid import TileGrid
+from ecs_keep.core.transform import Transform
 
 __all__ = [
     "AnimatedSprite",

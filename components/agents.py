@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import Annotated, Literal
 
-from ecs_keep.components.columns import ColumnComponent
-from ecs_keep.components.fields import BuiltIn, Point, about, default
-from ecs_keep.components.frozen import FrozenMap
-from ecs_keep.components.node import Node
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import Node, Vec2
+from ecs_keep.core.columns import ColumnComponent
+from ecs_keep.core.fields import BuiltIn, Point, about, default
+from ecs_keep.core.frozen_map import FrozenMap
 
 
 class NavAgent(ColumnComponent, BuiltIn):

@@ -6,12 +6,11 @@ from typing import Annotated
 
 import msgspec
 
-from ecs_keep.components.columns import ColumnComponent
-from ecs_keep.components.component import Component
-from ecs_keep.components.fields import Accepts, BuiltIn, FileName, MaybeFile, Point, about, default
-from ecs_keep.components.frozen import FrozenMap
 from ecs_keep.components.sprites import MaybeCrop
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import Component, Vec2
+from ecs_keep.core.columns import ColumnComponent
+from ecs_keep.core.fields import Accepts, BuiltIn, FileName, MaybeFile, Point, about, default
+from ecs_keep.core.frozen_map import FrozenMap
 
 DEFAULT_FPS = 12.0
 FEET = Vec2(0.5, 1.0)
@@ -34,9 +33,7 @@ class Clip(msgspec.Struct, BuiltIn, frozen=True):
     """Frames to show in turn."""
 
     frames: Annotated[
-        Accepts[tuple[Frame, ...], Sequence[Frame]],
-        about("In order."),
-        msgspec.Meta(min_length=1),
+        Accepts[tuple[Frame, ...], Sequence[Frame]], about("In order."), msgspec.Meta(min_length=1)
     ]
     loop: Annotated[bool, about("Start again at the end, or else hold the last frame.")] = True
 

@@ -2,9 +2,8 @@
 
 from typing import Annotated, Literal
 
-from ecs_keep.components.component import Component
-from ecs_keep.components.fields import EVERY_LAYER, BuiltIn, Point, Points, about, default
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import Component, Vec2
+from ecs_keep.core.fields import EVERY_LAYER, BuiltIn, Point, Points, about, default
 
 
 class CharacterBody(Component, BuiltIn):

@@ -2,10 +2,8 @@
 
 from typing import Annotated, Literal
 
-from ecs_keep.components.component import Component
-from ecs_keep.components.fields import BuiltIn, Point, Points, about, default
-from ecs_keep.components.node import Node
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import Component, Node, Vec2
+from ecs_keep.core.fields import BuiltIn, Point, Points, about, default
 
 
 class Path(Component, BuiltIn):

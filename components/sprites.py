@@ -5,8 +5,8 @@ from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 
-from ecs_keep.components.component import Component
-from ecs_keep.components.fields import (
+from ecs_keep.core import Component, Vec2
+from ecs_keep.core.fields import (
     Accepts,
     BuiltIn,
     Color,
@@ -18,7 +18,6 @@ from ecs_keep.components.fields import (
     about,
     default,
 )
-from ecs_keep.components.vec2 import Vec2
 
 WHITE = (255, 255, 255)
 CENTER = Vec2(0.5, 0.5)

@@ -7,10 +7,6 @@ from typing import Annotated, Self
 import msgspec
 import numpy as np
 
-from ecs_keep.components.arguments import as_text
-from ecs_keep.components.component import Component, tidy_arguments
-from ecs_keep.components.errors import KeepError
-from ecs_keep.components.fields import Accepts, BuiltIn, Color, MaybePoint, Point, about, default
 from ecs_keep.components.sprites import (
     WHITE,
     AtlasRegion,
@@ -20,8 +16,10 @@ from ecs_keep.components.sprites import (
     Texture,
     Tint,
 )
-from ecs_keep.components.tile_grid import MAX_CELLS, NO_TILE, Rows, TileGrid
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import KeepError, Vec2, as_text
+from ecs_keep.core.component import Component, tidy_arguments
+from ecs_keep.core.fields import Accepts, BuiltIn, Color, MaybePoint, Point, about, default
+from ecs_keep.core.tile_grid import MAX_CELLS, NO_TILE, Rows, TileGrid
 
 FLOOR_COLOR = (92, 74, 66)
 WALL_COLOR = (52, 42, 48)

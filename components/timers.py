@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-from ecs_keep.components.component import Component
-from ecs_keep.components.fields import BuiltIn, about
+from ecs_keep.core import BuiltIn, Component, about
 
 
 class Timer(Component, BuiltIn):

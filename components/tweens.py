@@ -3,9 +3,8 @@
 import enum
 from typing import Annotated
 
-from ecs_keep.components.component import Component
-from ecs_keep.components.fields import BuiltIn, Point, about, default
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import Component, Vec2
+from ecs_keep.core.fields import BuiltIn, Point, about, default
 
 
 class Ease(enum.Enum):

@@ -1,12 +1,7 @@
 """The demo scenes. Each is a module with a `build(world)`, imported only when it is wanted."""
 
-from __future__ import annotations
-
 import importlib
-from typing import TYPE_CHECKING, NamedTuple
-
-if TYPE_CHECKING:
-    from ecs_keep import World
+from typing import NamedTuple
 
 
 class Demo(NamedTuple):
@@ -16,7 +11,7 @@ class Demo(NamedTuple):
     caption: str
     keys: str
 
-    def build(self, world: World) -> None:
+    def build(self, world: object) -> None:
         importlib.import_module(f"{__name__}.{self.name}").build(world)
 
 

@@ -2,13 +2,7 @@
 
 from ecs_keep import World
 from ecs_keep.components import Collider, Path, PathFollow
-from ecs_keep.demos.cast import (
-    add_camera,
-    add_thief,
-    animated,
-    furnish_kitchen,
-    furnish_store,
-)
+from ecs_keep.demos.cast import add_camera, add_thief, animated, furnish_kitchen, furnish_store
 from ecs_keep.demos.room import add_meadow, add_room
 from ecs_keep.demos.stage import MARKS, add_caption, picture
 

@@ -2,15 +2,15 @@
 
 from ecs_keep import verbs as verbs  # Importing them offers them to scripts.
 from ecs_keep.canvas import Canvas
-from ecs_keep.components.errors import CompileError, KeepError, LoadError, ScriptError
-from ecs_keep.components.node import Node, Signal
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import Vec2
+from ecs_keep.core.errors import CompileError, KeepError, LoadError, ScriptError
+from ecs_keep.core.node import Node, Signal
 from ecs_keep.levels import load_ldtk, load_tiled
 from ecs_keep.profiler import Report, Timing
-from ecs_keep.systems.input import Input
+from ecs_keep.runtime.input import Input
+from ecs_keep.runtime.problem import Problem
 from ecs_keep.systems.navigation import NavMap, Route
 from ecs_keep.systems.physics.sight import Hit
-from ecs_keep.systems.problem import Problem
 from ecs_keep.window import play, screenshot
 from ecs_keep.world import World
 

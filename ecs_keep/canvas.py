@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from ecs_keep.components.node import Node
 from ecs_keep.components.sprites import CENTER, WHITE
-from ecs_keep.components.vec2 import Pair, Vec2
+from ecs_keep.core import Node, Pair, Vec2
 
 
 class Canvas(Protocol):

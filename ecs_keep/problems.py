@@ -1,8 +1,10 @@
 """Gathers every subject's problems."""
 
-from ecs_keep.systems import agents, animation, lost_callbacks, navigation, paths, scripts, tiles
-from ecs_keep.systems.problem import Problem
-from ecs_keep.systems.state import State
+from ecs_keep.runtime.problem import Problem
+from ecs_keep.runtime.state import State
+from ecs_keep.saves import lost_callbacks
+from ecs_keep.systems import agents, animation, navigation, paths, scripts
+from ecs_keep.systems.verbs import tiles
 
 _SUBJECTS = (agents, navigation, paths, tiles, animation, scripts, lost_callbacks)
 

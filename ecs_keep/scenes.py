@@ -9,10 +9,10 @@ import types
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ecs_keep.components.errors import KeepError, LoadError, suggest
+from ecs_keep.assets.cache import existing_file, read_bytes
+from ecs_keep.core import KeepError, LoadError, suggest
 from ecs_keep.demos import DEMOS
 from ecs_keep.levels import is_level, level_scene
-from ecs_keep.systems.assets import existing_file, read_bytes
 from ecs_keep.world import World
 
 Build = Callable[[World], object]

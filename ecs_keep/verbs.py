@@ -1,5 +1,6 @@
 """The script verbs as Python functions. Each takes the node first, and acts at once."""
 
+from ecs_keep.runtime.verb import for_python as _for_python
 from ecs_keep.systems.agents.verbs import (
     arrived,
     can_reach,
@@ -11,18 +12,25 @@ from ecs_keep.systems.agents.verbs import (
     walk_to,
 )
 from ecs_keep.systems.animation.verbs import in_state, set_param_flag, set_param_number
-from ecs_keep.systems.luck import random
-from ecs_keep.systems.messages import (
-    emit,
-    emit_to,
-    heard,
-    heard_from,
-    heard_value,
-    keep_point,
-    kept_point,
-)
 from ecs_keep.systems.navigation import set_blocked
-from ecs_keep.systems.nodes import (
+from ecs_keep.systems.physics.areas import overlapping
+from ecs_keep.systems.physics.bodies import set_velocity
+from ecs_keep.systems.physics.sight import can_see, nearest_seen
+from ecs_keep.systems.scripts.reflection import (
+    flag,
+    flag_of,
+    number,
+    number_of,
+    set_flag,
+    set_number,
+)
+from ecs_keep.systems.signals import emit, emit_to, heard, heard_from, heard_value
+from ecs_keep.systems.timers import start_timer, stop_timer, time_left
+from ecs_keep.systems.tweens import anneal_position, anneal_rotation, pulse_turn, stop_tweens
+from ecs_keep.systems.verbs.audio import play_sound
+from ecs_keep.systems.verbs.blackboard import keep_point, kept_point
+from ecs_keep.systems.verbs.input import held, pointer, pressed, released
+from ecs_keep.systems.verbs.nodes import (
     alive,
     despawn,
     find,
@@ -41,22 +49,8 @@ from ecs_keep.systems.nodes import (
     translate,
     within,
 )
-from ecs_keep.systems.physics.areas import overlapping
-from ecs_keep.systems.physics.bodies import set_velocity
-from ecs_keep.systems.physics.sight import can_see, nearest_seen
-from ecs_keep.systems.player import held, play_sound, pointer, pressed, released
-from ecs_keep.systems.scripts.reflection import (
-    flag,
-    flag_of,
-    number,
-    number_of,
-    set_flag,
-    set_number,
-)
-from ecs_keep.systems.tiles import cell_at, cell_center, get_tile, set_tile
-from ecs_keep.systems.timers import start_timer, stop_timer, time_left
-from ecs_keep.systems.tweens import anneal_position, anneal_rotation, pulse_turn, stop_tweens
-from ecs_keep.systems.verb import for_python as _for_python
+from ecs_keep.systems.verbs.random import random
+from ecs_keep.systems.verbs.tiles import cell_at, cell_center, get_tile, set_tile
 
 __all__ = [
     "alive",

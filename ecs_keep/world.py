@@ -6,32 +6,42 @@ import os
 import random
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
 import esper
 
+from ecs_keep import saves
+from ecs_keep.assets.cache import Assets
 from ecs_keep.canvas import Canvas
-from ecs_keep.components import tree
 from ecs_keep.components.animation import StateMachine
-from ecs_keep.components.arguments import as_number, as_point, as_reach, as_text, as_whole
-from ecs_keep.components.errors import KeepError, suggest
-from ecs_keep.components.node import Node, Signal, check_callback
-from ecs_keep.components.store import Store
-from ecs_keep.components.vec2 import Pair, Vec2
+from ecs_keep.core import (
+    KeepError,
+    Pair,
+    Store,
+    Vec2,
+    as_number,
+    as_point,
+    as_reach,
+    as_text,
+    as_whole,
+    hierarchy,
+    suggest,
+)
+from ecs_keep.core.node import Node, Signal, check_callback
 from ecs_keep.problems import find_problems
 from ecs_keep.profiler import Report, profile
-from ecs_keep.schedule import Schedule
-from ecs_keep.stepper import Stepper
+from ecs_keep.runtime.input import Input
+from ecs_keep.runtime.problem import Problem
+from ecs_keep.runtime.signals import Listener
+from ecs_keep.runtime.spawn import spawn
+from ecs_keep.runtime.state import State
+from ecs_keep.schedule.order import Schedule
+from ecs_keep.schedule.stepper import Stepper
+from ecs_keep.schedule.user_systems import make_system
 from ecs_keep.systems import animation, navigation, scripts
-from ecs_keep.systems.assets import Assets
-from ecs_keep.systems.input import Input
 from ecs_keep.systems.physics import picking, sight
-from ecs_keep.systems.problem import Problem
-from ecs_keep.systems.signals import Listener
-from ecs_keep.systems.spawning import spawn
-from ecs_keep.systems.state import State
-from ecs_keep.user_systems import make_system
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -58,8 +68,6 @@ class World:
         self._state = State(self._store, as_whole(seed, "seed"), float(steps_per_second), files)
         self._schedule = Schedule(self._state)
         self._stepper = Stepper(self._state, self._schedule)
-        self._drawers: list[Callable[[World, Canvas], object]] = []
-        self._quitting = False
 
     # Nodes
 
@@ -86,9 +94,9 @@ class World:
 
     def find(self, name: str) -> Node:
         """The first node of that name, or at a path such as "track/cart"."""
-        node = tree.find(self._store, as_text(name, "find: the name"))
+        node = self._store.find(as_text(name, "find: the name"))
         if node is None:
-            known = map(tree.path_of, self.nodes) if "/" in name else self._store.named
+            known = map(hierarchy.path_of, self.nodes) if "/" in name else self._store.named
             raise KeepError(f'There is no node "{name}".{suggest(name, known)}')
         return node
 
@@ -156,7 +164,7 @@ class World:
         """The live map of a node that has a `NavRegion` or a `TileMap`."""
         if not isinstance(node, Node) or node.world is not self:
             raise KeepError(f"nav_map needs a node of this world, not {node!r}. Use world.find.")
-        return navigation.nav_map(node, walkable_painted)
+        return navigation.map_of(node, walkable_painted)
 
     # Time
 
@@ -164,10 +172,10 @@ class World:
         """Advance by `n` fixed steps, or fewer if the game quits meanwhile."""
         if as_whole(n, "step: the number of steps") < 0:
             raise KeepError(f"step({n}): time cannot run back. Save the world, and restore it.")
-        had_quit = self._quitting
+        had_quit = self._state.quitting
         for _ in range(n):
             self._stepper.step()
-            if self._quitting and not had_quit:
+            if self._state.quitting and not had_quit:
                 return
 
     @property
@@ -203,19 +211,19 @@ class World:
             self._state.clear()
             self._state.paused = False
             self._schedule.reset()
-            self._drawers = []
+            self._state.drawers = []
             build(self)
 
         self._stepper.between_steps(change)
 
     def quit(self) -> None:
         """Close the window, or end a headless run, once this step is over."""
-        self._quitting = True
+        self._state.quitting = True
 
     @property
     def has_quit(self) -> bool:
         """Whether `quit` was called, for a test or a loop of your own to see."""
-        return self._quitting
+        return self._state.quitting
 
     # Systems
 
@@ -228,7 +236,9 @@ class World:
         always: bool = False,
     ) -> None:
         """Run a `def f(world)` or a processor every step: after `scripts`, unless placed."""
-        self._schedule.add(make_system(self, system, name, always), before, after)
+        self._schedule.add(
+            make_system(self._state, self._schedule, system, name, always), before, after
+        )
 
     @property
     def systems(self) -> list[str]:
@@ -249,7 +259,7 @@ class World:
 
     def profile(self) -> AbstractContextManager[Report]:
         """Time each system that runs inside a `with` block."""
-        return profile(self)
+        return profile(self._state, self._schedule)
 
     def problems(self) -> list[Problem]:
         """What in the scene will not work as expected, and the way out of each."""
@@ -303,7 +313,7 @@ class World:
         """Call `fn(world, canvas)` each frame, to draw over the scene."""
         if not callable(fn):
             raise KeepError(f"add_drawer needs a function of (world, canvas), not {fn!r}.")
-        self._drawers.append(fn)
+        self._state.drawers.append(fn)
 
     @property
     def random(self) -> random.Random:
@@ -327,23 +337,23 @@ class World:
 
     def state_hash(self) -> str:
         """A digest of all that `save` would write."""
-        from ecs_keep import saves
-
         return saves.state_hash(self._state)
 
     def save(self, path: FilePath) -> None:
         """Write the whole game to a world file."""
-        from ecs_keep import saves
-
         file = self._state.assets.path(Path(path))
         self._stepper.between_steps(lambda: saves.save(self._state, file))
 
     def restore(self, path: FilePath) -> None:
         """Replace the game with a world file's. Systems, prefabs and `connect` callbacks stay."""
-        from ecs_keep import saves
-
         file = self._state.assets.path(Path(path))
         if self._stepper.has_plans:  # The file may not be written yet, nor its classes known.
-            self._stepper.between_steps(lambda: saves.prepare_restore(self, file)())
+            self._stepper.between_steps(lambda: saves.prepare_restore(self._state, file)())
         else:  # Checked now, so that a system can catch the LoadError.
-            self._stepper.between_steps(saves.prepare_restore(self, file))
+            self._stepper.between_steps(saves.prepare_restore(self._state, file))
+
+
+# For the layers above. A game has no need of them.
+state_in: Callable[[World], State] = attrgetter("_state")
+schedule_in: Callable[[World], Schedule] = attrgetter("_schedule")
+stepper_in: Callable[[World], Stepper] = attrgetter("_stepper")

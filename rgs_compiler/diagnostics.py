@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from itertools import islice
 from typing import NamedTuple
 
-from ecs_keep.components.errors import CompileError
+from ecs_keep.core import CompileError
 
 MAX_MISTAKES = 100
 SHOWN_WIDTH = 100

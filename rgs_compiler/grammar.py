@@ -9,7 +9,7 @@ import pyparsing as pp
 
 from ecs_keep.rgs_compiler import syntax
 from ecs_keep.rgs_compiler.diagnostics import Span
-from ecs_keep.rgs_compiler.scanning import STRING
+from ecs_keep.rgs_compiler.prescan import STRING
 
 KEYWORDS = (
     *("as", "await", "break", "component", "const", "continue", "else", "enum", "false"),

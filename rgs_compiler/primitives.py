@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import Vec2
 from ecs_keep.rgs_compiler import runtime
 from ecs_keep.rgs_compiler.types import ANY, BOOL, F32, I32, NODE, STR, VEC2, Type
 

@@ -4,16 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ecs_keep.components.errors import ScriptError
-from ecs_keep.rgs_compiler import checked
+from ecs_keep.core import ScriptError
+from ecs_keep.rgs_compiler import typed_tree
 from ecs_keep.rgs_compiler.checker.expressions import check_as
 from ecs_keep.rgs_compiler.checker.items import check_script
 from ecs_keep.rgs_compiler.checker.scope import Scope
+from ecs_keep.rgs_compiler.codegen import Module, generate
+from ecs_keep.rgs_compiler.codegen.writer import function_name
 from ecs_keep.rgs_compiler.diagnostics import Source
-from ecs_keep.rgs_compiler.generator import Module, generate
-from ecs_keep.rgs_compiler.generator.writer import function_name
+from ecs_keep.rgs_compiler.prescan import scan
 from ecs_keep.rgs_compiler.runtime import explain
-from ecs_keep.rgs_compiler.scanning import scan
 from ecs_keep.rgs_compiler.types import BOOL, F32, Signature
 
 
@@ -22,13 +22,13 @@ class Program:
     """A compiled script. It holds nothing of any world, so worlds can share it."""
 
     source: Source
-    script: checked.Script
+    script: typed_tree.Script
     module: Module
 
 
 def compile_program(text: str, file: str, verbs: Sequence[Signature]) -> Program:
     """Compile a script that may call these verbs, or raise `CompileError`."""
-    from ecs_keep.rgs_compiler.parsing import parse_script  # Building the grammar takes a while.
+    from ecs_keep.rgs_compiler.parser import parse_script
 
     source = Source(text, file)
     scanned = scan(source)
@@ -54,18 +54,20 @@ def compile_condition(
 def _condition(
     text: str, parameters: tuple[tuple[str, type], ...], name: str
 ) -> Callable[[Mapping[str, bool | float]], bool]:
-    from ecs_keep.rgs_compiler.parsing import parse_condition
+    from ecs_keep.rgs_compiler.parser import parse_condition
 
     source = Source(text, name)
     scope = Scope(source)
-    variables = [checked.Variable(key, BOOL if kind is bool else F32) for key, kind in parameters]
+    variables = [
+        typed_tree.Variable(key, BOOL if kind is bool else F32) for key, kind in parameters
+    ]
     scope.values.update({variable.name: variable for variable in variables})
     test = check_as(scope, parse_condition(source, scan(source).code), BOOL)
     source.raise_mistakes()
-    read = {part.place for part in checked.walk(test) if isinstance(part, checked.Read)}
+    read = {part.place for part in typed_tree.walk(test) if isinstance(part, typed_tree.Read)}
     used = [variable for variable in variables if variable in read]
-    function = checked.Function(test.span, "when", used, BOOL)
-    function.body = [checked.Return(test.span, test)]
+    function = typed_tree.Function(test.span, "when", used, BOOL)
+    function.body = [typed_tree.Return(test.span, test)]
     run = generate(source, [], [function]).link({})[function_name(function)]
     keys = [variable.name for variable in used]
 

@@ -7,9 +7,7 @@ from typing import Any, NoReturn, TypeVar
 
 from msgspec.structs import force_setattr
 
-from ecs_keep.components.errors import KeepError
-from ecs_keep.components.node import Node
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import KeepError, Node, Vec2
 
 T = TypeVar("T")
 

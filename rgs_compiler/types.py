@@ -5,8 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from ecs_keep.components.checks import BadValueError
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import BadValueError, Vec2
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,8 @@
 """The `cameras` system."""
 
 from ecs_keep.components.cameras import Camera, Confiner
-from ecs_keep.components.checks import write
-from ecs_keep.components.node import Node
-from ecs_keep.components.vec2 import Vec2
-from ecs_keep.systems.state import State
+from ecs_keep.core import Node, Vec2, write
+from ecs_keep.runtime.state import State
 
 
 def cameras(state: State) -> None:

@@ -4,13 +4,13 @@ import bisect
 import math
 from collections.abc import Iterator
 
-from ecs_keep.components.checks import write
-from ecs_keep.components.node import Node
 from ecs_keep.components.paths import Path, PathFollow
-from ecs_keep.systems.curves import Curve, curve_through
-from ecs_keep.systems.problem import Problem, problem
-from ecs_keep.systems.signals import MAX_PER_STEP
-from ecs_keep.systems.state import EPSILON, State
+from ecs_keep.core import Node, write
+from ecs_keep.core.curves import Curve, curve_through
+from ecs_keep.core.inner import components_of, parent_of, placement_of
+from ecs_keep.runtime.problem import Problem, problem
+from ecs_keep.runtime.signals import MAX_PER_STEP
+from ecs_keep.runtime.state import EPSILON, State
 
 Event = tuple[str, float]
 
@@ -30,10 +30,10 @@ def path_follow(state: State) -> None:
 
 
 def _path_of(node: Node, follower: PathFollow) -> tuple[Node, Path] | None:
-    path_node = follower.path or node._parent
+    path_node = follower.path or parent_of(node)
     if path_node is None or path_node is node:
         return None
-    path: Path | None = path_node._components.get(Path)
+    path: Path | None = components_of(path_node).get(Path)
     return (path_node, path) if path is not None and path.points else None
 
 
@@ -82,7 +82,7 @@ def _points_passed(marks: list[float], start: float, end: float) -> list[Event]:
 
 def _place(node: Node, follower: PathFollow, curve: Curve, path_node: Node) -> None:
     point, chord = curve.at(follower.progress, backwards=follower.speed < 0)
-    placed, offset = path_node._placement(), follower.offset
+    placed, offset = placement_of(path_node), follower.offset
     if follower.rotate and chord != (0, 0):
         heading = placed._replace(x=0.0, y=0.0).to_world(-chord if follower.speed < 0 else chord)
         angle = math.atan2(heading.y, heading.x)
@@ -90,8 +90,8 @@ def _place(node: Node, follower: PathFollow, curve: Curve, path_node: Node) -> N
         if node.global_rotation != angle:
             node.global_rotation = angle
     position = placed.to_world(point) + offset
-    if node._parent is not None:
-        position = node._parent._placement().to_local(position)
+    if (parent := parent_of(node)) is not None:
+        position = placement_of(parent).to_local(position)
     if node.position != position:  # So that a standing door does not rebake the maps.
         node.position = position
 

@@ -1,100 +1,61 @@
-"""The `signals` system: what is sent in one step is heard in the next."""
+"""The `signals` system, and the verbs that send and hear."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, NamedTuple
-
-import msgspec
-
-from ecs_keep.components.arguments import as_number, as_text
-from ecs_keep.components.fields import BuiltIn
-from ecs_keep.components.index import spawn_order
-from ecs_keep.components.node import Node, Signal
-from ecs_keep.systems.part import SavedPart
-
-if TYPE_CHECKING:
-    from ecs_keep.systems.state import State
-
-MAX_PER_STEP = 1000
-"""From one timer or follower, so that a tiny period cannot hang the game."""
+from ecs_keep.core import Node, Signal
+from ecs_keep.core.inner import store_of
+from ecs_keep.runtime.resource import SavedResource
+from ecs_keep.runtime.signals import SignalsInFlight
+from ecs_keep.runtime.state import State, state_of
+from ecs_keep.runtime.verb import verb
 
 
-class Listener(NamedTuple):
-    """A callback from `World.connect`."""
-
-    signal: str
-    fn: Callable[[Signal], object]
-    group: str | None
-
-
-class SignalsInFlight(msgspec.Struct, BuiltIn):
-    next: list[Signal] = []
-    later: list[tuple[int, Signal]] = []
-    """Each with the number of the step that hears it."""
-
-
-class Signals(SavedPart[SignalsInFlight], saved_as="signals", data=SignalsInFlight):
-    def __init__(self, state: State) -> None:
-        super().__init__(state)
-        self.heard: dict[Node, list[Signal]] = {}
-        """What each node hears in this step, in the order sent."""
-        self.listeners: list[Listener] = []
-        self._next: list[Signal] = []
-        self._later: dict[int, list[Signal]] = {}
-
-    def send(self, node: Node, name: str, value: float = 0.0, sender: Node | None = None) -> None:
-        self._next.append(Signal(name, value, node, sender))
-
-    def send_checked(
-        self, nodes: Iterable[Node], name: str, value: float, sender: Node | None, after: float = 0
-    ) -> None:
-        """`send` for a user's arguments."""
-        name = as_text(name, "a signal's name")
-        value = as_number(value, f'the value of signal "{name}"')
-        delay = self.state.steps_in(as_number(after, f'the delay of signal "{name}"'))
-        due = self.state.step_number + delay
-        queue = self._next if delay == 1 else self._later.setdefault(due, [])
-        queue.extend(Signal(name, value, node, sender) for node in nodes)
-
-    def deliver(self) -> None:
-        due, self._next = self._next, []
-        if self._later:
-            # More than one step is due if this system was switched off for a while.
-            now = self.state.step_number
-            steps = sorted(step for step in self._later if step <= now)
-            due = [signal for step in steps for signal in self._later.pop(step)] + due
-        heard: dict[Node, list[Signal]] = {}
-        self.heard = heard
-        for signal in due:
-            if signal.node._row >= 0:
-                heard.setdefault(signal.node, []).append(signal)
-        listening = heard if self.listeners else [node for node in heard if node._callbacks]
-        for node in sorted(listening, key=spawn_order):
-            for signal in heard[node]:
-                self._call_back(signal)
-
-    def _call_back(self, signal: Signal) -> None:
-        node = signal.node
-        for name, fn in node._callbacks or ():
-            if name == signal.name and node.alive:
-                self.state.call_game(fn, signal)
-        for name, fn, group in self.listeners:
-            if name == signal.name and node.alive and (group is None or group in node._groups):
-                self.state.call_game(fn, signal)
+class SavedSignals(SavedResource[SignalsInFlight], saved_as="signals", data=SignalsInFlight):
+    views_others = True
 
     def snapshot(self) -> SignalsInFlight:
-        later = [(step, signal) for step in sorted(self._later) for signal in self._later[step]]
-        return SignalsInFlight(
-            [signal for signal in self._next if signal.node.alive],
-            [(step, signal) for step, signal in later if signal.node.alive],
-        )
+        return self.state.signals.snapshot()
 
     def restore(self, data: SignalsInFlight) -> None:
-        self._next = data.next
-        for step, signal in data.later:
-            self._later.setdefault(step, []).append(signal)
+        self.state.signals.restore(data)
 
 
 def signals(state: State) -> None:
     state.signals.deliver()
+
+
+def _last_heard(node: Node, name: str) -> Signal | None:
+    for signal in reversed(state_of(node).signals.heard.get(node, ())):
+        if signal.name == name:
+            return signal
+    return None
+
+
+@verb
+def heard(node: Node, name: str) -> bool:
+    """Does this node hear that signal in this step?"""
+    return _last_heard(node, name) is not None
+
+
+@verb
+def heard_value(node: Node, name: str) -> float:
+    """The number that came with that signal, or 0."""
+    signal = _last_heard(node, name)
+    return 0.0 if signal is None else signal.value
+
+
+@verb
+def heard_from(node: Node, name: str) -> Node | None:
+    """Who sent that signal, or nobody."""
+    signal = _last_heard(node, name)
+    return None if signal is None else signal.sender
+
+
+@verb
+def emit(node: Node, to: Node | None, name: str, value: float = 0.0) -> None:
+    """Send a signal to one node, which hears it on the next step."""
+    state_of(node).signals.send_checked([] if to is None else [to], name, value, node)
+
+
+@verb
+def emit_to(node: Node, group: str, name: str, value: float = 0.0) -> None:
+    """Send a signal to every node that is in a group now."""
+    state_of(node).signals.send_checked(store_of(node).group(group), name, value, node)

@@ -1,11 +1,10 @@
 """The `timers` system."""
 
-from ecs_keep.components.checks import write
-from ecs_keep.components.node import Node
 from ecs_keep.components.timers import Timer
-from ecs_keep.systems.signals import MAX_PER_STEP
-from ecs_keep.systems.state import EPSILON, State
-from ecs_keep.systems.verb import verb
+from ecs_keep.core import Node, write
+from ecs_keep.runtime.signals import MAX_PER_STEP
+from ecs_keep.runtime.state import EPSILON, State
+from ecs_keep.runtime.verb import verb
 
 
 def timers(state: State) -> None:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import ecs_keep
 from ecs_keep import cli, components, verbs
-from ecs_keep.components.checks import fields_of, is_record
-from ecs_keep.systems.input import KEY_NAMES
-from ecs_keep.systems.verb import VERBS
+from ecs_keep.core.validation import fields_of, is_record
+from ecs_keep.runtime.input import KEY_NAMES
+from ecs_keep.runtime.verb import VERBS
 from tests.docs.references import field_names, members, signature, type_name, value_text
 
 PINNED = Path(__file__).with_suffix(".txt")

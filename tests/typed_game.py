@@ -6,16 +6,7 @@ from typing import assert_type
 import msgspec
 
 from ecs_keep import Canvas, Hit, Node, Route, Signal, Vec2, World, load_tiled, play
-from ecs_keep.components import (
-    Collider,
-    Ease,
-    NavAgent,
-    NavRegion,
-    Path,
-    Sprite,
-    Timer,
-    Transform,
-)
+from ecs_keep.components import Collider, Ease, NavAgent, NavRegion, Path, Sprite, Timer, Transform
 from ecs_keep.verbs import anneal_rotation, can_see, nearest, route_left, walk_to, within
 
 

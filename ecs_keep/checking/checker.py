@@ -4,14 +4,14 @@ import functools
 from collections.abc import Iterator
 from pathlib import Path
 
-from ecs_keep.checking.finding import scenes_that_offer_functions
+from ecs_keep.assets.cache import Assets
+from ecs_keep.assets.json_locations import locate
+from ecs_keep.assets.sprite_sheets import read_atlas, region_of
+from ecs_keep.checking.discovery import scenes_that_offer_functions
 from ecs_keep.checking.scenes import build_scene, explained
-from ecs_keep.components.errors import KeepError
+from ecs_keep.core import KeepError
 from ecs_keep.systems.animation.clips import pictures_in, read_animations
 from ecs_keep.systems.animation.graphs import read_graph
-from ecs_keep.systems.art_files import read_atlas, region_of
-from ecs_keep.systems.assets import Assets
-from ecs_keep.systems.json_places import locate
 from ecs_keep.world import World
 
 

@@ -12,11 +12,10 @@ from pathlib import Path
 from types import CodeType
 from typing import NamedTuple
 
-from ecs_keep.components.errors import CompileError, KeepError
-from ecs_keep.components.node import Node
-from ecs_keep.game_code import is_demo_file, is_game_file, is_game_frame
+from ecs_keep.core import CompileError, KeepError, Node
 from ecs_keep.scenes import find_scene
-from ecs_keep.world import World
+from ecs_keep.user_code import is_demo_file, is_game_file, is_game_frame
+from ecs_keep.world import World, state_in
 
 _HAS_PLACE = re.compile(r"((?:\w:)?[^:\n]+):(\d+)(:\d+)?: ")
 
@@ -44,7 +43,7 @@ def build_scene(name: str, file: Path) -> Built:
     world, start = World(assets=file.parent), f"{file}:1:1"
     is_python = file.suffix == ".py"
     sites: dict[Node, Site] = {}
-    world._store.on_spawn = functools.partial(_note_site, sites)
+    state_in(world).store.on_spawn = functools.partial(_note_site, sites)
     try:
         with _own_imports(file.parent):
             find_scene(name).build(world)
@@ -54,7 +53,7 @@ def build_scene(name: str, file: Path) -> Built:
             raise  # No user's code ran, so the fault is ours.
         return Built(world, explained(error, file))
     finally:
-        world._store.on_spawn = None
+        state_in(world).store.on_spawn = None
     places = sites if is_python else {}
     return Built(world, [f"{places.get(node, start)}: {message}" for node, message in problems])
 

@@ -5,8 +5,8 @@ import importlib
 import sys
 from collections.abc import Sequence
 
-from ecs_keep.components.errors import KeepError
-from ecs_keep.game_code import explain
+from ecs_keep.core import KeepError
+from ecs_keep.user_code import explain
 
 _COMMANDS = {
     "list": "list the demos",

@@ -7,11 +7,11 @@ import sys
 from pathlib import Path
 
 from ecs_keep import demos
+from ecs_keep.assets.cache import existing_file
 from ecs_keep.checking.checker import Checker
-from ecs_keep.checking.finding import files_in
+from ecs_keep.checking.discovery import files_in
 from ecs_keep.cli.reporting import with_progress
-from ecs_keep.components.errors import KeepError
-from ecs_keep.systems.assets import existing_file
+from ecs_keep.core import KeepError
 
 Target = tuple[Path, str | None]
 """A file, and its name as a scene where that is not just its path."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ecs_keep.cli.reporting import with_progress
 from ecs_keep.components import CharacterBody, NavAgent, PathFollow
-from ecs_keep.components.node import Node
+from ecs_keep.core import Node
 from ecs_keep.world import World
 
 DEFAULT_STEPS = 600

@@ -4,8 +4,8 @@ import argparse
 import shlex
 from pathlib import Path
 
-from ecs_keep.components.errors import KeepError
-from ecs_keep.systems.assets import write_whole
+from ecs_keep.assets.cache import write_whole
+from ecs_keep.core import KeepError
 
 _STARTER = Path(__file__).with_name("starter")
 

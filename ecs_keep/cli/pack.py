@@ -8,11 +8,10 @@ from pathlib import Path
 
 from PIL import Image
 
+from ecs_keep.assets.cache import read_picture, write_whole
 from ecs_keep.components.animation import DEFAULT_FPS
-from ecs_keep.components.errors import KeepError
-from ecs_keep.components.fields import Crop
+from ecs_keep.core import Crop, KeepError
 from ecs_keep.systems.animation.clips import FASTEST
-from ecs_keep.systems.assets import read_picture, write_whole
 
 GAP = 2
 MAX_SIDE = 8192

@@ -9,8 +9,10 @@ from typing import Literal
 
 import msgspec
 
+from ecs_keep.assets.cache import write_whole
+from ecs_keep.assets.json_reader import json_file
 from ecs_keep.cli.reporting import count, output_file, with_progress
-from ecs_keep.components.errors import KeepError
+from ecs_keep.core import KeepError
 from ecs_keep.profiler import Recorder, Timing
 from ecs_keep.profiler.plot import plot
 from ecs_keep.profiler.report import summarise, whole_step
@@ -19,9 +21,7 @@ from ecs_keep.profiler.tables import inside_tables, timing_table
 from ecs_keep.profiler.trace_file import trace_file
 from ecs_keep.profiler.tracer import Inside, Tracer
 from ecs_keep.scenes import Scene, find_scene
-from ecs_keep.systems.assets import write_whole
-from ecs_keep.systems.json_files import json_file
-from ecs_keep.world import World
+from ecs_keep.world import World, schedule_in, state_in
 
 WHOLE_STEP = "whole step"
 
@@ -75,8 +75,8 @@ def run(arguments: argparse.Namespace) -> int:
 def _time(scene: Scene, arguments: argparse.Namespace) -> tuple[Samples, Profile, int]:
     world = _warmed_up(scene, arguments)
     if arguments.system is not None:
-        world._schedule.find(arguments.system)
-    first_step, recorder = world.steps + 1, Recorder(world)
+        schedule_in(world).find(arguments.system)
+    first_step, recorder = world.steps + 1, Recorder(state_in(world), schedule_in(world))
     recorder.start()
     _step(world, arguments.steps, "Timing")
     samples = recorder.samples
@@ -95,7 +95,7 @@ def _time(scene: Scene, arguments: argparse.Namespace) -> tuple[Samples, Profile
 def _look_inside(scene: Scene, arguments: argparse.Namespace) -> Inside:
     """Play the same game again, since tracing it would have spoilt the times."""
     world = _warmed_up(scene, arguments)
-    tracer = world._schedule.stopwatch = Tracer(arguments.system)
+    tracer = schedule_in(world).stopwatch = Tracer(arguments.system)
     _step(world, arguments.steps, f"Tracing {arguments.system}")
     return tracer.inside()
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ecs_keep import window
 from ecs_keep.cli.reporting import with_progress
-from ecs_keep.components.errors import KeepError
+from ecs_keep.core import KeepError
 from ecs_keep.demos import DEMOS
-from ecs_keep.saves.recording import Recording, Replayer, read_recording
+from ecs_keep.replay import Recording, Replayer, read_recording
 from ecs_keep.saves.scratch import saving_to_scratch
 from ecs_keep.scenes import Scene, find_scene, is_python
 from ecs_keep.world import World

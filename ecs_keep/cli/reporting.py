@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from ecs_keep.components.errors import KeepError
+from ecs_keep.core import KeepError
 
 
 def with_progress(steps: int, description: str) -> Iterable[int]:

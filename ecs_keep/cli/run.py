@@ -5,8 +5,8 @@ import argparse
 from ecs_keep import window
 from ecs_keep.cli.headless import DEFAULT_STEPS, Journey, step_flat_out, warn_of_problems
 from ecs_keep.cli.reporting import count, output_file
-from ecs_keep.components.errors import KeepError
-from ecs_keep.saves.recording import Recorder
+from ecs_keep.core import KeepError
+from ecs_keep.replay import Recorder
 from ecs_keep.scenes import Scene, find_scene
 from ecs_keep.world import World
 
@@ -66,16 +66,17 @@ def _run_windowless(scene: Scene, world: World, arguments: argparse.Namespace) -
     journey = Journey(world)
     steps = DEFAULT_STEPS if arguments.steps is None else arguments.steps
     if arguments.gif:
-        from ecs_keep.window.capture import Gif
+        from ecs_keep.devtools.debug_draw import draw_overlay
+        from ecs_keep.render.capture import Gif
 
-        gif = Gif(world, overlay=arguments.overlay)
+        gif = Gif(world, overlay=draw_overlay if arguments.overlay else None)
         gif.film()
         step_flat_out(world, steps, scene.name, gif.film)
         gif.save(arguments.gif)
     else:
         step_flat_out(world, steps, scene.name)
     if arguments.screenshot:
-        from ecs_keep.window.capture import save_png
+        from ecs_keep.render.capture import save_png
 
         save_png(window.screenshot(world, overlay=arguments.overlay), arguments.screenshot)
     if arguments.headless:

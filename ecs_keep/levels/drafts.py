@@ -4,19 +4,15 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from ecs_keep.components.checks import BadValueError, check_record
-from ecs_keep.components.errors import KeepError
-from ecs_keep.components.frozen import FrozenMap
-from ecs_keep.components.levels import Properties
-from ecs_keep.components.node import Node
+from ecs_keep.components.properties import Properties
 from ecs_keep.components.sprites import Label, Sprite
 from ecs_keep.components.tiles import TileMap
-from ecs_keep.components.vec2 import Vec2
-
-if TYPE_CHECKING:
-    from ecs_keep.world import World
+from ecs_keep.core import KeepError, Node, Vec2
+from ecs_keep.core.frozen_map import FrozenMap
+from ecs_keep.core.validation import BadValueError, check_record
+from ecs_keep.world import World
 
 TOP_SORT_LAYER = TileMap().sort_layer
 """Of a level's topmost layer, so that the game's own sprites draw over all of it."""

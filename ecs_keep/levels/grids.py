@@ -8,11 +8,11 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_keep.components.levels import Properties
+from ecs_keep.components.properties import Properties
 from ecs_keep.components.sprites import Sprite
-from ecs_keep.components.tile_grid import NO_TILE, TileGrid
 from ecs_keep.components.tiles import TileLayer, TileMap
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import Vec2
+from ecs_keep.core.tile_grid import NO_TILE, TileGrid, tile_rows
 from ecs_keep.levels.drafts import Draft
 from ecs_keep.levels.outlines import Outline, paint
 from ecs_keep.levels.rules import PLAIN, Ground
@@ -120,7 +120,7 @@ def _navigation_lattice(area: Lattice, size: Vec2, layers: list[Draft]) -> Latti
 
 
 def _rank(layer: TileLayer) -> int:
-    if not any(row.max(initial=NO_TILE) != NO_TILE for row in layer.tiles._rows):
+    if not any(row.max(initial=NO_TILE) != NO_TILE for row in tile_rows(layer.tiles)):
         return 3
     return 0 if layer.blocks_nav else 1 if layer.cost != 1 else 2
 

@@ -1,23 +1,14 @@
 """Puts a level into a world: all of it, or nothing."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ecs_keep.components.arguments import as_text, checked
-from ecs_keep.components.checks import checker
-from ecs_keep.components.errors import KeepError, LoadError
-from ecs_keep.components.fields import FileName
-from ecs_keep.components.node import Node
+from ecs_keep.core import FileName, KeepError, LoadError, Node, as_text, checked, checker
+from ecs_keep.core.gc_pause import collection_paused
 from ecs_keep.levels.drafts import Draft, check, spawn
 from ecs_keep.levels.rules import Rules
-from ecs_keep.systems.collector import collection_paused
-
-if TYPE_CHECKING:
-    from ecs_keep.world import World
+from ecs_keep.world import World
 
 
 def load_ldtk(

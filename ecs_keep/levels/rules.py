@@ -7,9 +7,7 @@ from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
-from ecs_keep.components.arguments import checked
-from ecs_keep.components.checks import checker
-from ecs_keep.components.errors import KeepError, suggest
+from ecs_keep.core import KeepError, checked, checker, suggest
 
 _check_name = checker(str | int)
 _check_costs = checker(Mapping[str | int, Annotated[float, msgspec.Meta(gt=0)]])

@@ -1,24 +1,19 @@
 """A level as a scene, with a walker who goes where you click."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ecs_keep.components import Camera, Confiner, NavAgent, Properties, Sprite, Vec2, tree
-from ecs_keep.components.errors import KeepError
-from ecs_keep.components.node import Node
+from ecs_keep.assets.cache import read_bytes
+from ecs_keep.components import Camera, Confiner, NavAgent, Properties, Sprite, Vec2
+from ecs_keep.core import KeepError, Node, hierarchy
 from ecs_keep.levels.loading import load_ldtk, load_tiled
-from ecs_keep.systems.assets import read_bytes
+from ecs_keep.systems.navigation import map_of
 from ecs_keep.verbs import walk_to
-
-if TYPE_CHECKING:
-    from ecs_keep.world import World
+from ecs_keep.world import World
 
 _EDITORS = {
     **dict.fromkeys((".ldtk", ".ldtkl"), "LDtk"),
@@ -64,15 +59,15 @@ def _editor(path: Path) -> str | None:
 
 
 def _add_walker(world: World, root: Node) -> None:
-    nav_map = world.nav_map(root)
-    nav_map._refresh()
-    frame = nav_map._frame
+    nav_map = map_of(root)
+    baked = nav_map.refresh()
+    frame = nav_map.frame
     cell = min(frame.cell_width, frame.cell_height)
     size = Vec2(frame.cell_width * frame.columns, frame.cell_height * frame.rows)
     middle = Vec2(frame.left, frame.top) + size / 2
-    marks = (node for node in tree.descendants(root) if _marks_start(node))
+    marks = (node for node in hierarchy.descendants(root) if _marks_start(node))
     column, row = nav_map.cell_at(next((node.global_position for node in marks), middle))
-    rows, columns = np.nonzero(nav_map._cells[1:-1, 1:-1] == 0)
+    rows, columns = np.nonzero(baked.cells[1:-1, 1:-1] == 0)
     if rows.size:
         nearest = np.argmin(np.hypot(columns - column, rows - row))
         column, row = int(columns[nearest]), int(rows[nearest])

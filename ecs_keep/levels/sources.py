@@ -13,11 +13,11 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_keep.components.errors import KeepError, LoadError
+from ecs_keep.assets.cache import MAX_FILE_BYTES, existing_file, read_bytes
+from ecs_keep.assets.json_locations import not_json, place_of_error
 from ecs_keep.components.sprites import WHITE
-from ecs_keep.components.tile_grid import MAX_CELLS
-from ecs_keep.systems.assets import MAX_FILE_BYTES, existing_file, read_bytes
-from ecs_keep.systems.json_places import not_json, place_of_error
+from ecs_keep.core import KeepError, LoadError
+from ecs_keep.core.tile_grid import MAX_CELLS
 
 T = TypeVar("T")
 

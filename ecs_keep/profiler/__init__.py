@@ -1,6 +1,7 @@
 """Times each system: for `World.profile`, the `profile` command and the window's live panel."""
 
 from ecs_keep.profiler.recorder import Recorder, profile
-from ecs_keep.profiler.report import Report, Timing
+from ecs_keep.profiler.report import Report
+from ecs_keep.profiler.samples import Timing
 
 __all__ = ["Recorder", "Report", "Timing", "profile"]

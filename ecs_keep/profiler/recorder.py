@@ -1,25 +1,21 @@
 """Switches the timing of a world on and off."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from ecs_keep.profiler.report import Report, Timing, summarise
-from ecs_keep.profiler.samples import Floats, Samples
+from ecs_keep.profiler.report import Report, summarise
+from ecs_keep.profiler.samples import Floats, Samples, Timing
 from ecs_keep.profiler.stopwatch import Stopwatch
-
-if TYPE_CHECKING:
-    from ecs_keep.world import World
+from ecs_keep.runtime.state import State
+from ecs_keep.schedule.order import Schedule
 
 
 class Recorder:
     """Times a world's steps between `start` and `stop`, keeping all or only the last `keep`."""
 
-    def __init__(self, world: World, keep: int | None = None) -> None:
-        self.samples = Samples(world.dt, keep)
-        self._state, self._schedule = world._state, world._schedule
+    def __init__(self, state: State, schedule: Schedule, keep: int | None = None) -> None:
+        self.samples = Samples(state.dt, keep)
+        self._state, self._schedule = state, schedule
 
     def start(self) -> None:
         stopwatch = self._schedule.stopwatch
@@ -42,15 +38,15 @@ class Recorder:
         return self.samples.series()
 
 
-def listeners_of(world: World) -> list[Samples]:
+def listeners_of(schedule: Schedule) -> list[Samples]:
     """Those who time a world just now, and would hear of work between steps, such as drawing."""
-    stopwatch = world._schedule.stopwatch
+    stopwatch = schedule.stopwatch
     return stopwatch.listeners if isinstance(stopwatch, Stopwatch) else []
 
 
 @contextlib.contextmanager
-def profile(world: World) -> Iterator[Report]:
-    recorder = Recorder(world)
+def profile(state: State, schedule: Schedule) -> Iterator[Report]:
+    recorder = Recorder(state, schedule)
     recorder.start()
     try:
         yield Report(recorder.samples)

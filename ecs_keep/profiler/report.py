@@ -6,29 +6,9 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_keep.components.errors import suggest
-from ecs_keep.profiler.samples import Columns, Floats, Samples
+from ecs_keep.core import suggest
+from ecs_keep.profiler.samples import Columns, Floats, Samples, Timing
 from ecs_keep.profiler.tables import timing_table
-
-
-class Timing(msgspec.Struct, frozen=True):
-    """What one system cost for each call, in seconds.
-
-    A call that imported or compiled something counts in `calls`, and in the times only if there
-    was no other.
-    """
-
-    calls: int
-    mean: float
-    p50: float
-    p95: float
-    max: float
-    entities: int
-    """The most that it worked on in one call."""
-    share: float
-    """The mean as a fraction of a step's budget, which is `world.dt`."""
-    parts: Mapping[str, "Timing"] = {}
-    """For `scripts`: each hook, such as "Guard.loop", with its time per step, slowest first."""
 
 
 class Report(Mapping[str, Timing]):

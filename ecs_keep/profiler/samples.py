@@ -3,8 +3,10 @@
 import itertools
 import struct
 from collections import defaultdict, deque
+from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,6 +15,26 @@ Floats: TypeAlias = NDArray[np.float64]
 
 Call: TypeAlias = tuple[str, float, float, int, bool]
 """One run of a system, or all of one hook's runs in a step: a name, and the last four `Columns`."""
+
+
+class Timing(msgspec.Struct, frozen=True):
+    """What one system cost for each call, in seconds.
+
+    A call that imported or compiled something counts in `calls`, and in the times only if there
+    was no other.
+    """
+
+    calls: int
+    mean: float
+    p50: float
+    p95: float
+    max: float
+    entities: int
+    """The most that it worked on in one call."""
+    share: float
+    """The mean as a fraction of a step's budget, which is `world.dt`."""
+    parts: Mapping[str, "Timing"] = {}
+    """For `scripts`: each hook, such as "Guard.loop", with its time per step, slowest first."""
 
 
 class Columns(NamedTuple):

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from time import perf_counter
 
 from ecs_keep.profiler.samples import Call, Samples
-from ecs_keep.schedule import Schedule, System
+from ecs_keep.runtime.state import State
+from ecs_keep.schedule.order import Schedule, System
 from ecs_keep.systems.scripts import time_hooks
-from ecs_keep.systems.state import State
 
 
 class Stopwatch:

@@ -1,13 +1,9 @@
 """The profiler's figures as plain text."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from ecs_keep.profiler.report import Timing
-    from ecs_keep.profiler.tracer import Inside
+from ecs_keep.profiler.samples import Timing
+from ecs_keep.profiler.tracer import Inside
 
 ROWS_SHOWN = 15
 

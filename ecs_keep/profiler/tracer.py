@@ -14,8 +14,8 @@ from typing import Any
 
 import msgspec
 
-from ecs_keep.game_code import is_game_file
-from ecs_keep.schedule import System
+from ecs_keep.schedule.order import System
+from ecs_keep.user_code import is_game_file
 
 
 class Function(msgspec.Struct):

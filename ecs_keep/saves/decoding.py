@@ -2,36 +2,28 @@
 
 import base64
 import dataclasses
-import types
 import zlib
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Union
 
 import msgspec
 import numpy as np
 
-from ecs_keep.components import tree
-from ecs_keep.components.checks import (
-    BadValueError,
-    checker,
-    fields_of,
-    is_union,
-    split_annotation,
-    write,
-)
-from ecs_keep.components.component import Checked
-from ecs_keep.components.errors import KeepError, did_you_mean
-from ecs_keep.components.fields import FileName
-from ecs_keep.components.frozen import FrozenMap
-from ecs_keep.components.node import Node
-from ecs_keep.components.store import Store
-from ecs_keep.components.tile_grid import MAX_CELLS, TileGrid
+from ecs_keep.assets.cache import MAX_FILE_BYTES
+from ecs_keep.assets.json_reader import Decoder, MisfitError
 from ecs_keep.components.tiles import TileMap
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import BadValueError, FileName, Node, Store, Vec2, checker, fields_of, write
+from ecs_keep.core.component import Checked
+from ecs_keep.core.errors import KeepError, did_you_mean
+from ecs_keep.core.frozen_map import FrozenMap
+from ecs_keep.core.schema import Schema, schema_of
+from ecs_keep.core.tile_grid import MAX_CELLS, TileGrid
 from ecs_keep.saves.encoding import TAGGED, has_encoding
 from ecs_keep.saves.format import Id
-from ecs_keep.systems.assets import MAX_FILE_BYTES
-from ecs_keep.systems.json_files import Decoder, MisfitError
+
+_FLOAT, _VEC2 = schema_of(float), schema_of(Vec2)
+_as_tiles: Callable[[Any], TileGrid] = checker(TileGrid)
 
 
 class _Despawned(msgspec.Struct):
@@ -64,19 +56,19 @@ class WorldDecoder(Decoder):
         self._despawned: dict[int, Node] = {}
         self._unpacked_bytes = 0
 
-    def build(self, raw: Any, annotation: Any) -> Any:
-        bare = split_annotation(annotation)[0]
+    def build(self, raw: Any, schema: Schema) -> Any:
+        bare = schema.type
         if bare is Node:
             return self._node(raw)
         if bare is TileGrid:
             return self._tiles(raw)
         if bare is Vec2 and isinstance(raw, list):
-            return checker(Vec2)([self.build(part, float) for part in raw])
+            return checker(_VEC2)([self.build(part, _FLOAT) for part in raw])
         if bare is TileMap and isinstance(raw, dict) and "text" in raw:
             return self._text_map(self.record(raw, _TextMap))
-        if is_union(bare) and isinstance(raw, dict) and raw.keys() == {"$option", "value"}:
-            return self._option(raw, [arg for arg in get_args(bare) if arg is not types.NoneType])
-        return super().build(raw, annotation) if has_encoding(bare) else self._anything(raw)
+        if bare is Union and isinstance(raw, dict) and raw.keys() == {"$option", "value"}:
+            return self._option(raw, schema.options)
+        return super().build(raw, schema) if has_encoding(schema) else self._anything(raw)
 
     def construct(self, cls: type, values: dict[str, Any]) -> Any:
         if issubclass(cls, Checked):
@@ -98,10 +90,9 @@ class WorldDecoder(Decoder):
         if isinstance(raw, dict):
             entity, name = msgspec.structs.astuple(self.record(raw, _Despawned))
             if entity not in self._despawned:
-                self._despawned[entity] = Node(store, name)
-                self._despawned[entity]._entity = entity
+                self._despawned[entity] = Node(store, name, entity=entity)
             return self._despawned[entity]
-        node = tree.find(store, raw) if isinstance(raw, str) else None
+        node = store.find(raw) if isinstance(raw, str) else None
         if type(raw) is int:
             node = store.nodes.get(raw)
         if node is None:
@@ -111,7 +102,7 @@ class WorldDecoder(Decoder):
 
     def _tiles(self, raw: Any) -> TileGrid:
         if not isinstance(raw, dict):
-            return TileGrid._checked(raw)
+            return _as_tiles(raw)
         packed: _PackedTiles = self.record(raw, _PackedTiles)
         if packed.width * packed.height > MAX_CELLS:
             raise MisfitError(f"has more than the limit of {MAX_CELLS:,} cells.")
@@ -125,7 +116,7 @@ class WorldDecoder(Decoder):
             raise MisfitError(f"cannot be unpacked: {error}.") from None
         if len(cells) != size:
             raise MisfitError(f"does not unpack to {packed.width} by {packed.height} tiles.")
-        return TileGrid._checked(np.frombuffer(cells, "<i4").reshape(packed.height, packed.width))
+        return _as_tiles(np.frombuffer(cells, "<i4").reshape(packed.height, packed.width))
 
     def _text_map(self, given: _TextMap) -> TileMap:
         text, tile_size, solid, texture, regions = msgspec.structs.astuple(given)
@@ -136,7 +127,7 @@ class WorldDecoder(Decoder):
         except KeepError as error:
             raise MisfitError(f"cannot be made: {error}") from None
 
-    def _option(self, raw: dict[str, Any], options: list[Any]) -> Any:
+    def _option(self, raw: dict[str, Any], options: list[Schema]) -> Any:
         if type(raw["$option"]) is not int or not 0 <= raw["$option"] < len(options):
             raise BadValueError(f"an option from 0 to {len(options) - 1}", raw["$option"])
         option = options[raw["$option"]]

@@ -10,39 +10,24 @@ import types
 import zlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias, get_args, get_origin
+from typing import Any, Literal, Self, TypeAlias, Union
 
 import msgspec
 
-from ecs_keep.components.checks import (
-    BadValueError,
-    check_each,
-    checker,
-    fields_of,
-    is_record,
-    is_union,
-    split_annotation,
-)
-from ecs_keep.components.fields import FileName, is_built_in
-from ecs_keep.components.frozen import FrozenMap
-from ecs_keep.components.node import Node
-from ecs_keep.components.tile_grid import TileGrid
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import Node, Vec2
+from ecs_keep.core.fields import FileName, is_built_in
+from ecs_keep.core.frozen_map import FrozenMap
+from ecs_keep.core.inner import entity_of, store_of
+from ecs_keep.core.schema import Schema, schema_of
+from ecs_keep.core.tile_grid import TileGrid, tile_array
+from ecs_keep.core.validation import BadValueError, check_each, checker, fields_of, is_record
+from ecs_keep.runtime.state import Resource, State
 from ecs_keep.saves.format import Json
-from ecs_keep.systems.part import Part
-from ecs_keep.systems.state import State
 
 Encode: TypeAlias = Callable[[Any], Any]
 
-TAGGED: dict[str, Any] = {
-    "$float": float,
-    "$vec2": Vec2,
-    "$node": Node,
-    "$list": list[Any],
-    "$set": set[Any],
-    "$frozenset": frozenset[Any],
-    "$dict": dict[Any, Any],
-}
+_TAGGED_TYPES = (float, Vec2, Node, list[Any], set[Any], frozenset[Any], dict[Any, Any])
+TAGGED = {f"${cls.__name__.lower()}": schema_of(cls) for cls in _TAGGED_TYPES}
 """How a value says what it is, in a field whose annotation does not."""
 PLAIN_TYPES = (bool, int, float, str)
 _WHAT_IS_PLAIN = (
@@ -52,14 +37,14 @@ _WHAT_IS_PLAIN = (
 _READABLE_CELLS = 4096  # Larger tile layers are compressed.
 
 
-class Encoder(Part):
+class Encoder(Resource):
     """A world keeps its encoder, since reading the annotations is most of a small scene's hash."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._for_hash = False
         self._plans: dict[type, list[tuple[str, Encode, object]]] = {}
-        self._tagged = {get_origin(t) or t: (tag, self.for_type(t)) for tag, t in TAGGED.items()}
+        self._tagged = {t.type: (tag, self.for_type(t)) for tag, t in TAGGED.items()}
         self._relative: dict[str, str] = {}
 
     def begin(self, *, for_hash: bool) -> Self:
@@ -96,10 +81,9 @@ class Encoder(Part):
             self._relative[name] = relative_path(assets.path(name), assets.folder)
         return self._relative[name]
 
-    def for_type(self, annotation: Any) -> Encode:
-        bare = split_annotation(annotation)[0]
-        origin, args, check = get_origin(bare), get_args(bare), checker(annotation)
-        if not has_encoding(bare):
+    def for_type(self, schema: Schema) -> Encode:
+        bare, check = schema.type, checker(schema)
+        if not has_encoding(schema):
             return self._anything
         if bare is Json:
             return lambda value: value
@@ -107,19 +91,19 @@ class Encoder(Part):
             return lambda value: self._float(check(value))
         if bare is Vec2:
             return lambda value: [self._float(part) for part in check(value)]
-        if bare in PLAIN_TYPES or bare is types.NoneType or origin is Literal:
+        if bare in PLAIN_TYPES or bare is types.NoneType or bare is Literal:
             return check
         special: dict[Any, Encode] = {FileName: self.file_name, Node: self._node}
         if encode := (special | {TileGrid: self._tiles}).get(bare):
             return lambda value: encode(check(value))
-        if isinstance(bare, enum.EnumType):
+        if schema.is_enum:
             return lambda value: _variant(check(value))
-        if is_union(bare):
-            return self._union(args)
-        if origin in (list, tuple, set, frozenset):
-            return self._collection(origin, args)
-        if origin in (dict, Mapping):
-            return self._mapping(*args)
+        if bare is Union:
+            return self._union(schema)
+        if bare in (list, tuple, set, frozenset):
+            return self._collection(schema)
+        if bare in (dict, Mapping):
+            return self._mapping(*schema.parts)
         return self._exactly(bare)
 
     def _plan(self, cls: type) -> list[tuple[str, Encode, object]]:
@@ -129,7 +113,7 @@ class Encoder(Part):
             self._plans[cls] = [
                 (
                     name,
-                    self.for_type(field.type),
+                    self.for_type(field.schema),
                     field.make_default() if is_ours and field.make_default else msgspec.NODEFAULT,
                 )
                 for name, field in fields_of(cls).items()
@@ -144,14 +128,14 @@ class Encoder(Part):
         return str(number)
 
     def _node(self, node: Node) -> Any:
-        if node._store is not self.state.store:
+        if store_of(node) is not self.state.store:
             raise BadValueError("a node of this world", node)
-        return node._entity if node.alive else {"despawned": node._entity, "name": node._name}
+        return entity_of(node) if node.alive else {"despawned": entity_of(node), "name": node.name}
 
     def _tiles(self, grid: TileGrid) -> Any:
         if grid.width * grid.height <= _READABLE_CELLS:
             return [list(row) for row in grid]
-        cells = grid._array().astype("<i4", copy=False).tobytes()
+        cells = tile_array(grid).astype("<i4", copy=False).tobytes()
         packed = hashlib.sha256(cells).digest() if self._for_hash else zlib.compress(cells, 1)
         return {
             "width": grid.width,
@@ -167,19 +151,16 @@ class Encoder(Part):
 
         return encode
 
-    def _union(self, kinds: tuple[Any, ...]) -> Encode:
-        options = [kind for kind in kinds if kind is not types.NoneType]
-        bare = [split_annotation(option)[0] for option in options]
-        encoders = [self.for_type(option) for option in options]
+    def _union(self, union: Schema) -> Encode:
+        bare = [option.type for option in union.options]
+        encoders = [self.for_type(option) for option in union.options]
 
         def encode(value: object) -> Any:
-            if value is None and types.NoneType in kinds:
+            if value is None and len(bare) < len(union.parts):
                 return None
             errors = []
             kind = type(value)
-            for index in sorted(
-                range(len(bare)), key=lambda i: (get_origin(bare[i]) or bare[i]) is not kind
-            ):
+            for index in sorted(range(len(bare)), key=lambda i: bare[i] is not kind):
                 try:
                     raw = encoders[index](value)
                 except BadValueError as error:
@@ -191,9 +172,9 @@ class Encoder(Part):
 
         return encode
 
-    def _collection(self, origin: type, kinds: tuple[Any, ...]) -> Encode:
-        repeats = origin is not tuple or ... in kinds
-        encoders = [self.for_type(kind) for kind in kinds if kind is not ...]
+    def _collection(self, schema: Schema) -> Encode:
+        origin, repeats = schema.type, schema.repeats
+        encoders = [self.for_type(part) for part in schema.parts]
         is_set = origin in (set, frozenset)
 
         def encode(values: Any) -> list[Any]:
@@ -205,8 +186,8 @@ class Encoder(Part):
 
         return encode
 
-    def _mapping(self, key_type: Any, item_type: Any) -> Encode:
-        encode_pair = self._collection(tuple, (key_type, item_type))
+    def _mapping(self, key_type: Schema, item_type: Schema) -> Encode:
+        encode_pair = self._collection(Schema(tuple, (key_type, item_type)))
 
         def encode(mapping: Any) -> Any:
             if not isinstance(mapping, Mapping):
@@ -218,7 +199,7 @@ class Encoder(Part):
                 except BadValueError as error:
                     error.path = error.path.partition("]")[2]
                     raise error.inside(f"[{key!r}]") from None
-            return dict(pairs) if key_type is str else pairs
+            return dict(pairs) if key_type.type is str else pairs
 
         return encode
 
@@ -249,13 +230,12 @@ class Encoder(Part):
             raise error.inside(f".{name}") from None
 
 
-def has_encoding(bare: Any) -> bool:
+def has_encoding(schema: Schema) -> bool:
     """Does this annotation say enough about a value that the value need not describe itself?"""
-    if get_origin(bare) in (list, tuple, set, frozenset, dict, Mapping):
-        return bool(get_args(bare))
+    if (bare := schema.type) in (list, tuple, set, frozenset, dict, Mapping):
+        return bool(schema.parts)
     is_simple = bare in (*PLAIN_TYPES, types.NoneType, Json, Vec2, FileName, Node, TileGrid)
-    is_choice = get_origin(bare) is Literal or is_union(bare) or isinstance(bare, enum.EnumType)
-    return is_simple or is_choice or is_record(bare)
+    return is_simple or bare in (Literal, Union) or schema.is_enum or is_record(bare)
 
 
 def _is_equal(item: object, default: object) -> bool:

@@ -1,18 +1,16 @@
 """Version 1 of the world file. docs/saves.md describes it."""
 
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias, get_args
+from typing import Annotated, TypeAlias
 
 import msgspec
 
 from ecs_keep import components
-from ecs_keep.components.checks import fields_of, split_annotation
-from ecs_keep.components.component import Checked
-from ecs_keep.components.errors import LoadError
-from ecs_keep.components.fields import BuiltIn, FileName
 from ecs_keep.components.tweens import Slide, Turn
-from ecs_keep.components.vec2 import Vec2
-from ecs_keep.systems.input import InputFrame
+from ecs_keep.core import BuiltIn, FileName, LoadError, Vec2, fields_of
+from ecs_keep.core.component import Checked
+from ecs_keep.core.schema import Schema
+from ecs_keep.runtime.input import InputFrame
 
 VERSION = 1
 
@@ -81,14 +79,14 @@ class WorldFile(msgspec.Struct, BuiltIn, kw_only=True):
 
 
 def layout_of(cls: type) -> dict[str, str]:
-    return {name: _type_name(field.type) for name, field in fields_of(cls).items()}
+    return {name: _type_name(field.schema) for name, field in fields_of(cls).items()}
 
 
-def _type_name(annotation: Any) -> str:
-    bare = split_annotation(annotation)[0]
-    if not (args := get_args(bare)):
-        return str(bare.__name__)
-    return f"[{_type_name(args[0])}]" if ... in args else _type_name(args[0])
+def _type_name(schema: Schema) -> str:
+    if not schema.parts:
+        return str(schema.type.__name__)
+    inner = _type_name(schema.parts[0])
+    return f"[{inner}]" if schema.repeats else inner
 
 
 def refuse_newer(path: Path, raw: object, newest: int) -> None:

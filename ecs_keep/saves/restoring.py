@@ -10,49 +10,48 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ecs_keep.components.errors import KeepError, LoadError, suggest
-from ecs_keep.components.node import Node
-from ecs_keep.components.transform import Transform
-from ecs_keep.saves.catalogue import Catalogue
+from ecs_keep.assets.cache import Assets
+from ecs_keep.assets.json_reader import Decoder, misfit, read_json, refusal
+from ecs_keep.core import KeepError, LoadError, Node, Store, Transform, suggest
+from ecs_keep.core.gc_pause import collection_paused
+from ecs_keep.core.inner import callbacks_of, set_callbacks, set_history
+from ecs_keep.runtime.resource import SavedResource
+from ecs_keep.runtime.state import State
 from ecs_keep.saves.decoding import WorldDecoder
 from ecs_keep.saves.format import VERSION, NodeEntry, WorldFile, refuse_newer
+from ecs_keep.saves.lost_callbacks import LostCallbacks
 from ecs_keep.saves.scratch import real_file
-from ecs_keep.systems.collector import collection_paused
-from ecs_keep.systems.json_files import Decoder, misfit, read_json, refusal
-from ecs_keep.systems.lost_callbacks import LostCallbacks
-from ecs_keep.systems.part import SavedPart
-from ecs_keep.systems.state import State
-from ecs_keep.world import World
+from ecs_keep.saves.type_registry import TypeRegistry
 
 
 @collection_paused()
-def prepare_restore(world: World, path: Path) -> Callable[[], None]:
+def prepare_restore(state: State, path: Path) -> Callable[[], None]:
     """Read and check a file, and give the function that puts it in the world."""
     raw = read_json(path := real_file(path, to_write=False))
     refuse_newer(path, raw, VERSION)
     file: WorldFile = Decoder(path).decode(raw, WorldFile)
     del raw
-    state = world._state
     assets = _assets_folder(state, path, file)
-    loader = _Loader(path, file, Catalogue(state, file, assets), assets)
+    loader = _Loader(path, file, TypeRegistry(state, file, assets), assets)
     # A rehearsal in a spare world finds every mistake while the real one is untouched.
-    spare = World(state.seed)._state
-    spare.parts.update((cls, part) for cls, part in state.parts.items() if cls.lasting)
+    spare = State(Store(None), state.seed, state.steps_per_second, Assets(assets))
+    spare.store.vetting = state.store.vetting
+    spare.resources.update((cls, part) for cls, part in state.resources.items() if cls.lasting)
     loader.fill(spare)
     return lambda: _replace(state, loader)
 
 
 @collection_paused()
 def _replace(state: State, loader: _Loader) -> None:
-    callbacks = {node: node._callbacks for node in state.store.nodes.values()}
+    callbacks = {node: callbacks_of(node) for node in state.store.nodes.values()}
     listeners = state.signals.listeners
     state.clear()
     loader.fill(state)
     state.signals.listeners = listeners
     state.store.branch = secrets.randbits(48)
     for node in state.store.nodes.values():
-        node._callbacks = callbacks.pop(node, None)
-    state.part(LostCallbacks).note(callbacks)
+        set_callbacks(node, callbacks.pop(node, None))
+    state.resource(LostCallbacks).note(callbacks)
 
 
 def _assets_folder(state: State, path: Path, file: WorldFile) -> Path:
@@ -64,8 +63,8 @@ def _assets_folder(state: State, path: Path, file: WorldFile) -> Path:
 
 
 class _Loader:
-    def __init__(self, path: Path, file: WorldFile, catalogue: Catalogue, assets: Path) -> None:
-        self._path, self._file, self._catalogue, self._assets = path, file, catalogue, assets
+    def __init__(self, path: Path, file: WorldFile, registry: TypeRegistry, assets: Path) -> None:
+        self._path, self._file, self._registry, self._assets = path, file, registry, assets
 
     def fill(self, state: State) -> None:
         """Put the file into a world that has no nodes."""
@@ -99,7 +98,7 @@ class _Loader:
         state.seed = state.seed if file.seed is None else file.seed
         state.steps_per_second = file.steps_per_second or state.steps_per_second
         state.steps, state.paused = file.steps, file.paused
-        state.input._load(file.input)
+        state.input.load(file.input)
         state.random.seed(state.seed)
         if file.random is not None:
             try:
@@ -122,7 +121,7 @@ class _Loader:
             )
             store.set_next_entity(entity)
             store.insert(node, transform)
-            node._ordinal, node._draws, node._visible = ordinal, entry.draws, True
+            set_history(node, ordinal, entry.draws)
             for group in entry.groups:
                 node.add_to_group(group)
         store.set_next_entity(max(self._file.next_id, max(store.nodes, default=0) + 1))
@@ -151,19 +150,19 @@ class _Loader:
         for key in sorted(entry.components, key=lambda key: order.get(key, -1)):
             here = f"{place}.components[{key!r}]"
             with self._at(here):
-                cls = self._catalogue.find(key)
+                cls = self._registry.find(key)
             if cls is not None:
-                fields: Any = self._catalogue.carry_over(decoder, key, entry.components[key])
+                fields: Any = self._registry.carry_over(decoder, key, entry.components[key])
                 component = decoder.decode(fields, cls, here)
                 with self._at(here):
                     node.add(component)
 
     def _restore_systems(self, state: State, decoder: WorldDecoder) -> None:
         for name, raw in sorted(self._file.systems.items()):
-            if name not in SavedPart.by_name:
-                hint = suggest(name, SavedPart.by_name)
+            if name not in SavedResource.by_name:
+                hint = suggest(name, SavedResource.by_name)
                 raise self._refusal(".systems", f'has no field "{name}".{hint}')
-            cls, data_type = SavedPart.by_name[name]
+            cls, data_type = SavedResource.by_name[name]
             data = decoder.decode(raw, data_type, f".systems.{name}")
             with self._at(f".systems.{name}"):
-                state.part(cls).restore(data)
+                state.resource(cls).restore(data)

@@ -9,10 +9,12 @@ from typing import Any
 
 import msgspec
 
-from ecs_keep.components.checks import BadValueError
-from ecs_keep.components.errors import KeepError
-from ecs_keep.components.node import Node
-from ecs_keep.components.transform import Transform
+from ecs_keep.assets.cache import MAX_FILE_BYTES, write_whole
+from ecs_keep.core import BadValueError, KeepError, Node, Transform
+from ecs_keep.core.gc_pause import collection_paused
+from ecs_keep.core.inner import components_of, entity_of, groups_of, history_of
+from ecs_keep.runtime.resource import SavedResource
+from ecs_keep.runtime.state import State
 from ecs_keep.saves.encoding import Encoder, relative_path
 from ecs_keep.saves.format import (
     BUILT_IN,
@@ -25,11 +27,7 @@ from ecs_keep.saves.format import (
     layout_of,
 )
 from ecs_keep.saves.scratch import real_file
-from ecs_keep.systems.assets import MAX_FILE_BYTES, write_whole
-from ecs_keep.systems.collector import collection_paused
-from ecs_keep.systems.part import SavedPart
 from ecs_keep.systems.scripts import origin_of
-from ecs_keep.systems.state import State
 
 
 @collection_paused()
@@ -77,7 +75,7 @@ def _as_json(value: object, **options: Any) -> bytes:
 class _Description:
     def __init__(self, state: State, *, for_hash: bool) -> None:
         self._state, self._for_hash = state, for_hash
-        self.encoder = state.part(Encoder).begin(for_hash=for_hash)
+        self.encoder = state.resource(Encoder).begin(for_hash=for_hash)
         self._keys: dict[type, str] = {}
         self._scripts: dict[str, ScriptEntry] = {}
         self._names: Counter[str] = Counter()
@@ -97,7 +95,7 @@ class _Description:
                 n: count for n, count in store.name_counts.items() if count != self._names[n]
             },
             random=_random_entry(state),
-            input=state.input._frame(),
+            input=state.input.frame(),
             systems=self._systems(),
         )
         return self._encode(whole, "the world")
@@ -113,26 +111,27 @@ class _Description:
     def _node(self, node: Node) -> NodeEntry:
         held: dict[str, Any] = {
             self._key(cls): self._encode(component, f"{node}: {cls.__name__}")
-            for cls, component in node._components.items()
+            for cls, component in components_of(node).items()
             if cls is not Transform
         }
-        scripted = tuple(self._key(cls) for cls in node._components if origin_of(cls))
-        usual_ordinal = self._names[node._name]
-        self._names[node._name] += 1
+        scripted = tuple(self._key(cls) for cls in components_of(node) if origin_of(cls))
+        born, ordinal, draws = history_of(node)
+        usual_ordinal = self._names[node.name]
+        self._names[node.name] += 1
         return NodeEntry(
-            id=node._entity,
-            name=node._name,
-            parent=node._parent._entity if node._parent else None,
+            id=entity_of(node),
+            name=node.name,
+            parent=node.parent.entity if node.parent else None,
             position=node.position,
             rotation=node.rotation,
             scale=node.scale,
-            visible=node._visible,
-            groups=tuple(sorted(node._groups)),
+            visible=node.visible,
+            groups=tuple(sorted(groups_of(node))),
             components=held,
             script_order=scripted if len(scripted) > 1 else (),
-            born=0 if self._for_hash else node._born,
-            ordinal=None if node._ordinal == usual_ordinal else node._ordinal,
-            draws=node._draws,
+            born=0 if self._for_hash else born,
+            ordinal=None if ordinal == usual_ordinal else ordinal,
+            draws=draws,
         )
 
     def _key(self, cls: type) -> str:
@@ -167,11 +166,11 @@ class _Description:
         return key
 
     def _systems(self) -> dict[str, Any]:
-        parts = self._state.parts
+        state = self._state
         snapshots = {
-            name: self._encode(parts[cls].snapshot(), name)
-            for name, (cls, _) in sorted(SavedPart.by_name.items())
-            if cls in parts
+            name: self._encode(state.resource(cls).snapshot(), name)
+            for name, (cls, _) in sorted(SavedResource.by_name.items())
+            if cls.views_others or cls in state.resources
         }
         return {name: data for name, data in snapshots.items() if data}
 

@@ -22,9 +22,7 @@ def saving_to_scratch() -> Iterator[None]:
 
 def real_file(path: Path, *, to_write: bool) -> Path:
     """The file that stands for a game's `path`."""
-    if (scratch := _scratch.get()) is None:
-        return path
-    folder, copies = scratch
-    if to_write:
+    folder, copies = _scratch.get() or ("", {})
+    if folder and to_write:
         copies.setdefault(path.resolve(), Path(folder, f"{len(copies)} {path.name}"))
     return copies.get(path.resolve(), path)

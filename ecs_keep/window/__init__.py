@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
-from ecs_keep.components.arguments import checked
-from ecs_keep.components.checks import checker
-from ecs_keep.components.errors import KeepError
+from ecs_keep.core import KeepError, checked, checker
+from ecs_keep.render.opengl import NoWindowError as NoWindowError
+from ecs_keep.render.opengl import has_display, needing_opengl
 from ecs_keep.scenes import Scene, being_read, scene_of
-from ecs_keep.window.opengl import NoWindowError as NoWindowError
-from ecs_keep.window.opengl import open_window
-from ecs_keep.world import World
+from ecs_keep.world import World, state_in
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+    from ecs_keep.window.app import Window
 
 SIZE = (1280, 720)
 
@@ -35,17 +35,18 @@ def play(scene: World | Callable[[World], object], size: Sequence[int] = SIZE) -
 
 def screenshot(world: World, size: Sequence[int] = SIZE, overlay: bool = False) -> Image:
     """The world as a window of that size would show it now, in RGB. It needs no display."""
-    from ecs_keep.window.capture import take_picture
-    from ecs_keep.window.painter import Painter
+    from ecs_keep.devtools.debug_draw import draw_overlay
+    from ecs_keep.render.capture import take_picture
+    from ecs_keep.render.renderer import Renderer
 
     if not isinstance(world, World):
         raise KeepError(f"screenshot needs a World, not {world!r}. Build one, and pass that.")
     pixels = checked(_check_size, size, "screenshot: the size")
-    painter = Painter(world._state)
+    renderer = Renderer(state_in(world))
     try:
-        return take_picture(painter, pixels, overlay)
+        return take_picture(renderer, pixels, draw_overlay if overlay else None)
     finally:
-        painter.close()
+        renderer.close()
 
 
 def play_scene(
@@ -66,22 +67,36 @@ def play_scene(
     with contextlib.ExitStack() as stack:
         stack.callback(gc.unfreeze)
         with _loading():
-            from ecs_keep.window.game import Game
+            from ecs_keep.window.game_screen import GameScreen
             from ecs_keep.window.session import Session
 
             window = stack.enter_context(open_window(size))
             session = Session(scene, window.sounds.play, seed, steps, on_world)
-        window.run_screen(Game(session, overlay, watch))
-    session.world._quitting = False  # So that it can be played again.
+        window.run_screen(GameScreen(session, overlay, watch))
+    state_in(session.world).quitting = False  # So that it can be played again.
     return session.world
 
 
 def gallery() -> None:
     """Open the menu of demos, or raise `NoWindowError`."""
-    from ecs_keep.window.menu import Menu
+    from ecs_keep.window.gallery_screen import GalleryScreen
 
     with open_window(SIZE) as window:
-        window.run_screen(Menu(window.sounds.play))
+        window.run_screen(GalleryScreen(window.sounds.play))
+
+
+@contextlib.contextmanager
+def open_window(size: tuple[int, int]) -> Iterator[Window]:
+    if not has_display():
+        raise NoWindowError("Cannot open a window: there is no display.")
+    with needing_opengl("open a window"):
+        from ecs_keep.window.app import Window
+
+        window = Window(size)
+    try:
+        yield window
+    finally:
+        window.close()
 
 
 @contextlib.contextmanager

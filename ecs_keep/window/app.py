@@ -6,11 +6,11 @@ import arcade
 import pyglet
 from pyglet.window import key, mouse
 
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import Vec2
+from ecs_keep.render.gpu import Gpu
+from ecs_keep.window.audio import Sounds
 from ecs_keep.window.gamepads import Gamepads
-from ecs_keep.window.gpu import Gpu
 from ecs_keep.window.screen import Screen
-from ecs_keep.window.sounds import Sounds
 
 _SHORTEST_FRAME = 1 / 144  # Where the display sets no pace of its own.
 

@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING, Protocol
 
-from ecs_keep.components.vec2 import Vec2
-from ecs_keep.window.view import Area
+from ecs_keep.core import Vec2
+from ecs_keep.render.view import Area
 
 if TYPE_CHECKING:
-    from ecs_keep.window.gpu import Gpu
+    from ecs_keep.render.gpu import Gpu
 
 
 class Screen(Protocol):

@@ -7,15 +7,15 @@ from pathlib import Path
 from time import perf_counter
 from typing import Literal
 
-from ecs_keep.components.errors import KeepError, LoadError, ScriptError
-from ecs_keep.game_code import explain
+from ecs_keep.core import KeepError, LoadError, ScriptError
+from ecs_keep.render.interpolation import Columns, Poses, remember
+from ecs_keep.render.renderer import Renderer
+from ecs_keep.runtime.state import EPSILON
 from ecs_keep.scenes import Scene
 from ecs_keep.systems.agents import warm_up
-from ecs_keep.systems.state import EPSILON
-from ecs_keep.window.controls import Controls
-from ecs_keep.window.painter import Painter
-from ecs_keep.window.poses import Columns, Poses, remember
-from ecs_keep.world import World
+from ecs_keep.user_code import explain
+from ecs_keep.window.input import Controls
+from ecs_keep.world import World, state_in
 
 _LONGEST_FRAME = 0.25
 """Seconds. The game does not make up for a longer stall, such as a window being dragged."""
@@ -71,7 +71,7 @@ class Session:
                 return
 
     def step(self) -> None:
-        state = self.world._state
+        state = state_in(self.world)
         self.controls.feed(state)
         self._before = remember(state.store.transforms)
         if self._steps_left:
@@ -84,7 +84,7 @@ class Session:
 
     def poses(self) -> Poses:
         progress = 1.0 if self.halt else self._owed / self.world.dt
-        return Poses(self.world._store.transforms, self._before, progress)
+        return Poses(state_in(self.world).store.transforms, self._before, progress)
 
     def restart(self, scene: Scene) -> None:
         """If the scene fails to build, the old world plays on."""
@@ -111,18 +111,18 @@ class Session:
 
     def close(self) -> None:
         """Leave the world as it would be had no window shown it."""
-        state = self.world._state
+        state = state_in(self.world)
         state.on_sound = None
-        if (painter := state.parts.pop(Painter, None)) is not None:
-            painter.close()
+        if (renderer := state.resources.pop(Renderer, None)) is not None:
+            renderer.close()
 
     def _begin(self, world: World) -> None:
         # A step is owed at once, or the first frame would show what systems have yet to place.
         self.world, self._owed, self._before = world, world.dt, None
         self._steps_left = self._steps
-        world._state.on_sound = self._on_sound
+        state_in(world).on_sound = self._on_sound
         self._print_problems()
-        warm_up(world._state)
+        warm_up(state_in(world))
         if self._on_world is not None:
             self._on_world(world)
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from ecs_keep.rgs_compiler import checked, habits, primitives, syntax
-from ecs_keep.rgs_compiler.checked import Constant, Expression
+from ecs_keep.rgs_compiler import hints, primitives, syntax, typed_tree
 from ecs_keep.rgs_compiler.checker.scope import Scope, unknown
 from ecs_keep.rgs_compiler.checker.values import Whole, choose, fits, fitted, operation, settled
 from ecs_keep.rgs_compiler.diagnostics import Span, listed, near_name
 from ecs_keep.rgs_compiler.primitives import Primitive
+from ecs_keep.rgs_compiler.typed_tree import Constant, Expression
 from ecs_keep.rgs_compiler.types import F32, I32, NODE, UNKNOWN, Parameter, Signature, describe
 
 
@@ -22,7 +22,7 @@ def function_call(scope: Scope, call: syntax.Call, given: list[Expression]) -> E
     if name in primitives.VEC2_METHODS or name == "len":
         hint = f"it is a method: write `value.{name}(...)`"
     else:
-        hint = habits.NAMES.get(name) or near_name(name, [*scope.functions, *primitives.FUNCTIONS])
+        hint = hints.NAMES.get(name) or near_name(name, [*scope.functions, *primitives.FUNCTIONS])
     return scope.mistake(call.name.span, f"unknown function `{name}`", hint)
 
 
@@ -59,12 +59,15 @@ def method_call(
     elif name in scope.functions:
         hint = f"it is a function: write `{name}(...)`"
     else:
-        hint = habits.NAMES.get(name) or near_name(name, offered)
+        hint = hints.NAMES.get(name) or near_name(name, offered)
     return scope.mistake(call.name.span, f"{receiver.type} has no method `{name}`", hint)
 
 
 def _call(
-    scope: Scope, call: syntax.Call, callee: checked.Function | Signature, given: list[Expression]
+    scope: Scope,
+    call: syntax.Call,
+    callee: typed_tree.Function | Signature,
+    given: list[Expression],
 ) -> Expression:
     parameters = [
         one if isinstance(one, Parameter) else Parameter(one.name, one.type)
@@ -81,7 +84,7 @@ def _call(
         constants = [value.value if isinstance(value, Constant) else None for value in arguments]
         if objection := callee.review(constants, scope.components):
             scope.mistake(arguments[objection.argument].span, objection.message, objection.hint)
-    result = checked.Call(call.span, callee.result, callee, arguments)
+    result = typed_tree.Call(call.span, callee.result, callee, arguments)
     if scope.function:
         scope.function.calls.append(result)
     return result
@@ -90,7 +93,7 @@ def _call(
 def _nobody_folded(call: Expression) -> Expression:
     """`node(0)` is how a script writes nobody, so it has to be a constant."""
     match call:
-        case checked.Call(callee=Signature(name="node"), operands=[Constant(value=0)]):
+        case typed_tree.Call(callee=Signature(name="node"), operands=[Constant(value=0)]):
             return Constant(call.span, NODE, None)
     return call
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from ecs_keep.rgs_compiler import checked, habits, primitives, syntax
-from ecs_keep.rgs_compiler.checked import Constant, Expression
+from ecs_keep.rgs_compiler import hints, primitives, syntax, typed_tree
 from ecs_keep.rgs_compiler.checker import calls
 from ecs_keep.rgs_compiler.checker.scope import Scope, unknown
 from ecs_keep.rgs_compiler.checker.values import (
@@ -21,6 +20,7 @@ from ecs_keep.rgs_compiler.checker.values import (
 )
 from ecs_keep.rgs_compiler.diagnostics import Span, near_name
 from ecs_keep.rgs_compiler.runtime import I32_MAX, I32_MIN
+from ecs_keep.rgs_compiler.typed_tree import Constant, Expression
 from ecs_keep.rgs_compiler.types import BOOL, F32, I32, NODE, NOTHING, STR, UNKNOWN, VEC2, Type
 
 
@@ -75,7 +75,9 @@ def binary(scope: Scope, operator: syntax.Name, left: Expression, right: Express
 
 
 def _is_whole_variable(value: Expression) -> bool:
-    is_variable = isinstance(value, checked.Read) and isinstance(value.place, checked.Variable)
+    is_variable = isinstance(value, typed_tree.Read) and isinstance(
+        value.place, typed_tree.Variable
+    )
     return is_variable and value.type == I32
 
 
@@ -97,7 +99,7 @@ def _name(scope: Scope, name: syntax.Name) -> Expression:
     if isinstance(meaning, Constant):
         return Constant(name.span, meaning.type, meaning.value)
     if meaning:
-        return checked.Read(name.span, meaning.type, meaning)
+        return typed_tree.Read(name.span, meaning.type, meaning)
     return scope.mistake(name.span, f"unknown name `{name.text}`", _name_hint(scope, name.text))
 
 
@@ -111,8 +113,8 @@ def _name_hint(scope: Scope, name: str) -> str:
     for enum_name, values in enums.items():
         if name in values.__members__:
             return f"did you mean `{enum_name}.{name}`?"
-    if name in habits.NAMES:
-        return habits.NAMES[name]
+    if name in hints.NAMES:
+        return hints.NAMES[name]
     if name in scope.types:
         return f"`{name}` is a type, not a value"
     return near_name(name, [*scope.values, *enums, "true", "false"])
@@ -123,7 +125,7 @@ def _logic(scope: Scope, written: syntax.Logic, given: list[Expression]) -> Expr
     constants = [operand.value for operand in operands if isinstance(operand, Constant)]
     if len(constants) == len(operands):
         return Constant(written.span, BOOL, (any if written.operator == "||" else all)(constants))
-    return checked.Logic(written.span, BOOL, written.operator, operands)
+    return typed_tree.Logic(written.span, BOOL, written.operator, operands)
 
 
 def _start_of(scope: Scope, chain: syntax.Chain) -> tuple[Expression, list[syntax.Step]]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ecs_keep.rgs_compiler import checked, syntax
+from ecs_keep.rgs_compiler import syntax, typed_tree
 from ecs_keep.rgs_compiler.checker.expressions import check_as
 from ecs_keep.rgs_compiler.checker.scope import Scope
 from ecs_keep.rgs_compiler.diagnostics import listed, near_name
@@ -16,28 +16,28 @@ ATTRIBUTES = {
 }
 
 
-def constant(scope: Scope, written: syntax.Expression, wanted: Type) -> checked.Constant:
+def constant(scope: Scope, written: syntax.Expression, wanted: Type) -> typed_tree.Constant:
     value = check_as(scope, written, wanted)
-    if isinstance(value, checked.Constant):
+    if isinstance(value, typed_tree.Constant):
         return value
     hint = "use literals, consts and arithmetic that cannot fail; do the rest in `on_create`"
     return scope.mistake(written.span, "expected a constant", hint)
 
 
-def check_field(scope: Scope, written: syntax.Field, doc: str) -> checked.Field:
+def check_field(scope: Scope, written: syntax.Field, doc: str) -> typed_tree.Field:
     name, kind = written.name, scope.type_named(written.type)
     # A field is also an attribute of a Python class.
     if name.text.startswith("__") or not name.text.isidentifier():
         hint = "use letters and digits, with at most one `_` in front"
         scope.mistake(name.span, f"a field cannot be called `{name.text}`", hint)
     default = constant(scope, written.default, kind).value if written.default else kind.zero
-    field = checked.Field(name.text, kind, default, doc)
+    field = typed_tree.Field(name.text, kind, default, doc)
     for attribute in written.attributes:
         _apply(scope, attribute, field)
     return field
 
 
-def _apply(scope: Scope, attribute: syntax.Call, field: checked.Field) -> None:
+def _apply(scope: Scope, attribute: syntax.Call, field: typed_tree.Field) -> None:
     name = attribute.name.text
     if name not in ATTRIBUTES:
         hint = near_name(name, ATTRIBUTES) or f"the attributes are {listed(ATTRIBUTES)}"
@@ -53,7 +53,7 @@ def _apply(scope: Scope, attribute: syntax.Call, field: checked.Field) -> None:
         setattr(field, name, True)
 
 
-def _range(scope: Scope, attribute: syntax.Call, field: checked.Field) -> tuple[Any, Any] | None:
+def _range(scope: Scope, attribute: syntax.Call, field: typed_tree.Field) -> tuple[Any, Any] | None:
     if field.type not in (F32, I32, UNKNOWN):
         scope.mistake(attribute.span, f"a range is for an f32 or an i32, not {field.type}")
         return None

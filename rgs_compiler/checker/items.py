@@ -7,12 +7,12 @@ from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, TypeVar
 
-from ecs_keep.rgs_compiler import checked, syntax
+from ecs_keep.rgs_compiler import syntax, typed_tree
 from ecs_keep.rgs_compiler.checker.fields import check_field, constant
 from ecs_keep.rgs_compiler.checker.scope import Scope, unknown
 from ecs_keep.rgs_compiler.checker.statements import check_body
 from ecs_keep.rgs_compiler.diagnostics import Source
-from ecs_keep.rgs_compiler.scanning import Scanned
+from ecs_keep.rgs_compiler.prescan import Scanned
 from ecs_keep.rgs_compiler.types import (
     BUILT_IN_TYPES,
     F32,
@@ -31,7 +31,7 @@ HOOKS: dict[str, list[list[Type]]] = {"on_create": [[]], "on_signal": [[]], "loo
 
 def check_script(
     source: Source, scanned: Scanned, items: Sequence[syntax.Item], verbs: Sequence[Signature]
-) -> checked.Script:
+) -> typed_tree.Script:
     scope = _outermost(source, verbs)
     types = [item for item in items if isinstance(item, syntax.Enum | syntax.Component)]
     _refuse_repeats(scope, (item.name for item in types))
@@ -46,10 +46,10 @@ def check_script(
         _component(scope, scanned, item, functions) for item in _only(syntax.Component, items)
     ]
     for call in (call for function in functions for call in function.calls):
-        if isinstance(call.callee, checked.Function) and call.callee.waits:
+        if isinstance(call.callee, typed_tree.Function) and call.callee.waits:
             hint = "move what they share into a function without `await`"
             scope.mistake(call.span, "a hook that waits cannot be called", hint)
-    return checked.Script(enums, components, functions)
+    return typed_tree.Script(enums, components, functions)
 
 
 def _only(kind: type[T], items: Iterable[object]) -> list[T]:
@@ -136,25 +136,25 @@ def _names_in(expression: syntax.Expression) -> Iterator[str]:
 
 def _headings(
     scope: Scope, written: list[syntax.Function], prefix: str = ""
-) -> list[checked.Function]:
+) -> list[typed_tree.Function]:
     """Declare the functions, without their bodies. They hide verbs of the same name."""
     _refuse_repeats(scope, (function.name for function in written))
     functions = []
     for one in written:
         _refuse_repeats(scope, (name for name, _ in one.parameters))
         parameters = [
-            checked.Variable(name.text, scope.type_named(kind)) for name, kind in one.parameters
+            typed_tree.Variable(name.text, scope.type_named(kind)) for name, kind in one.parameters
         ]
         result = scope.type_named(one.result) if one.result else NOTHING
-        function = checked.Function(one.name.span, prefix + one.name.text, parameters, result)
+        function = typed_tree.Function(one.name.span, prefix + one.name.text, parameters, result)
         scope.functions[one.name.text] = function
         functions.append(function)
     return functions
 
 
 def _component(
-    outer: Scope, scanned: Scanned, item: syntax.Component, all_functions: list[checked.Function]
-) -> checked.Component:
+    outer: Scope, scanned: Scanned, item: syntax.Component, all_functions: list[typed_tree.Function]
+) -> typed_tree.Component:
     declared = _only(syntax.Field, item.members)
     _refuse_repeats(outer, (field.name for field in declared))
     own_fields = [check_field(outer, field, scanned.doc(field.span)) for field in declared]
@@ -169,10 +169,10 @@ def _component(
             function.wording = scanned.wording(body.span)
         check_body(scope, body, function)
     all_functions += functions
-    return checked.Component(item.name.text, scanned.doc(item.span), own_fields, hooks)
+    return typed_tree.Component(item.name.text, scanned.doc(item.span), own_fields, hooks)
 
 
-def _as_hook(scope: Scope, name: syntax.Name, function: checked.Function) -> checked.Function:
+def _as_hook(scope: Scope, name: syntax.Name, function: typed_tree.Function) -> typed_tree.Function:
     function.is_hook = True
     types = [parameter.type for parameter in function.parameters]
     if UNKNOWN not in types and (types not in HOOKS[name.text] or function.result != NOTHING):

@@ -1,15 +1,15 @@
 """Checks statements, and writes `for` and `match` out as simpler ones."""
 
-from ecs_keep.rgs_compiler import checked, primitives, syntax
-from ecs_keep.rgs_compiler.checked import Block, Constant, Expression, Read, Variable
+from ecs_keep.rgs_compiler import primitives, syntax, typed_tree
 from ecs_keep.rgs_compiler.checker.expressions import binary, check, check_as, member
 from ecs_keep.rgs_compiler.checker.scope import Scope, unknown
 from ecs_keep.rgs_compiler.checker.values import choose, common_type, fitted, operation, settled
 from ecs_keep.rgs_compiler.diagnostics import Span, listed
+from ecs_keep.rgs_compiler.typed_tree import Block, Constant, Expression, Read, Variable
 from ecs_keep.rgs_compiler.types import BOOL, F32, I32, NOTHING, UNKNOWN
 
 
-def check_body(scope: Scope, written: syntax.Function, function: checked.Function) -> None:
+def check_body(scope: Scope, written: syntax.Function, function: typed_tree.Function) -> None:
     scope = scope.inner()
     scope.function = function
     scope.values.update({parameter.name: parameter for parameter in function.parameters})
@@ -37,28 +37,28 @@ def _statement(scope: Scope, written: syntax.Statement) -> Block:
             return [_evaluate(scope, value)]
         case syntax.If(arms, otherwise):
             tested = [(check_as(scope, test, BOOL), _block(scope, body)) for test, body in arms]
-            return [checked.If(tested, _block(scope, otherwise) if otherwise else [])]
+            return [typed_tree.If(tested, _block(scope, otherwise) if otherwise else [])]
         case syntax.While(test, body):
-            return [checked.Loop(check_as(scope, test, BOOL), _loop_body(scope, body))]
+            return [typed_tree.Loop(check_as(scope, test, BOOL), _loop_body(scope, body))]
         case syntax.For(below=below):
             return _for_range(scope, written, below) if below else _for_list(scope, written)
         case syntax.Jump(keyword):
             if not scope.in_loop:
                 hint = "`return` leaves a hook or a function"
                 scope.mistake(keyword.span, f"`{keyword.text}` is outside any loop", hint)
-            return [checked.Jump(keyword.span, keyword.text == "break")]
+            return [typed_tree.Jump(keyword.span, keyword.text == "break")]
         case syntax.Return():
             return [_return(scope, written)]
         case syntax.Match():
             return _match(scope, written)
 
 
-def _let(scope: Scope, let: syntax.Let) -> checked.Assign:
+def _let(scope: Scope, let: syntax.Let) -> typed_tree.Assign:
     value = check(scope, let.value)
     declared = scope.type_named(let.type) if let.type else None
     value = fitted(scope, value, declared) if declared else settled(scope, value)
     variable = scope.values[let.name.text] = Variable(let.name.text, declared or value.type)
-    return checked.Assign(let.name.span, variable, value)
+    return typed_tree.Assign(let.name.span, variable, value)
 
 
 def _assign(scope: Scope, assign: syntax.Assign) -> Block:
@@ -80,45 +80,45 @@ def _assign(scope: Scope, assign: syntax.Assign) -> Block:
             scope, syntax.Name(assign.operator.span, assign.operator.text[0]), old, value
         )
     value = fitted(scope, value, old.type)
-    if isinstance(whole.place, checked.Field) and whole.place.range:
+    if isinstance(whole.place, typed_tree.Field) and whole.place.range:
         ends = [Constant(value.span, whole.type, end) for end in whole.place.range]
         value = choose(scope, value.span, primitives.FUNCTIONS["clamp"], [value, *ends]) or value
     if axis is None or old.type == UNKNOWN:
-        return [checked.Assign(target.span, whole.place, value)]
+        return [typed_tree.Assign(target.span, whole.place, value)]
     # The other axis is read last, as working out the value may change it.
     keep, new = _kept(value)
     joined = operation(scope, target.span, primitives.WITH_AXIS[axis.text], [whole, new])
-    return [keep, checked.Assign(target.span, whole.place, joined)]
+    return [keep, typed_tree.Assign(target.span, whole.place, joined)]
 
 
-def _evaluate(scope: Scope, written: syntax.Expression) -> checked.Evaluate:
+def _evaluate(scope: Scope, written: syntax.Expression) -> typed_tree.Evaluate:
     value = check(scope, written)
     last = written.steps[-1] if isinstance(written, syntax.Chain) and written.steps else written
     if not isinstance(last, syntax.Call | syntax.Await) and value.type not in (NOTHING, UNKNOWN):
         is_comparison = isinstance(last, syntax.Binary) and last.operator.text == "=="
         hint = "assign with a single `=`" if is_comparison else "assign it, or `return` it"
         value = scope.mistake(written.span, "this value is not used", hint)
-    return checked.Evaluate(value if value.type == NOTHING else settled(scope, value))
+    return typed_tree.Evaluate(value if value.type == NOTHING else settled(scope, value))
 
 
-def _return(scope: Scope, written: syntax.Return) -> checked.Return:
+def _return(scope: Scope, written: syntax.Return) -> typed_tree.Return:
     assert scope.function
     span, result = written.keyword.span, scope.function.result
     if written.value is None:
         if result not in (NOTHING, UNKNOWN):
             scope.mistake(span, f"expected {result} after `return`")
-        return checked.Return(span, None)
+        return typed_tree.Return(span, None)
     value = check(scope, written.value)
     if result == NOTHING and value.type not in (NOTHING, UNKNOWN):
         hint = "" if scope.function.is_hook else "declare its result after `->`"
         value = scope.mistake(value.span, f"`{scope.function.name}` returns no value", hint)
-    return checked.Return(span, fitted(scope, value, result))
+    return typed_tree.Return(span, fitted(scope, value, result))
 
 
-def _kept(value: Expression) -> tuple[checked.Assign, Read]:
+def _kept(value: Expression) -> tuple[typed_tree.Assign, Read]:
     """A statement that works the value out once, and a way to read it afterwards."""
     variable = Variable("", value.type)
-    return checked.Assign(value.span, variable, value), Read(value.span, value.type, variable)
+    return typed_tree.Assign(value.span, variable, value), Read(value.span, value.type, variable)
 
 
 def _loop_body(scope: Scope, body: syntax.Block, *variables: Variable) -> Block:
@@ -163,13 +163,13 @@ def _counting(
     variable = Variable(loop.name.text, item.type)
     keep, limit = _kept(below)
     body = [
-        checked.Assign(span, variable, item),
-        checked.Assign(
+        typed_tree.Assign(span, variable, item),
+        typed_tree.Assign(
             span, counter.place, operation(scope, span, primitives.following(number), [counter])
         ),
         *_loop_body(scope, loop.body, variable),
     ]
-    return [keep, checked.Loop(binary(scope, syntax.Name(span, "<"), counter, limit), body)]
+    return [keep, typed_tree.Loop(binary(scope, syntax.Name(span, "<"), counter, limit), body)]
 
 
 def _match(scope: Scope, written: syntax.Match) -> Block:
@@ -181,7 +181,7 @@ def _match(scope: Scope, written: syntax.Match) -> Block:
     left: dict[str, object] = dict(value.type.enum.__members__) if value.type.enum else {}
     mistakes = len(scope.source.mistakes)
     tests = [
-        checked.Logic(
+        typed_tree.Logic(
             value.span, BOOL, "||", [_pattern(scope, subject, one, left) for one in any_of]
         )
         for any_of, _ in written.arms
@@ -192,7 +192,7 @@ def _match(scope: Scope, written: syntax.Match) -> Block:
     bodies = [_block(scope, body) for _, body in written.arms]
     arms: list[tuple[Expression, Block]] = list(zip(tests, bodies, strict=True))
     # The arms cover every value, so the last needs no test.
-    return [keep, checked.If(arms[:-1], arms[-1][1])] if arms else []
+    return [keep, typed_tree.If(arms[:-1], arms[-1][1])] if arms else []
 
 
 def _pattern(
@@ -216,12 +216,12 @@ def _can_finish(block: Block) -> bool:
     """Whether running it can lead to the statement after it."""
     for statement in block:
         match statement:
-            case checked.Return() | checked.Jump():
+            case typed_tree.Return() | typed_tree.Jump():
                 return False
-            case checked.If(arms, otherwise):
+            case typed_tree.If(arms, otherwise):
                 if not any(map(_can_finish, [otherwise, *(body for _, body in arms)])):
                     return False
-            case checked.Loop(Constant(value=True), body) if not _breaks(body):
+            case typed_tree.Loop(Constant(value=True), body) if not _breaks(body):
                 return False
     return True
 
@@ -229,9 +229,9 @@ def _can_finish(block: Block) -> bool:
 def _breaks(block: Block) -> bool:
     for statement in block:
         match statement:
-            case checked.Jump(leaves_loop=True):
+            case typed_tree.Jump(leaves_loop=True):
                 return True
-            case checked.If(arms, otherwise):
+            case typed_tree.If(arms, otherwise):
                 if any(map(_breaks, [otherwise, *(body for _, body in arms)])):
                     return True
     return False

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ecs_keep.components.errors import KeepError
-from ecs_keep.rgs_compiler import checked
-from ecs_keep.rgs_compiler.checked import Constant, Expression
+from ecs_keep.core import KeepError
+from ecs_keep.rgs_compiler import typed_tree
 from ecs_keep.rgs_compiler.checker.scope import Scope, unknown
 from ecs_keep.rgs_compiler.diagnostics import Span, listed, near_name
+from ecs_keep.rgs_compiler.prescan import MAX_NESTING
 from ecs_keep.rgs_compiler.primitives import Primitive
-from ecs_keep.rgs_compiler.scanning import MAX_NESTING
+from ecs_keep.rgs_compiler.typed_tree import Constant, Expression
 from ecs_keep.rgs_compiler.types import (
     ANY,
     BOOL,
@@ -76,7 +76,7 @@ def fitted(scope: Scope, value: Expression, wanted: Type) -> Expression:
             constants = [item.value for item in items if isinstance(item, Constant)]
             if len(constants) == len(items):
                 return Constant(value.span, wanted, tuple(constants))
-            return checked.ListOf(value.span, wanted, items)
+            return typed_tree.ListOf(value.span, wanted, items)
     return unknown(value.span) if wanted == UNKNOWN else value
 
 
@@ -130,7 +130,7 @@ def operation(
             return Constant(span, primitive.result, primitive(*constants))
         except (ArithmeticError, ValueError, KeepError):
             pass  # It is a fault only if the script ever gets here.
-    return checked.Operation(span, primitive.result, primitive, operands)
+    return typed_tree.Operation(span, primitive.result, primitive, operands)
 
 
 def choose(

@@ -6,13 +6,14 @@ The modules that use kernels are imported when the first agent has something to 
 
 from ecs_keep.components.agents import NavAgent
 from ecs_keep.components.bodies import CharacterBody
-from ecs_keep.components.checks import write
-from ecs_keep.components.vec2 import Vec2
-from ecs_keep.systems.agents.checks import problems
+from ecs_keep.core import Vec2, write
+from ecs_keep.core.inner import components_of
+from ecs_keep.runtime.state import State
+from ecs_keep.systems.agents import saving as saving  # Importing it puts walks in saves.
+from ecs_keep.systems.agents.agent_state import Walks
+from ecs_keep.systems.agents.problems import problems
 from ecs_keep.systems.agents.verbs import walk_number, walk_result
-from ecs_keep.systems.agents.walks import Walks
 from ecs_keep.systems.physics.bodies import move_bodies
-from ecs_keep.systems.state import State
 
 __all__ = [
     "avoidance",
@@ -26,8 +27,8 @@ __all__ = [
 
 
 def navigation(state: State) -> None:
-    if Walks in state.parts or state.store.count(NavAgent):
-        walks = state.part(Walks)
+    if Walks in state.resources or state.store.count(NavAgent):
+        walks = state.resource(Walks)
         walks.notice_changes()
         if walks.awake:
             from ecs_keep.systems.agents import stepping
@@ -36,15 +37,15 @@ def navigation(state: State) -> None:
 
 
 def avoidance(state: State) -> None:
-    walks: Walks | None = state.parts.get(Walks)
+    walks: Walks | None = state.resources.get(Walks)
     if walks is not None and walks.avoiders:
-        from ecs_keep.systems.agents import crowds
+        from ecs_keep.systems.agents import local_avoidance
 
-        crowds.avoid(walks)
+        local_avoidance.avoid(walks)
 
 
 def movement(state: State) -> None:
-    walks: Walks | None = state.parts.get(Walks)
+    walks: Walks | None = state.resources.get(Walks)
     if walks is not None and walks.driven:
         _let_go(walks)
     if walks is None or not len(walks.active):
@@ -61,15 +62,15 @@ def movement(state: State) -> None:
 def warm_up(state: State) -> None:
     """Compile or load the kernels that this scene will need, changing nothing."""
     if state.store.count(NavAgent):
-        from ecs_keep.systems.agents import warming
+        from ecs_keep.systems.agents import warmup
 
-        warming.warm_up(state.part(Walks))
+        warmup.warm_up(state.resource(Walks))
 
 
 def _let_go(walks: Walks) -> None:
     """Stop the bodies that agents drove, unless something else has set a velocity since."""
     for node, velocity in walks.driven.items():
-        body = node._components.get(CharacterBody)
+        body = components_of(node).get(CharacterBody)
         if body is not None and body.velocity == velocity:
             write(body, "velocity", Vec2())
     walks.driven.clear()

@@ -4,10 +4,12 @@ import numpy as np
 
 from ecs_keep.components.bodies import CharacterBody
 from ecs_keep.components.navigation import NavLink
-from ecs_keep.systems.agents.kernels import leading, queueing
+from ecs_keep.core.inner import entity_of
+from ecs_keep.systems.agents.agent_state import Walks, groups
+from ecs_keep.systems.agents.kernels import lookahead, path_queue
 from ecs_keep.systems.agents.records import UNREACHABLE, Floats, Indexes
-from ecs_keep.systems.agents.walks import Walks, groups
 from ecs_keep.systems.navigation import Changes, Options, Plans, SceneMap, maps_of
+from ecs_keep.systems.navigation.scene_grid import is_map
 
 MOST_BUDGET, LEAST_BUDGET = 360_000, 80_000
 """The work that planning may do in one step. A unit is about that of looking at one cell."""
@@ -23,7 +25,7 @@ def follow_maps(walks: Walks) -> None:
     """Cut the routes that the maps' changes have cut."""
     for entity in walks.maps:
         nav_map = walks.nav_map(entity)
-        if (changes := nav_map._take_changes()) is not None:
+        if (changes := nav_map.take_changes()) is not None:
             _cut_routes(walks, nav_map, changes)
             for key, (x, y, _) in walks.floods.items():
                 if key[0] == entity:
@@ -32,9 +34,8 @@ def follow_maps(walks: Walks) -> None:
 
 def forget_lost_maps(walks: Walks) -> None:
     """Whoever was on a map that has gone looks for another."""
-    maps = maps_of(walks.state)
     for entity, node in list(walks.maps.items()):
-        if not (node.alive and maps.is_map(node)):
+        if not is_map(node):
             del walks.maps[entity]
             walks.records["map"][walks.records["map"] == entity] = 0
 
@@ -43,7 +44,9 @@ def plan(walks: Walks) -> None:
     """Serve the oldest requests."""
     state, records = walks.state, walks.records
     intervals, points = walks.table["repath_interval"], walks.routes.points
-    queue, tickets = queueing.waiting(walks.active, records, points, intervals, walks.now, state.dt)
+    queue, tickets = path_queue.waiting(
+        walks.active, records, points, intervals, walks.now, state.dt
+    )
     if not len(queue):
         walks.floods.clear()
         return
@@ -59,9 +62,9 @@ def plan(walks: Walks) -> None:
             _end_unreachable(walks, batch)
         elif budget > 0:
             nav_map, options = walks.nav_map(entity), style.options()
-            starts, goals = queueing.starts_and_goals(batch, records)
+            starts, goals = path_queue.starts_and_goals(batch, records)
             leads = lead_on(walks, batch, nav_map, options, starts)
-            plans = nav_map._plan(starts, goals, options, budget, flood)
+            plans = nav_map.plan(starts, goals, options, budget, flood)
             _hand_out(walks, batch[plans.served], plans, spare=int(leads))
             budget, flood = budget - plans.work - BATCH_WORK, plans.resume
         if flood is not None:
@@ -72,11 +75,11 @@ def lead_on(
     walks: Walks, rows: Indexes, nav_map: SceneMap, options: Options, starts: Floats
 ) -> bool:
     """False if no start can need moving, so that most scenes never compile the kernel."""
-    grid = nav_map._grid(options)
+    grid = nav_map.grid(options)
     by_centres = not (options.smooth and grid.diagonal)
     if not (by_centres or walks.state.store.count(CharacterBody)):
         return False
-    leading.lead_on(rows, walks.records, walks.routes.points, grid, by_centres, starts)
+    lookahead.lead_on(rows, walks.records, walks.routes.points, grid, by_centres, starts)
     return True
 
 
@@ -95,7 +98,7 @@ def pick_maps(walks: Walks, rows: Indexes) -> None:
     state, records = walks.state, walks.records
     maps = maps_of(state)
     choices: list[SceneMap | None] = [*maps.all()]
-    picks = maps.locate(queueing.starts_and_goals(rows, records)[0])
+    picks = maps.locate(path_queue.starts_and_goals(rows, records)[0])
     numbers = records["style"][rows]
     for number in set(numbers.tolist()):
         if (style := walks.styles.all[number]).nav_map is not None:
@@ -112,19 +115,19 @@ def _adopt(walks: Walks, nav_map: SceneMap | None) -> int:
     """Start to follow a map's changes, and give its entity."""
     if nav_map is None:
         return 0
-    node = nav_map._node
+    node = nav_map.node
     assert node is not None
-    if node._entity not in walks.maps:
-        walks.maps[node._entity] = node
-        nav_map._take_changes()
-    return node._entity
+    if entity_of(node) not in walks.maps:
+        walks.maps[entity_of(node)] = node
+        nav_map.take_changes()
+    return entity_of(node)
 
 
 def _hand_out(walks: Walks, rows: Indexes, plans: Plans, spare: int) -> None:
     base = walks.routes.reserve(len(plans.points) + spare * len(rows), walks.records)
     points, now = walks.routes.points, walks.now
     routes = plans.first, plans.points, plans.legs, plans.partial
-    unreachable, links = queueing.hand_out(rows, walks.records, points, base, *routes, spare, now)
+    unreachable, links = path_queue.hand_out(rows, walks.records, points, base, *routes, spare, now)
     if unreachable:
         _end_unreachable(walks, rows[np.diff(plans.first) == 0])
     if links:
@@ -140,21 +143,23 @@ def _end_unreachable(walks: Walks, rows: Indexes) -> None:
 
 
 def _cut_routes(walks: Walks, nav_map: SceneMap, changes: Changes) -> None:
-    from ecs_keep.systems.agents.kernels import cuts
+    from ecs_keep.systems.agents.kernels import invalidation
 
-    assert nav_map._node is not None
+    assert nav_map.node is not None
     records, points, now = walks.records, walks.routes.points, walks.now
-    entity, closed = nav_map._node._entity, changes.closed
-    cell = max(nav_map._frame.cell_width, nav_map._frame.cell_height)
-    rows = cuts.suspects(walks.active, records, points, entity, closed, cell, changes.eased, now)
+    entity, closed = entity_of(nav_map.node), changes.closed
+    cell = max(nav_map.frame.cell_width, nav_map.frame.cell_height)
+    rows = invalidation.suspects(
+        walks.active, records, points, entity, closed, cell, changes.eased, now
+    )
     for batch in batches(walks, rows):
-        grid = nav_map._grid(walks.styles[records["style"][batch[0]]].options())
-        cuts.cut_blocked(batch, records, points, grid, closed, cell, now)
+        grid = nav_map.grid(walks.styles[records["style"][batch[0]]].options())
+        invalidation.cut_blocked(batch, records, points, grid, closed, cell, now)
     if changes.links:
         rows = np.flatnonzero((records["map"] == entity) & (records["next"] < records["end"]))
         for row in rows[points["links_left"][records["next"][rows]] > 0].tolist():
             if (at := _first_lost_link(walks, nav_map, row)) is not None:
-                cuts.cut_at(np.array([row]), records, np.array([at]), now)
+                invalidation.cut_at(np.array([row]), records, np.array([at]), now)
 
 
 def _first_lost_link(walks: Walks, nav_map: SceneMap, row: int) -> int | None:
@@ -162,7 +167,7 @@ def _first_lost_link(walks: Walks, nav_map: SceneMap, row: int) -> int | None:
     walk, points = walks.records[row], walks.routes.points
     for at in range(walk["next"] + walk["crossing"], walk["end"]):
         start, end = points[at - 1], points[at]
-        if end["leg"] > 0 and not nav_map._has_link(
+        if end["leg"] > 0 and not nav_map.has_link(
             int(end["leg"]), start["x"], start["y"], end["x"], end["y"]
         ):
             return at

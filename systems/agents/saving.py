@@ -1,23 +1,18 @@
 """Walks as a world file holds them: by node, in spawn order, and with no row numbers."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import msgspec
 import numpy as np
 
 from ecs_keep.components.agents import NavAgent
-from ecs_keep.components.errors import KeepError
-from ecs_keep.components.fields import BuiltIn
-from ecs_keep.components.node import Node
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import BuiltIn, KeepError, Node, Vec2
+from ecs_keep.core.inner import row_of
+from ecs_keep.runtime.resource import SavedResource
+from ecs_keep.systems.agents.agent_state import Walks
+from ecs_keep.systems.agents.query_filters import QueryFilter
 from ecs_keep.systems.agents.records import ARRIVED, NONE, PARTIAL, Records
-from ecs_keep.systems.agents.styles import Style
-
-if TYPE_CHECKING:
-    from ecs_keep.systems.agents.walks import Walks
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=1 << 62)]
 Leg = Annotated[int, msgspec.Meta(ge=-1, le=1 << 62)]
@@ -82,7 +77,18 @@ _PLAIN = list(SavedWalk.__struct_fields__[4:])
 _WAYPOINT = ["x", "y", "leg", "instant", "to_end"]
 
 
-def snapshot(walks: Walks) -> SavedWalks:
+class WalkSaver(SavedResource[SavedWalks], saved_as="walks", data=SavedWalks):
+    views_others = True
+
+    def snapshot(self) -> SavedWalks:
+        walks = self.state.resources.get(Walks)
+        return SavedWalks() if walks is None else _snapshot(walks)
+
+    def restore(self, data: SavedWalks) -> None:
+        _restore(self.state.resource(Walks), data)
+
+
+def _snapshot(walks: Walks) -> SavedWalks:
     rows = walks.table.rows()
     records, points = walks.records[rows], walks.routes.points[_WAYPOINT]
     styles = [SavedStyle(*style) for style in walks.styles.all]
@@ -111,7 +117,7 @@ def snapshot(walks: Walks) -> SavedWalks:
     return SavedWalks(saved, walks.last_number, maps, floods, driven)
 
 
-def restore(walks: Walks, data: SavedWalks) -> None:
+def _restore(walks: Walks, data: SavedWalks) -> None:
     walks.last_number, walks.driven = data.last_number, dict(data.driven)
     walks.maps = {node.entity: node for node in data.maps}
     walks.floods = {
@@ -120,7 +126,7 @@ def restore(walks: Walks, data: SavedWalks) -> None:
     first = walks.routes.reserve(sum(len(saved.route) for saved in data.walks), walks.records)
     for saved in data.walks:
         _check(saved)
-        walk = walks.records[saved.node[NavAgent]._row]
+        walk = walks.records[row_of(saved.node[NavAgent])]
         for name in _PLAIN:
             walk[name] = getattr(saved, name)
         walk["map"] = saved.map if saved.map in walks.maps else 0
@@ -132,8 +138,8 @@ def restore(walks: Walks, data: SavedWalks) -> None:
     walks.awake = True
 
 
-def _style(saved: SavedStyle) -> Style:
-    return Style(*msgspec.structs.astuple(saved))
+def _style(saved: SavedStyle) -> QueryFilter:
+    return QueryFilter(*msgspec.structs.astuple(saved))
 
 
 def _restore_route(points: Records, saved: SavedWalk) -> None:

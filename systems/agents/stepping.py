@@ -1,20 +1,19 @@
 """What the `navigation` and `movement` systems do when there is somebody to move."""
 
 from ecs_keep.components.bodies import CharacterBody
-from ecs_keep.components.checks import write
-from ecs_keep.components.node import Node
 from ecs_keep.components.sprites import Sprite
-from ecs_keep.components.vec2 import Vec2
-from ecs_keep.systems.agents import floors, planning
-from ecs_keep.systems.agents.kernels import queueing, striding
+from ecs_keep.core import Node, Vec2, write
+from ecs_keep.core.inner import row_of
+from ecs_keep.systems.agents import planning, walkable
+from ecs_keep.systems.agents.agent_state import Walks, mover_of
+from ecs_keep.systems.agents.kernels import path_following, path_queue
 from ecs_keep.systems.agents.records import NONE, STOPPED, Indexes
-from ecs_keep.systems.agents.walks import Walks, mover_of
 
 
 def navigate(walks: Walks) -> None:
     state, records, (agents, transforms) = walks.state, walks.records, walks.columns()
     planning.forget_lost_maps(walks)
-    walks.active, upset, strays, walkers, walks.avoiders = queueing.survey(
+    walks.active, upset, strays, walkers, walks.avoiders = path_queue.survey(
         walks.table.rows(), records, agents, transforms, walks.now
     )
     walks.awake = len(walks.active) > 0
@@ -23,10 +22,12 @@ def navigate(walks: Walks) -> None:
     if walkers:
         planning.follow_maps(walks)
         if len(strays):
-            floors.rejoin(walks, strays)
+            walkable.rejoin(walks, strays)
         planning.plan(walks)
     points = walks.routes.points
-    striding.stride(walks.active, records, points, agents.velocity_x, agents.velocity_y, state.dt)
+    path_following.stride(
+        walks.active, records, points, agents.velocity_x, agents.velocity_y, state.dt
+    )
 
 
 def take_strides(walks: Walks) -> tuple[Indexes, dict[Node, int]]:
@@ -35,7 +36,7 @@ def take_strides(walks: Walks) -> tuple[Indexes, dict[Node, int]]:
     Gives the rows that are still to be concluded, and the bodies' nodes with their rows.
     """
     records, points = walks.records, walks.routes.points
-    moved, bodied, rest = striding.take_strides(
+    moved, bodied, rest = path_following.take_strides(
         walks.active, records, points, *walks.columns(), walks.state.dt
     )
     if len(moved):
@@ -59,7 +60,9 @@ def conclude(walks: Walks, rows: Indexes, bodies: dict[Node, int]) -> None:
         walks.driven[mover] = body.velocity
         if walk["on_link"]:
             write(body, "moved", Vec2(float(walk["velocity_x"]), float(walk["velocity_y"])))
-    news: Indexes = striding.conclude(rows, records, points, *walks.columns(), walks.now, state.dt)
+    news: Indexes = path_following.conclude(
+        rows, records, points, *walks.columns(), walks.now, state.dt
+    )
     for row, was_next, was_crossing, face, outcome in news.tolist():
         if records[row]["on_link"]:
             _signal_links(walks, row, was_next, was_crossing)
@@ -92,4 +95,4 @@ def _face(walks: Walks, mover: Node, heading: int) -> None:
     sprite = mover.get(Sprite)
     if sprite is not None and sprite.flip_x != (heading < 0):
         sprite.flip_x = heading < 0
-    walks.state.store.transforms.cells["facing"][mover._row] = heading
+    walks.state.store.transforms.cells["facing"][row_of(mover)] = heading

@@ -1,15 +1,14 @@
 """Sending agents on walks, and asking about them."""
 
 from ecs_keep.components.agents import NavAgent
-from ecs_keep.components.arguments import as_point
-from ecs_keep.components.node import Node
-from ecs_keep.components.vec2 import Pair, Vec2
+from ecs_keep.core import Node, Pair, Vec2, as_point
+from ecs_keep.core.inner import row_of
+from ecs_keep.runtime.state import state_of
+from ecs_keep.runtime.verb import verb
+from ecs_keep.systems.agents.agent_state import Walks, mover_of
+from ecs_keep.systems.agents.query_filters import QueryFilter, style_fields
 from ecs_keep.systems.agents.records import STOPPED
-from ecs_keep.systems.agents.styles import Style, style_fields
-from ecs_keep.systems.agents.walks import Walks, mover_of
 from ecs_keep.systems.navigation import Options, SceneMap, maps_of
-from ecs_keep.systems.state import state_of
-from ecs_keep.systems.verb import verb
 
 
 @verb
@@ -66,7 +65,7 @@ def can_reach(node: Node, point: Pair) -> bool:
     """Whether this node's agent has a full route to a point."""
     goal = as_point(point, "can_reach: the point", node)
     nav_map, start, options = question_of(node)
-    return nav_map is not None and nav_map._reaches(*start, *goal, options)
+    return nav_map is not None and nav_map.reaches(*start, *goal, options)
 
 
 @verb
@@ -74,7 +73,7 @@ def road_distance(node: Node, point: Pair) -> float:
     """The length of this agent's full route to a point, or -1 if it has none."""
     goal = as_point(point, "road_distance: the point", node)
     nav_map, start, options = question_of(node)
-    found = None if nav_map is None else nav_map._find(*start, *goal, options)
+    found = None if nav_map is None else nav_map.find(*start, *goal, options)
     return -1.0 if found is None else found.length
 
 
@@ -98,7 +97,7 @@ def walk_result(node: Node, number: int) -> bool | None:
 def question_of(node: Node) -> tuple[SceneMap | None, Vec2, Options]:
     """The map that an agent would walk on now, from where, and its options for a full route."""
     walks, row = _walks_and_row(node)
-    style = Style(*style_fields(walks.table.cells, [row])[0])
+    style = QueryFilter(*style_fields(walks.table.cells, [row])[0])
     start = mover_of(node).global_position
     named = style.nav_map is not None
     nav_map = style.named_map(walks.state) if named else maps_of(walks.state).at(*start)
@@ -106,7 +105,7 @@ def question_of(node: Node) -> tuple[SceneMap | None, Vec2, Options]:
 
 
 def _walks_and_row(node: Node) -> tuple[Walks, int]:
-    return state_of(node).part(Walks), node[NavAgent]._row
+    return state_of(node).resource(Walks), row_of(node[NavAgent])
 
 
 def _keeps_goal(walks: Walks, row: int) -> bool:

@@ -3,15 +3,14 @@
 from collections.abc import Callable, Hashable
 from typing import TypeVar
 
-from ecs_keep.components.errors import KeepError
-from ecs_keep.systems.assets import Assets
-from ecs_keep.systems.part import Part
-from ecs_keep.systems.state import State
+from ecs_keep.assets.cache import Assets
+from ecs_keep.core import KeepError
+from ecs_keep.runtime.state import Resource, State
 
 T = TypeVar("T")
 
 
-class Art(Part):
+class Art(Resource):
     """Remembers what failed to load, so that a mistake costs one try and one error."""
 
     def __init__(self, state: State) -> None:

@@ -8,11 +8,9 @@ from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 
-from ecs_keep.components.animation import DEFAULT_FPS, FEET, Animations, Clip, Frame
-from ecs_keep.components.checks import check_record
-from ecs_keep.components.fields import FileName
-from ecs_keep.components.vec2 import Vec2
-from ecs_keep.systems.art_files import (
+from ecs_keep.assets.cache import Assets
+from ecs_keep.assets.json_reader import json_file, misfit
+from ecs_keep.assets.sprite_sheets import (
     MAX_CELLS,
     Cell,
     Grid,
@@ -23,8 +21,9 @@ from ecs_keep.systems.art_files import (
     meta_path,
     read_atlas,
 )
-from ecs_keep.systems.assets import Assets
-from ecs_keep.systems.json_files import json_file, misfit
+from ecs_keep.components.animation import DEFAULT_FPS, FEET, Animations, Clip, Frame
+from ecs_keep.core import FileName, Vec2
+from ecs_keep.core.validation import check_record
 
 FASTEST = 1e6
 """In frames a second. Its inverse is the slowest."""

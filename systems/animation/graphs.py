@@ -7,12 +7,12 @@ from typing import Annotated, Literal, NamedTuple, TypeAlias
 
 import msgspec
 
+from ecs_keep.assets.cache import Assets
+from ecs_keep.assets.json_reader import json_file, misfit
 from ecs_keep.components.animation import ANY_STATE, StateGraph, StateMachine, Transition
-from ecs_keep.components.checks import BadValueError, check_record
-from ecs_keep.components.errors import CompileError, KeepError, suggest
+from ecs_keep.core import CompileError, KeepError, suggest
+from ecs_keep.core.validation import BadValueError, check_record
 from ecs_keep.rgs_compiler import compile_condition
-from ecs_keep.systems.assets import Assets
-from ecs_keep.systems.json_files import json_file, misfit
 
 Values: TypeAlias = Mapping[str, bool | float]
 Number: TypeAlias = Annotated[float, msgspec.Meta(extra={"finite": True})]

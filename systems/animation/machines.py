@@ -3,21 +3,18 @@
 from ecs_keep.components.agents import NavAgent
 from ecs_keep.components.animation import AnimatedSprite, StateMachine
 from ecs_keep.components.bodies import CharacterBody
-from ecs_keep.components.checks import write
-from ecs_keep.components.errors import KeepError, ScriptError
-from ecs_keep.components.frozen import FrozenMap
-from ecs_keep.components.node import Node
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import KeepError, Node, ScriptError, Vec2, write
+from ecs_keep.core.frozen_map import FrozenMap
+from ecs_keep.core.inner import components_of
+from ecs_keep.runtime.state import Resource, State
 from ecs_keep.systems.animation.art import Art
 from ecs_keep.systems.animation.graphs import Exit, Graph, Values, graph_of
 from ecs_keep.systems.animation.playback import start_clip
-from ecs_keep.systems.part import Part
-from ecs_keep.systems.state import State
 
 _STILL = Vec2()
 
 
-class Machines(Part):
+class Machines(Resource):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._changed = self.watch(StateMachine)
@@ -26,7 +23,7 @@ class Machines(Part):
     def run(self) -> None:
         for node in self._changed.drain() if self._changed else ():
             self._graphs.pop(node, None)
-            if (machine := node._components.get(StateMachine)) is not None:
+            if (machine := components_of(node).get(StateMachine)) is not None:
                 self._cue(node, machine)
         for node, machine in self.state.store.all(StateMachine):
             if (graph := self._graphs.get(node)) is not None:
@@ -40,13 +37,15 @@ class Machines(Part):
             graph = self._graphs[node] = graph_of(self.state.assets, machine.graph)
         except KeepError as error:
             names_its_file = isinstance(machine.graph, str)
-            self.state.part(Art).report(error if names_its_file else KeepError(f"{node}: {error}"))
+            self.state.resource(Art).report(
+                error if names_its_file else KeepError(f"{node}: {error}")
+            )
             return
         write(machine, "state", graph.state_of(machine))
         write(machine, "parameters", FrozenMap(graph.parameters_of(machine)))
 
     def _follow(self, node: Node, machine: StateMachine, graph: Graph) -> None:
-        sprite: AnimatedSprite | None = node._components.get(AnimatedSprite)
+        sprite: AnimatedSprite | None = components_of(node).get(AnimatedSprite)
         if sprite is not None and sprite.clip != graph.clips[machine.state]:
             sprite.clip = graph.clips[machine.state]
         if (taken := self._first_open(node, machine, graph)) is not None:
@@ -62,15 +61,15 @@ class Machines(Part):
                 if way_out.is_open(values):
                     return way_out
             except ScriptError as error:
-                self.state.part(Art).report(ScriptError(f"{node}: {error}"))
+                self.state.resource(Art).report(ScriptError(f"{node}: {error}"))
         return None
 
 
 def _with_motion(node: Node, parameters: Values) -> Values:
     velocity, grounded = _STILL, False
-    if (body := node._components.get(CharacterBody)) is not None:
+    if (body := components_of(node).get(CharacterBody)) is not None:
         velocity, grounded = body.moved, body.grounded
-    elif (agent := node._components.get(NavAgent)) is not None:
+    elif (agent := components_of(node).get(NavAgent)) is not None:
         velocity = agent.velocity
     return {
         **parameters,
@@ -82,4 +81,4 @@ def _with_motion(node: Node, parameters: Values) -> Values:
 
 
 def state_machines(state: State) -> None:
-    state.part(Machines).run()
+    state.resource(Machines).run()

@@ -10,12 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_keep.components.animation import AnimatedSprite, Clip
-from ecs_keep.components.checks import write
-from ecs_keep.components.errors import LoadError
+from ecs_keep.core import LoadError, write
+from ecs_keep.core.inner import components_of, row_of
+from ecs_keep.runtime.state import EPSILON, Resource, State
 from ecs_keep.systems.animation.art import Art
 from ecs_keep.systems.animation.clips import animations_of
-from ecs_keep.systems.part import Part
-from ecs_keep.systems.state import EPSILON, State
 
 
 class Timeline(NamedTuple):
@@ -35,7 +34,7 @@ def _timeline(clip: Clip) -> Timeline:
     return Timeline(durations, starts, clip.loop, beat)
 
 
-class Playback(Part):
+class Playback(Resource):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._changed = self.watch(AnimatedSprite)
@@ -48,7 +47,7 @@ class Playback(Part):
 
     def advance(self) -> None:
         for node in self._changed.drain() if self._changed else ():
-            if (sprite := node._components.get(AnimatedSprite)) is not None:
+            if (sprite := components_of(node).get(AnimatedSprite)) is not None:
                 self._cue(sprite)
         if not self.state.store.count(AnimatedSprite):
             return
@@ -65,12 +64,12 @@ class Playback(Part):
         if sprite.begun not in (None, sprite.clip):
             rewind(sprite)
         write(sprite, "begun", sprite.clip)
-        cells, row = self._table.cells, sprite._row
+        cells, row = self._table.cells, row_of(sprite)
         cells["rate"][row], cells["due"][row] = 0.0, math.inf
         try:
             clip = animations_of(self.state.assets, sprite.animations).clips.get(sprite.clip)
         except LoadError as error:
-            self.state.part(Art).report(error)
+            self.state.resource(Art).report(error)
             return
         if clip is None:
             return
@@ -148,4 +147,4 @@ def frame_on_show(sprite: AnimatedSprite) -> int:
 
 
 def animation(state: State) -> None:
-    state.part(Playback).advance()
+    state.resource(Playback).advance()

@@ -3,17 +3,16 @@
 import functools
 from collections.abc import Iterable, Iterator
 
+from ecs_keep.assets.cache import Assets
+from ecs_keep.assets.sprite_sheets import Picture, region_of
 from ecs_keep.components.animation import AnimatedSprite, Animations, StateMachine
-from ecs_keep.components.errors import KeepError, suggest
-from ecs_keep.components.node import Node
 from ecs_keep.components.sprites import Sprite, SpriteShape
 from ecs_keep.components.tiles import TileMap
+from ecs_keep.core import KeepError, Node, suggest
+from ecs_keep.runtime.problem import Problem, problem
+from ecs_keep.runtime.state import State
 from ecs_keep.systems.animation.clips import animations_of, pictures_in
 from ecs_keep.systems.animation.graphs import graph_of
-from ecs_keep.systems.art_files import Picture, region_of
-from ecs_keep.systems.assets import Assets
-from ecs_keep.systems.problem import Problem, problem
-from ecs_keep.systems.state import State
 
 
 def problems(state: State) -> Iterator[Problem]:

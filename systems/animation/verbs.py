@@ -1,14 +1,11 @@
 """Verbs that steer a node's state machine."""
 
 from ecs_keep.components.animation import StateMachine
-from ecs_keep.components.arguments import as_number, as_text, checked
-from ecs_keep.components.checks import checker, write
-from ecs_keep.components.errors import KeepError, suggest
-from ecs_keep.components.frozen import FrozenMap
-from ecs_keep.components.node import Node
+from ecs_keep.core import KeepError, Node, as_number, as_text, checked, checker, suggest, write
+from ecs_keep.core.frozen_map import FrozenMap
+from ecs_keep.runtime.state import state_of
+from ecs_keep.runtime.verb import verb
 from ecs_keep.systems.animation.graphs import MOTION, Graph, graph_of
-from ecs_keep.systems.state import state_of
-from ecs_keep.systems.verb import verb
 
 _is_flag = checker(bool)
 

@@ -1,23 +1,19 @@
 """Navigation maps: baking them from a scene, and finding routes on them.
 
-The scene's nodes make marks (`survey`), which are painted on a chart. A router keeps a terrain for
-each size of walker, and a planner runs the kernels on it. A `NavMap` is the handle on all this.
+The scene's nodes leave footprints, which are rasterized into a baked grid. A query cache keeps a
+filtered grid for each size of walker, and a planner runs the kernels on it. `NavMap` is the handle.
 Nothing imports numba until a route is first asked for.
 """
 
-from ecs_keep.components.arguments import as_point, checked
-from ecs_keep.components.checks import checker
-from ecs_keep.components.errors import KeepError
 from ecs_keep.components.navigation import NavRegion
-from ecs_keep.components.node import Node
-from ecs_keep.components.vec2 import Pair
+from ecs_keep.core import KeepError, Node, Pair, as_point, checked, checker
+from ecs_keep.runtime.state import State, state_of
+from ecs_keep.runtime.verb import verb
 from ecs_keep.systems.navigation.changes import Changes
-from ecs_keep.systems.navigation.faults import problems
-from ecs_keep.systems.navigation.handle import NavMap
 from ecs_keep.systems.navigation.maps import Maps, SceneMap, maps_of
+from ecs_keep.systems.navigation.nav_map import NavMap
+from ecs_keep.systems.navigation.problems import problems
 from ecs_keep.systems.navigation.route import Options, Plans, Route
-from ecs_keep.systems.state import State, state_of
-from ecs_keep.systems.verb import verb
 
 __all__ = [
     "Changes",
@@ -26,8 +22,8 @@ __all__ = [
     "Plans",
     "Route",
     "SceneMap",
+    "map_of",
     "maps_of",
-    "nav_map",
     "nav_maps",
     "problems",
     "set_blocked",
@@ -38,18 +34,18 @@ _MAYBE_FLAG = checker(bool | None)
 
 def nav_maps(state: State) -> None:
     """Bring the maps that are in use up to date."""
-    if maps := state.parts.get(Maps):
+    if maps := state.resources.get(Maps):
         maps.bake()
 
 
-def nav_map(node: Node, walkable_painted: bool | None = None) -> NavMap:
+def map_of(node: Node, walkable_painted: bool | None = None) -> SceneMap:
     walkable_painted = checked(_MAYBE_FLAG, walkable_painted, "walkable_painted", node)
     if NavRegion in node:
         if walkable_painted:
             raise KeepError(f"{node} is a NavRegion, and walkable_painted is for tile maps.")
         walkable_painted = None
     found = maps_of(state_of(node)).of(node, walkable_painted)
-    found._chart.check_size()
+    found.chart.check_size()
     return found
 
 
@@ -60,4 +56,4 @@ def set_blocked(node: Node, region: Node | None, corner: Pair, size: Pair, block
         raise KeepError(f"{node}: set_blocked needs the node of a map, not {region or 'nobody'}.")
     x, y = as_point(corner, "set_blocked: the corner", node)
     width, height = as_point(size, "set_blocked: the size", node)
-    nav_map(region).set_blocked(x, y, width, height, blocked)
+    map_of(region).set_blocked(x, y, width, height, blocked)

@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs_keep.systems.navigation.grid import WALK, Floats, Ints
-from ecs_keep.systems.navigation.kernels import serving
-from ecs_keep.systems.navigation.kernels.flood import BUCKET_WIDTH
-from ecs_keep.systems.navigation.kernels.lines import NO_WAY, STRAIGHT, UNDECIDED, triage
+from ecs_keep.systems.navigation.kernels import batch
+from ecs_keep.systems.navigation.kernels.astar import BUCKET_WIDTH
+from ecs_keep.systems.navigation.kernels.raycast import NO_WAY, STRAIGHT, UNDECIDED, triage
 from ecs_keep.systems.navigation.planner import WORK_PER_CALL, Ends, Planner, Way
 from ecs_keep.systems.navigation.route import Found, Plans, Resume
 from ecs_keep.systems.navigation.searcher import Searcher
@@ -161,7 +161,7 @@ class Batch:
         while len(requests) and self._left() > 0:
             if may_run and len(requests) >= FEWEST_TO_SHARE:
                 memory = planner.searcher.lend(len(requests))
-                requests = self._run(serving.jump_all, requests, False, *memory)
+                requests = self._run(batch.jump_all, requests, False, *memory)
             if len(requests) and self._left() > 0:
                 self._answer(requests[:1], self._ends(requests.item(0)), planner.search)
                 requests = requests[1:]
@@ -188,7 +188,7 @@ class Batch:
             if len(ends.ways_out[0]) == 1:  # Then all in the same area have the same ends.
                 area, searcher = planner.terrain.area(ends.ways_out[0][0]), flood.searcher
                 known = searcher.flooded_costs, flood.frontier, area, searcher.trail
-                requests = self._run(serving.descend_all, requests, ends.partial, *known)
+                requests = self._run(batch.descend_all, requests, ends.partial, *known)
         # With the budget spent, more may be waiting for this goal than we were shown.
         if self._left() <= 0:
             self._resume = goal_x, goal_y, paid
@@ -243,12 +243,12 @@ class Batch:
         return requests[count:]
 
     @functools.cached_property
-    def _desk(self) -> serving.Desk:
+    def _desk(self) -> batch.Desk:
         planner, terrain = self._planner, self._planner.terrain
         known = planner.grid, planner.links, terrain.pieces, terrain.areas, planner.options.smooth
         sizes, legs = np.empty(len(self._starts), np.int64), np.empty(POINTS_PER_RUN, np.int64)
         points = np.empty((POINTS_PER_RUN, 2))
-        return serving.Desk(*known, self._starts, self._goals, sizes, points, legs)
+        return batch.Desk(*known, self._starts, self._goals, sizes, points, legs)
 
     def _left(self) -> int:
         return self._budget - self._planner.work

@@ -11,12 +11,11 @@ from typing import Annotated, NamedTuple
 import msgspec
 import numpy as np
 
-from ecs_keep.components.errors import KeepError
-from ecs_keep.components.fields import BuiltIn
-from ecs_keep.components.tile_grid import MAX_CELLS
-from ecs_keep.systems.navigation.chart import Chart
-from ecs_keep.systems.navigation.frame import CellBox, Window
+from ecs_keep.core import BuiltIn, KeepError
+from ecs_keep.core.tile_grid import MAX_CELLS
+from ecs_keep.systems.navigation.baked_grid import BakedGrid
 from ecs_keep.systems.navigation.grid import OPEN, Floats, Ints
+from ecs_keep.systems.navigation.grid_bounds import CellBox, Window
 
 BLOCK = 16
 """Changed cells are reported by squares of this many."""
@@ -55,7 +54,7 @@ class Lookout:
     _links: int
     _revision: int
 
-    def __init__(self, chart: Chart) -> None:
+    def __init__(self, chart: BakedGrid) -> None:
         self._chart = chart
         self._see_all()
 
@@ -122,15 +121,15 @@ class Lookout:
         return np.column_stack((xs, ys, xs + BLOCK * width, ys + BLOCK * height))
 
 
-def _looks(chart: Chart, window: Window | tuple[Ints, Ints]) -> Ints:
+def _looks(chart: BakedGrid, window: Window | tuple[Ints, Ints]) -> Ints:
     """Each cell's level, with the tag of its prices above it."""
     looks: Ints = chart.tags[window].astype(np.int64) << 8 | chart.cells[window]
     return looks
 
 
-def _layout(chart: Chart) -> int:
+def _layout(chart: BakedGrid) -> int:
     return zlib.crc32((np.array((*chart.frame, chart.diagonal), "<f8") + 0.0).tobytes())
 
 
-def _links(chart: Chart) -> int:
+def _links(chart: BakedGrid) -> int:
     return zlib.crc32(chart.links.tobytes())

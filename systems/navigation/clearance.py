@@ -4,14 +4,14 @@ import functools
 
 import numpy as np
 
-from ecs_keep.systems.navigation.canvas import Mask
-from ecs_keep.systems.navigation.chart import Chart
-from ecs_keep.systems.navigation.frame import ROUNDING, CellBox, Frame, Stale
+from ecs_keep.systems.navigation.baked_grid import BakedGrid
 from ecs_keep.systems.navigation.grid import Floats
+from ecs_keep.systems.navigation.grid_bounds import ROUNDING, CellBox, GridBounds, Stale
 from ecs_keep.systems.navigation.kernels.distances import write_distances
+from ecs_keep.systems.navigation.rasterize import Mask
 
 
-def room_for(radius: float, frame: Frame) -> float:
+def room_for(radius: float, frame: GridBounds) -> float:
     """The squared distance from blocked cells that a walker needs, or 0 if any open cell will do.
 
     Only some distances occur on a grid, so many radii have the same answer.
@@ -38,7 +38,7 @@ def _gaps(radius: float, cell_size: float) -> Floats:
 class Clearance:
     """A distance field. It looks no farther than the widest walker needs, so edits stay local."""
 
-    def __init__(self, chart: Chart) -> None:
+    def __init__(self, chart: BakedGrid) -> None:
         self._chart = chart
         self._squares = np.zeros(chart.frame.padded_shape)
         self._room = 0.0

@@ -8,7 +8,7 @@ They change how fast a route is found, and never which.
 import numpy as np
 
 from ecs_keep.systems.navigation.grid import Grid
-from ecs_keep.systems.navigation.kernels.flood import LANDMARK_UNIT, LANDMARKS
+from ecs_keep.systems.navigation.kernels.astar import LANDMARK_UNIT, LANDMARKS
 from ecs_keep.systems.navigation.searcher import NO_LANDMARKS, Searcher
 
 LARGEST_MAP = 2**21  # In cells. A table takes 16 bytes for each.

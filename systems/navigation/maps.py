@@ -1,35 +1,34 @@
 """The maps of one world."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 import msgspec
 import numpy as np
 
-from ecs_keep.components import tree
 from ecs_keep.components.agents import NavAgent
 from ecs_keep.components.bodies import CharacterBody, Collider
-from ecs_keep.components.errors import KeepError
-from ecs_keep.components.fields import BuiltIn
-from ecs_keep.components.index import spawn_order
 from ecs_keep.components.navigation import NavCost, NavLink, NavObstacle, NavRegion
-from ecs_keep.components.node import Node
 from ecs_keep.components.sprites import SpriteShape
 from ecs_keep.components.tiles import TileMap
+from ecs_keep.core import BuiltIn, KeepError, Node, hierarchy
+from ecs_keep.core.index import spawn_order
+from ecs_keep.core.inner import children_of, components_of, live_row, parent_of
+from ecs_keep.runtime.resource import SavedResource
+from ecs_keep.runtime.state import State, state_of
+from ecs_keep.systems.navigation.baked_grid import BakedGrid
 from ecs_keep.systems.navigation.changes import Changes, Lookout, SeenData
-from ecs_keep.systems.navigation.grid import Floats, Ints
-from ecs_keep.systems.navigation.hand import Hand, HandData
-from ecs_keep.systems.navigation.handle import NavMap
-from ecs_keep.systems.navigation.node_chart import NodeChart, is_map
-from ecs_keep.systems.navigation.survey import Survey
-from ecs_keep.systems.part import SavedPart
-from ecs_keep.systems.state import State
+from ecs_keep.systems.navigation.footprint_index import FootprintIndex
+from ecs_keep.systems.navigation.grid import Floats, Grid, Ints
+from ecs_keep.systems.navigation.grid_bounds import GridBounds
+from ecs_keep.systems.navigation.nav_map import NavMap
+from ecs_keep.systems.navigation.overrides import Overrides, SavedOverrides
+from ecs_keep.systems.navigation.route import Found, Options, Plans, Resume
+from ecs_keep.systems.navigation.scene_grid import SceneGrid, is_map
 
 
 class MapData(msgspec.Struct, BuiltIn):
     node: Node
-    blocked: HandData | None = None
+    blocked: SavedOverrides | None = None
     seen: SeenData | None = None
 
 
@@ -41,30 +40,59 @@ class SceneMap(NavMap):
     """The map of a node, with what those who walk on it need to know."""
 
     __slots__ = ()
-    _chart: NodeChart
+    _chart: SceneGrid
+
+    def refresh(self) -> BakedGrid:
+        return self._refresh()
 
     @property
-    def _node(self) -> Node:
+    def chart(self) -> SceneGrid:
+        return self._chart
+
+    @property
+    def frame(self) -> GridBounds:
+        return self._chart.frame
+
+    def grid(self, options: Options) -> Grid:
+        return self._planner(options).grid
+
+    def find(self, x0: float, y0: float, x1: float, y1: float, options: Options) -> Found | None:
+        return self._planner(options).find(x0, y0, x1, y1)
+
+    def reaches(self, x0: float, y0: float, x1: float, y1: float, options: Options) -> bool:
+        return self._planner(options).reaches(x0, y0, x1, y1)
+
+    def warm_up(self, options: Options, walkers: int = 1) -> None:
+        self._queries().warm_up(options, walkers)
+
+    def plan(
+        self, starts: Floats, goals: Floats, options: Options, budget: int, resume: Resume | None
+    ) -> Plans:
+        """Answer as many of these requests, which come oldest first, as the budget pays for."""
+        return self._queries().plan(starts, goals, options, budget, resume)
+
+    @property
+    def node(self) -> Node:
         return self._chart.node
 
-    def _take_changes(self) -> Changes | None:
+    def take_changes(self) -> Changes | None:
         """What has changed since the last call. The first call only begins to watch."""
         self._refresh()
-        return self._chart.maps.lookout(self._chart).take()
+        return maps_of(state_of(self.node)).lookout(self._chart).take()
 
-    def _has_link(self, entity: int, x0: float, y0: float, x1: float, y1: float) -> bool:
+    def has_link(self, entity: int, x0: float, y0: float, x1: float, y1: float) -> bool:
         """Whether that node's link still leads from the one point to the other."""
         links = self._refresh().links
         ends = links[links["entity"] == entity][["start_x", "start_y", "end_x", "end_y"]]
         return (x0, y0, x1, y1) in ends.tolist()
 
 
-class Maps(SavedPart[MapsData], saved_as="nav_maps", data=MapsData):
+class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
     """Makes each map on first need, and tells it where the scene has changed."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.survey = Survey()
+        self.survey = FootprintIndex()
         self._marked = self.watch(Collider, SpriteShape, NavObstacle, NavCost, placement=True)
         self._linked = self.watch(NavLink, placement=True)
         self._mapped = self.watch(NavRegion, TileMap, placement=True)
@@ -73,16 +101,13 @@ class Maps(SavedPart[MapsData], saved_as="nav_maps", data=MapsData):
         """Each agent's parent, if that has a shape: it is a wall again when the agent goes."""
         self._maps: dict[Node, dict[bool | None, SceneMap]] = {}
         """By node, and then by `walkable_painted`."""
-        self._hands: dict[Node, Hand] = {}
+        self._hands: dict[Node, Overrides] = {}
         self._lookouts: dict[Node, Lookout] = {}
         self._preferred: list[SceneMap] | None = None
 
-    def is_map(self, node: Node) -> bool:
-        return is_map(node)
-
     def of(self, node: Node, walkable_painted: bool | None = None) -> SceneMap:
         if not is_map(node):
-            node._live_row()
+            live_row(node)
             raise KeepError(f"{node} is no map. A map's node has a NavRegion or a TileMap.")
         return self._map(node, walkable_painted)
 
@@ -99,21 +124,21 @@ class Maps(SavedPart[MapsData], saved_as="nav_maps", data=MapsData):
 
     def at(self, x: float, y: float) -> SceneMap | None:
         """The map that an agent standing here walks on."""
-        return next((found for found in self.all() if found._chart.frame.cell(x, y)), None)
+        return next((found for found in self.all() if found.chart.frame.cell(x, y)), None)
 
     def locate(self, points: Floats) -> Ints:
         """`at` for many points: an index into `all()` for each, or -1."""
         indexes = np.full(len(points), -1, np.int64)
         for index, found in reversed(list(enumerate(self.all()))):
-            left, top, width, height, columns, rows = found._chart.frame
+            left, top, width, height, columns, rows = found.chart.frame
             column, row = (points[:, 0] - left) / width, (points[:, 1] - top) / height
             indexes[(column >= 0) & (column < columns) & (row >= 0) & (row < rows)] = index
         return indexes
 
-    def charts_of(self, *nodes: Node) -> list[NodeChart]:
-        return [found._chart for node in nodes for found in self._maps[node].values()]
+    def charts_of(self, *nodes: Node) -> list[SceneGrid]:
+        return [found.chart for node in nodes for found in self._maps[node].values()]
 
-    def lookout(self, chart: NodeChart) -> Lookout:
+    def lookout(self, chart: SceneGrid) -> Lookout:
         if chart.node not in self._lookouts:
             self._lookouts[chart.node] = Lookout(chart)
         return self._lookouts[chart.node]
@@ -141,7 +166,7 @@ class Maps(SavedPart[MapsData], saved_as="nav_maps", data=MapsData):
     def drop_caches(self) -> None:
         """Forget all that can be worked out again. It changes nothing in the game."""
         self.catch_up()
-        self.survey = Survey()
+        self.survey = FootprintIndex()
         nodes = list(self.state.store.nodes.values())
         self._read_marks(nodes)
         for node in nodes:
@@ -149,9 +174,9 @@ class Maps(SavedPart[MapsData], saved_as="nav_maps", data=MapsData):
         for chart in self.charts_of(*self._maps):
             chart.forget()
 
-    def successor(self) -> Maps:
-        """This part, or the one that took its place when the world was restored."""
-        return self.state.part(Maps)
+    def successor(self, node: Node, walkable_painted: bool | None) -> SceneGrid:
+        """A node's grid here, or in the resource that a restore has put in this one's place."""
+        return self.state.resource(Maps).of(node, walkable_painted).chart
 
     def close(self) -> None:
         super().close()
@@ -166,7 +191,7 @@ class Maps(SavedPart[MapsData], saved_as="nav_maps", data=MapsData):
         for node in sorted(self._maps, key=spawn_order):
             data = MapData(node, self._hands[node].snapshot())
             if node in self._lookouts:
-                self._map(node, None)._chart.bake()
+                self._map(node, None).chart.bake()
                 data.seen = self._lookouts[node].snapshot()
             if data.blocked or data.seen:
                 kept.append(data)
@@ -174,8 +199,8 @@ class Maps(SavedPart[MapsData], saved_as="nav_maps", data=MapsData):
 
     def restore(self, data: MapsData) -> None:
         for kept in data.maps:
-            kept.node._live_row()
-            chart = self._map(kept.node, None)._chart
+            live_row(kept.node)
+            chart = self._map(kept.node, None).chart
             if kept.blocked:
                 chart.hand.restore(kept.blocked, kept.node)
                 chart.forget()
@@ -187,7 +212,9 @@ class Maps(SavedPart[MapsData], saved_as="nav_maps", data=MapsData):
         self.catch_up()
         variants = self._maps.setdefault(node, {})
         if walkable_painted not in variants:
-            chart = NodeChart(self, node, walkable_painted, self._hands.setdefault(node, Hand()))
+            chart = SceneGrid(
+                self, node, walkable_painted, self._hands.setdefault(node, Overrides())
+            )
             chart.read_settings()
             variants[walkable_painted] = SceneMap(chart)
         return variants[walkable_painted]
@@ -199,15 +226,15 @@ class Maps(SavedPart[MapsData], saved_as="nav_maps", data=MapsData):
                 self._marked.add(node)
             if node in self._moved_by:
                 self._marked.add(self._moved_by.pop(node))
-            if (parent := node._parent) is not None and _has_shape(parent):
+            if (parent := parent_of(node)) is not None and _has_shape(parent):
                 self._marked.add(parent)
         self._walkers.clear()
 
     def _read_marks(self, nodes: Iterable[Node]) -> None:
         charts = self.charts_of(*self._maps)
         for node in nodes:
-            if node._children and _has_shape(node):
-                self._moved_by |= {child: node for child in node._children if NavAgent in child}
+            if children_of(node) and _has_shape(node):
+                self._moved_by |= {child: node for child in node.children if NavAgent in child}
             for mark, bounds in self.survey.read_marks(node):
                 for chart in charts:
                     if chart.takes(mark):
@@ -224,12 +251,12 @@ class Maps(SavedPart[MapsData], saved_as="nav_maps", data=MapsData):
 
 
 def maps_of(state: State) -> Maps:
-    return state.part(Maps)
+    return state.resource(Maps)
 
 
 def _has_shape(node: Node) -> bool:
-    return Collider in node._components or SpriteShape in node._components
+    return Collider in components_of(node) or SpriteShape in components_of(node)
 
 
 def _is_outermost(node: Node) -> bool:
-    return not any(TileMap in above._components for above in tree.ancestors(node))
+    return not any(TileMap in components_of(above) for above in hierarchy.ancestors(node))

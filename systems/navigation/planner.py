@@ -8,15 +8,15 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from ecs_keep.systems.navigation.filtered_grid import FilteredGrid
 from ecs_keep.systems.navigation.grid import OPEN, WALK, Cells
-from ecs_keep.systems.navigation.kernels.ends import nearest_cells
-from ecs_keep.systems.navigation.kernels.flood import Distances
-from ecs_keep.systems.navigation.kernels.lines import is_best_straight, least_by_link
-from ecs_keep.systems.navigation.kernels.straighten import build_route
+from ecs_keep.systems.navigation.kernels.astar import Distances
+from ecs_keep.systems.navigation.kernels.endpoints import nearest_cells
+from ecs_keep.systems.navigation.kernels.raycast import is_best_straight, least_by_link
+from ecs_keep.systems.navigation.kernels.smoothing import build_route
 from ecs_keep.systems.navigation.landmarks import SMALLEST_MAP, Landmarks
 from ecs_keep.systems.navigation.route import Found, Options
 from ecs_keep.systems.navigation.searcher import MOST_TIES, NO_LANDMARKS, NO_LINKS, Searcher
-from ecs_keep.systems.navigation.terrain import Terrain
 
 SNAP_CELLS = 4
 FEW_PRICED = 1 / 8
@@ -43,7 +43,7 @@ class Planner:
     `work` counts what they cost, and depends only on the map and on the questions.
     """
 
-    def __init__(self, terrain: Terrain, searcher: Searcher, options: Options) -> None:
+    def __init__(self, terrain: FilteredGrid, searcher: Searcher, options: Options) -> None:
         chart = terrain.chart
         self.terrain, self.options, self.work = terrain, options, 0
         self.grid = terrain.grid(chart.diagonal if options.diagonal is None else options.diagonal)

@@ -6,8 +6,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_keep.components.fields import BuiltIn
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import BuiltIn, Vec2
 from ecs_keep.systems.navigation.grid import Floats, Ints
 
 OwnCosts: TypeAlias = tuple[tuple[str, float], ...]

@@ -18,8 +18,7 @@ from ecs_keep.systems.navigation.grid import (
     Grid,
     Records,
 )
-from ecs_keep.systems.navigation.kernels.ends import step_out
-from ecs_keep.systems.navigation.kernels.flood import (
+from ecs_keep.systems.navigation.kernels.astar import (
     BUCKETS,
     ENTRY,
     LOG_FULL,
@@ -30,7 +29,8 @@ from ecs_keep.systems.navigation.kernels.flood import (
     descend,
     spread,
 )
-from ecs_keep.systems.navigation.kernels.jump_search import jump_search
+from ecs_keep.systems.navigation.kernels.endpoints import step_out
+from ecs_keep.systems.navigation.kernels.jps import jump_search
 
 NO_LINKS = np.empty(0, LINK)
 NO_LANDMARKS = np.empty(0, np.uint16)

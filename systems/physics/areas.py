@@ -7,18 +7,17 @@ import numpy as np
 
 from ecs_keep.components.agents import NavAgent
 from ecs_keep.components.bodies import CharacterBody, Collider
-from ecs_keep.components.fields import BuiltIn
-from ecs_keep.components.index import spawn_order
-from ecs_keep.components.node import Node
-from ecs_keep.components.transform import placements
-from ecs_keep.components.vec2 import Vec2
-from ecs_keep.systems.part import SavedPart
+from ecs_keep.core import BuiltIn, Node, Vec2
+from ecs_keep.core.index import spawn_order
+from ecs_keep.core.inner import components_of, parent_of
+from ecs_keep.core.transform import placements
+from ecs_keep.runtime.resource import SavedResource
+from ecs_keep.runtime.state import State, state_of
+from ecs_keep.runtime.verb import verb
 from ecs_keep.systems.physics.geometry import overlap
 from ecs_keep.systems.physics.shape_index import Bodies, Colliders, Placed
 from ecs_keep.systems.physics.shapes import Circle, Polygon
 from ecs_keep.systems.physics.tile_walls import TileWalls
-from ecs_keep.systems.state import State, state_of
-from ecs_keep.systems.verb import verb
 
 AGENT_LAYER = 1
 
@@ -27,7 +26,7 @@ class Occupants(msgspec.Struct, BuiltIn):
     inside: list[tuple[Node, list[Node]]] = []
 
 
-class Areas(SavedPart[Occupants], saved_as="areas", data=Occupants):
+class Areas(SavedResource[Occupants], saved_as="areas", data=Occupants):
     """Looks again only at the areas that something near them may have changed."""
 
     def __init__(self, state: State) -> None:
@@ -35,7 +34,7 @@ class Areas(SavedPart[Occupants], saved_as="areas", data=Occupants):
         self.inside: dict[Node, set[Node]] = {}
         """For each area that has somebody in it."""
         self._changes = self.watch(Collider, CharacterBody, placement=True)
-        self._indexes = state.part(Colliders), state.part(Bodies)
+        self._indexes = state.resource(Colliders), state.resource(Bodies)
         self._areas: dict[Node, Placed] = {}
         self._shapes_in: dict[Node, set[Node]] = {}
 
@@ -58,7 +57,7 @@ class Areas(SavedPart[Occupants], saved_as="areas", data=Occupants):
             return changed
         for node in changed:
             self._areas.pop(node, None)
-            if node in self._shapes_in or Collider in node._components:
+            if node in self._shapes_in or Collider in components_of(node):
                 self._areas.update((node, p) for p in colliders.shapes_of(node) if not p.solid)
         if not self._areas:
             return changed
@@ -119,21 +118,21 @@ class Areas(SavedPart[Occupants], saved_as="areas", data=Occupants):
 
 
 def _bodiless(node: Node) -> bool:
-    walker = node._parent if node[NavAgent].moves == "parent" and node._parent else node
-    return CharacterBody not in walker._components
+    walker = parent_of(node) if node[NavAgent].moves == "parent" else None
+    return CharacterBody not in components_of(walker or node)
 
 
 def areas(state: State) -> None:
     # Catching up once a step lets go of despawned nodes, whether or not anyone asks about them.
-    state.part(TileWalls).refresh()
-    state.part(Colliders).note_edits()
-    state.part(Bodies).note_edits()
-    state.part(Areas).update()
+    state.resource(TileWalls).refresh()
+    state.resource(Colliders).note_edits()
+    state.resource(Bodies).note_edits()
+    state.resource(Areas).update()
 
 
 @verb
 def overlapping(node: Node) -> list[Node]:
     """Who was in this node's area when the `areas` system last ran, in spawn order."""
     node[Collider]  # Fails clearly for a node that has none.
-    inside = state_of(node).part(Areas).inside.get(node, ())
+    inside = state_of(node).resource(Areas).inside.get(node, ())
     return sorted((other for other in inside if other.alive), key=spawn_order)

@@ -1,16 +1,13 @@
 """Moves character bodies, sliding them along whatever they meet."""
 
-from ecs_keep.components import tree
 from ecs_keep.components.bodies import CharacterBody
-from ecs_keep.components.checks import write
-from ecs_keep.components.node import Node
-from ecs_keep.components.vec2 import Pair, Vec2
+from ecs_keep.core import Node, Pair, Vec2, hierarchy, write
+from ecs_keep.runtime.state import State
+from ecs_keep.runtime.verb import verb
 from ecs_keep.systems.physics.geometry import SKIN
 from ecs_keep.systems.physics.shape_index import Bodies, Colliders
 from ecs_keep.systems.physics.sweep import Sweep, Touch
 from ecs_keep.systems.physics.tile_walls import TileWalls
-from ecs_keep.systems.state import State
-from ecs_keep.systems.verb import verb
 
 _STILL = Vec2()
 _MOST_SLIDES = 4
@@ -21,8 +18,8 @@ class _Walls:
     """All that can stop a body."""
 
     def __init__(self, state: State) -> None:
-        self._tiles = state.part(TileWalls)
-        self._indexes = state.part(Colliders), state.part(Bodies)
+        self._tiles = state.resource(TileWalls)
+        self._indexes = state.resource(Colliders), state.resource(Bodies)
 
     def first_touch(self, node: Node, mask: int, sweep: Sweep) -> Touch | None:
         reach, found = sweep.bounds(), list[Touch | None]()
@@ -33,7 +30,7 @@ class _Walls:
                 if (
                     other.solid
                     and other.node is not node
-                    and node not in tree.ancestors(other.node)
+                    and node not in hierarchy.ancestors(other.node)
                 ):
                     found += sweep.against(other.outline, other.box)
         touches = list(filter(None, found))

@@ -4,7 +4,7 @@ import itertools
 import math
 from typing import NamedTuple
 
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import Vec2
 from ecs_keep.systems.physics.shapes import Box, Circle, Polygon, Shape
 
 SKIN = 1e-7

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from typing import ClassVar, NamedTuple
 
 from ecs_keep.components.bodies import CharacterBody, Collider
-from ecs_keep.components.node import Node
 from ecs_keep.components.sprites import SpriteShape
-from ecs_keep.systems.part import Part
+from ecs_keep.core import Node
+from ecs_keep.core.inner import components_of, entity_of, is_shown
+from ecs_keep.runtime.state import Resource, State
 from ecs_keep.systems.physics.shapes import (
     OUTLINE_LAYER,
     Box,
@@ -17,7 +18,6 @@ from ecs_keep.systems.physics.shapes import (
     collider_shape,
     solid_shapes,
 )
-from ecs_keep.systems.state import State
 
 _CELL = 64.0
 _MOST_CELLS = 256  # A larger shape or question is quicker to test against everything.
@@ -40,7 +40,7 @@ class Placed(NamedTuple):
         return self.outline or box_polygon(self.box)
 
 
-class ShapeIndex(Part):
+class ShapeIndex(Resource):
     """A spatial hash that catches up with the scene when it is asked."""
 
     follows: ClassVar[tuple[type, ...]]
@@ -76,13 +76,13 @@ class ShapeIndex(Part):
             if (own := each.box)[0] <= right and left <= own[2]
             if own[1] <= bottom and top <= own[3] and (mask is None or each.layer & mask)
         ]
-        return sorted(found, key=lambda placed: placed.node._entity) if found[1:] else found
+        return sorted(found, key=lambda placed: entity_of(placed.node)) if found[1:] else found
 
     def note_edits(self) -> None:
         """Learn of new layers and let go of despawned nodes, without measuring anything."""
         while self._edited:
             node = self._edited.pop()
-            if not node._components.keys().isdisjoint(self.follows):
+            if not components_of(node).keys().isdisjoint(self.follows):
                 self._layers |= self._layers_of(node)
             else:
                 self._stale.discard(node)
@@ -133,7 +133,7 @@ class Colliders(ShapeIndex):
     def _measure(self, node: Node) -> list[Placed]:
         shapes = [_placed(node, shape, layer) for shape, layer in solid_shapes(node)]
         collider = node.get(Collider)
-        if collider is not None and not collider.solid and node._shown:
+        if collider is not None and not collider.solid and is_shown(node):
             area = _placed(node, collider_shape(node, collider), collider.layer)
             shapes.append(area._replace(solid=False))
         return shapes
@@ -151,6 +151,6 @@ class Bodies(ShapeIndex):
         return body.layer if body else 0
 
     def _measure(self, node: Node) -> list[Placed]:
-        if (body := node._components.get(CharacterBody)) is None:
+        if (body := components_of(node).get(CharacterBody)) is None:
             return []
         return [Placed(node, None, body.layer, centered_box(node.global_position, body.size))]

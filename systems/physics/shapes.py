@@ -6,10 +6,10 @@ from typing import NamedTuple, TypeAlias
 
 from ecs_keep.components.agents import NavAgent
 from ecs_keep.components.bodies import CharacterBody, Collider
-from ecs_keep.components.node import Node
 from ecs_keep.components.sprites import SpriteShape
-from ecs_keep.components.vec2 import Vec2
-from ecs_keep.systems.curves import curve_through
+from ecs_keep.core import Node, Vec2
+from ecs_keep.core.curves import curve_through
+from ecs_keep.core.inner import children_of, components_of, is_shown, placement_of
 
 OUTLINE_LAYER = 1
 
@@ -57,7 +57,7 @@ def centered_box(center: Vec2, size: Vec2) -> Box:
 
 def collider_shape(node: Node, collider: Collider) -> Shape:
     """A circle stretched unevenly becomes a polygon."""
-    placed = node._placement()
+    placed = placement_of(node)
     if collider.points:
         corners = (*collider.points, collider.points[0])
     elif collider.radius is None:
@@ -73,24 +73,24 @@ def collider_shape(node: Node, collider: Collider) -> Shape:
 def solid_shapes(node: Node) -> list[tuple[Shape, int]]:
     """The walls that a node's `Collider` and `SpriteShape` make now, each with its layers."""
     shapes: list[tuple[Shape, int]] = []
-    if not node._shown:
+    if not is_shown(node):
         return shapes
     collider, outline = node.get(Collider), node.get(SpriteShape)
     if collider is not None and collider.solid:
         shapes.append((collider_shape(node, collider), collider.layer))
     if outline is not None and outline.collide and len(outline.points) > 1:
         corners = curve_through(outline.points, outline.closed, outline.smooth).corners
-        line = Polygon(tuple(map(node._placement().to_world, corners)), filled=False)
+        line = Polygon(tuple(map(placement_of(node).to_world, corners)), filled=False)
         shapes.append((line, OUTLINE_LAYER))
     return shapes
 
 
 def is_walker(node: Node) -> bool:
     """Does it have a body, or does an agent move it? A walker hides nothing and blocks no map."""
-    if CharacterBody in node._components:
+    if CharacterBody in components_of(node):
         return True
-    own = node._components.get(NavAgent)
+    own = components_of(node).get(NavAgent)
     if own is not None and own.moves == "self":
         return True
-    below = (child._components.get(NavAgent) for child in node._children or ())
+    below = (components_of(child).get(NavAgent) for child in children_of(node) or ())
     return any(agent is not None and agent.moves == "parent" for agent in below)

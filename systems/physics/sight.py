@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ecs_keep.components.arguments import as_point, as_whole
-from ecs_keep.components.node import Node
-from ecs_keep.components.vec2 import Pair, Vec2
-from ecs_keep.systems.nodes import distances
+from ecs_keep.core import Node, Pair, Vec2, as_point, as_whole
+from ecs_keep.runtime.state import State, state_of
+from ecs_keep.runtime.verb import verb
 from ecs_keep.systems.physics.geometry import Contact, first_contact, holds, line_box
 from ecs_keep.systems.physics.shape_index import Colliders, Placed
 from ecs_keep.systems.physics.shapes import is_walker
 from ecs_keep.systems.physics.tile_walls import TileWalls
-from ecs_keep.systems.state import State, state_of
-from ecs_keep.systems.verb import verb
+from ecs_keep.systems.verbs.nodes import distances
 
 
 class Hit(NamedTuple):
@@ -35,13 +33,13 @@ def raycast(state: State, a: Vec2, b: Vec2, mask: int) -> Hit | None:
 
 
 def _tile_contacts(state: State, a: Vec2, b: Vec2, mask: int) -> Iterator[tuple[Contact, Node]]:
-    for lattice in state.part(TileWalls).lattices(mask):
+    for lattice in state.resource(TileWalls).lattices(mask):
         if found := lattice.first_contact(a, b):
             yield found
 
 
 def _walls_near(state: State, a: Vec2, b: Vec2, mask: int) -> Iterator[Placed]:
-    for placed in state.part(Colliders).near(line_box(a, b), mask):
+    for placed in state.resource(Colliders).near(line_box(a, b), mask):
         if placed.solid and not is_walker(placed.node):
             yield placed
 

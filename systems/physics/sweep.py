@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import Vec2
 from ecs_keep.systems.physics.geometry import SKIN, first_contact, holds
 from ecs_keep.systems.physics.shapes import Box, Circle, Shape, box_polygon
 

@@ -3,15 +3,13 @@
 import math
 from typing import NamedTuple
 
-from ecs_keep.components.node import Node
-from ecs_keep.components.tile_grid import NO_TILE, TileGrid
 from ecs_keep.components.tiles import TileMap
-from ecs_keep.components.vec2 import Vec2
-from ecs_keep.systems.part import Part
+from ecs_keep.core import Node, Vec2
+from ecs_keep.core.tile_grid import NO_TILE, TileGrid, tile_at
+from ecs_keep.runtime.state import Resource, State
 from ecs_keep.systems.physics.geometry import Contact
 from ecs_keep.systems.physics.shapes import Box
-from ecs_keep.systems.state import State
-from ecs_keep.systems.tiles import tile_frame
+from ecs_keep.systems.verbs.tiles import tile_frame
 
 _ON_LINE = 1e-9  # In tiles.
 
@@ -98,7 +96,7 @@ class Lattice:
 
     def _wall_at(self, column: int, row: int) -> Node | None:
         for node, tiles, first_column, first_row in self.sheets:
-            if tiles._at(column - first_column, row - first_row) != NO_TILE:
+            if tile_at(tiles, column - first_column, row - first_row) != NO_TILE:
                 return node
         return None
 
@@ -131,7 +129,7 @@ def _first_cell(at: float, step: int) -> int:
     return math.ceil(at) - 1 if step < 0 else math.floor(at)
 
 
-class TileWalls(Part):
+class TileWalls(Resource):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._changes = self.watch(TileMap, placement=True)

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from ecs_keep.runtime.state import State
 from ecs_keep.systems.scripts.classes import Origin, ScriptComponent, origin_of, within_range
-from ecs_keep.systems.scripts.library import HookTimer, Library
-from ecs_keep.systems.scripts.needs import problems
+from ecs_keep.systems.scripts.loader import HookTimer, Loader
+from ecs_keep.systems.scripts.problems import problems
 from ecs_keep.systems.scripts.runner import Runner
-from ecs_keep.systems.state import State
 
 __all__ = [
     "Origin",
@@ -28,19 +28,19 @@ __all__ = [
 
 
 def scripts(state: State) -> None:
-    state.part(Runner).step()
+    state.resource(Runner).step()
 
 
 def load_script(state: State, path: Path) -> Any:
-    return state.part(Library).load(Origin.of_file(path))
+    return state.resource(Loader).load(Origin.of_file(path))
 
 
 def compile_script(state: State, source: str, name: str) -> Any:
-    return state.part(Library).load(Origin.of_text(source, name))
+    return state.resource(Loader).load(Origin.of_text(source, name))
 
 
 def reload_scripts(state: State) -> None:
-    library, runner = state.part(Library), state.part(Runner)
+    library, runner = state.resource(Loader), state.resource(Runner)
     if changed := library.recompile():
         # Going through a snapshot makes a reload and an old save follow the same rules.
         progress = runner.snapshot()
@@ -51,19 +51,19 @@ def reload_scripts(state: State) -> None:
 
 
 def add_script_function(state: State, function: Callable[..., Any]) -> None:
-    state.part(Library).add_function(function)
+    state.resource(Loader).add_function(function)
 
 
 def script_files(state: State) -> list[Path]:
     """The files that `reload_scripts` looks at."""
-    return [origin.path for origin in state.part(Library).scripts if origin.path]
+    return [origin.path for origin in state.resource(Loader).scripts if origin.path]
 
 
 def scripted_count(state: State) -> int:
     """How many nodes had a script when the system last ran."""
-    return len(state.part(Runner).by_node)
+    return len(state.resource(Runner).by_node)
 
 
 def time_hooks(state: State, timer: HookTimer | None) -> None:
     """Have `timer("Guard.loop", seconds, runs)` told of every run of a hook, or no longer."""
-    state.part(Library).timer = timer
+    state.resource(Loader).timer = timer

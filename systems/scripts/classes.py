@@ -7,16 +7,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
-from ecs_keep.components.arguments import as_text
-from ecs_keep.components.checks import write
-from ecs_keep.components.component import Component, ComponentMeta
-from ecs_keep.components.fields import about
-from ecs_keep.components.node import Node
-from ecs_keep.components.vec2 import Vec2
-from ecs_keep.rgs_compiler.checked import Field
+from ecs_keep.assets.json_reader import INFINITIES
+from ecs_keep.core import Node, Vec2, about, as_text, write
+from ecs_keep.core.component import Component, ComponentMeta
 from ecs_keep.rgs_compiler.runtime import I32_MAX, I32_MIN
+from ecs_keep.rgs_compiler.typed_tree import Field
 from ecs_keep.rgs_compiler.types import BOOL, F32, I32, NODE, STR, VEC2, Type
-from ecs_keep.systems.json_files import INFINITIES
 
 _PYTHON_TYPES = {F32: float, I32: int, BOOL: bool, STR: str, VEC2: Vec2, NODE: Node | None}
 

@@ -1,20 +1,16 @@
 """Verbs that read and write other components' fields by name."""
 
-import types
 from collections.abc import Collection, Sequence
 from functools import lru_cache, partial
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 from ecs_keep import components
-from ecs_keep.components.arguments import as_number, as_text
-from ecs_keep.components.checks import fields_of, is_union, split_annotation
-from ecs_keep.components.component import Checked
-from ecs_keep.components.errors import KeepError, suggest
-from ecs_keep.components.node import Node
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import KeepError, Node, Vec2, as_number, as_text, fields_of, suggest
+from ecs_keep.core.component import Checked
+from ecs_keep.core.inner import components_of, live_row
 from ecs_keep.rgs_compiler.diagnostics import near_name
 from ecs_keep.rgs_compiler.types import Objection
-from ecs_keep.systems.verb import verb
+from ecs_keep.runtime.verb import verb
 
 
 class Slot(NamedTuple):
@@ -80,15 +76,15 @@ def is_named(cls: type, name: str) -> bool:
 
 
 def _find(node: Node, name: str, field: str, *, is_flag: bool) -> tuple[object, Slot]:
-    node._live_row()
+    live_row(node)
     as_text(name, "a component's name", node)
     as_text(field, "a field's name", node)
-    if found := _slot_among(tuple(node._components), name, field, is_flag):
-        return node._components[found[0]], found[1]
-    if named := [cls for cls in node._components if is_named(cls, name)]:
+    if found := _slot_among(tuple(components_of(node)), name, field, is_flag):
+        return components_of(node)[found[0]], found[1]
+    if named := [cls for cls in components_of(node) if is_named(cls, name)]:
         hint = suggest(field, _slots(named[0], is_flag))
         raise KeepError(f"{node}: {_lacks(named[0], field, is_flag)}.{hint}")
-    held = ", ".join(cls.__name__ for cls in node._components)
+    held = ", ".join(cls.__name__ for cls in components_of(node))
     raise KeepError(f"{node} has no {name}. Add one; it has {held}.")
 
 
@@ -107,7 +103,7 @@ def _slots(cls: type, is_flag: bool) -> dict[str, Slot]:
     """A class's flags, or its numbers, by each name that they go by."""
     slots: dict[str, Slot] = {}
     for name, field in fields_of(cls).items():
-        kind = _without_none(field.type)
+        kind: Any = next((option.type for option in field.schema.options), None)
         if kind is Vec2 and not is_flag:
             slots |= {f"{name}.{axis}": Slot(name, float, axis) for axis in "xy"}
         elif kind in ((bool,) if is_flag else (float, int)):
@@ -115,13 +111,6 @@ def _slots(cls: type, is_flag: bool) -> dict[str, Slot]:
             if name.endswith(("_x", "_y")):
                 slots.setdefault(f"{name[:-2]}.{name[-1]}", slots[name])
     return slots
-
-
-def _without_none(annotation: Any) -> Any:
-    bare = split_annotation(annotation)[0]
-    if is_union(bare):
-        return _without_none(next(arg for arg in get_args(bare) if arg is not types.NoneType))
-    return bare
 
 
 def _lacks(cls: type, field: str, is_flag: bool) -> str:

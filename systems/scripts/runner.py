@@ -6,18 +6,17 @@ from operator import attrgetter
 from time import perf_counter
 from typing import Any
 
-from ecs_keep.components.errors import KeepError
-from ecs_keep.components.index import Changes
-from ecs_keep.components.node import Node, Signal
-from ecs_keep.components.vec2 import Vec2
-from ecs_keep.systems.part import SavedPart
-from ecs_keep.systems.scripts import progress, waits
+from ecs_keep.core import KeepError, Node, Signal, Vec2
+from ecs_keep.core.index import Changes
+from ecs_keep.core.inner import components_of, entity_of, row_of
+from ecs_keep.runtime.resource import SavedResource
+from ecs_keep.runtime.state import State
+from ecs_keep.systems.scripts import coroutines, waits
 from ecs_keep.systems.scripts.classes import ScriptComponent
-from ecs_keep.systems.scripts.faults import script_error
-from ecs_keep.systems.scripts.library import HookTimer, Library
-from ecs_keep.systems.scripts.progress import Actor, Run, SavedActors
+from ecs_keep.systems.scripts.coroutines import Actor, Run, SavedActors
+from ecs_keep.systems.scripts.errors import script_error
+from ecs_keep.systems.scripts.loader import HookTimer, Loader
 from ecs_keep.systems.scripts.waits import Wait
-from ecs_keep.systems.state import State
 
 MAX_WAITING_RUNS = 1000
 
@@ -29,13 +28,13 @@ LAST_WORDS = frozenset(
 _turn = attrgetter("turn")
 
 
-class Runner(SavedPart[SavedActors], saved_as="scripts", data=SavedActors):
+class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
     """An actor with no `loop` costs nothing on a step in which it has nothing to do."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.by_node: dict[Node, list[Actor]] = {}
-        self._library = state.part(Library)
+        self._library = state.resource(Loader)
         self._changes: list[Changes] = []
         self._types_seen = 0
         self._loopers: dict[Actor, None] = {}
@@ -54,7 +53,7 @@ class Runner(SavedPart[SavedActors], saved_as="scripts", data=SavedActors):
     def snapshot(self) -> SavedActors:
         actors = (actor for actors in self.by_node.values() for actor in actors)
         begun = [one for one in actors if one.is_attached and (one.created or one.stopped)]
-        saved = [progress.save(actor) for actor in begun]
+        saved = [coroutines.save(actor) for actor in begun]
         return SavedActors(sorted(saved, key=lambda one: (one.node.entity, one.component, one.nth)))
 
     def restore(self, data: SavedActors) -> None:
@@ -62,10 +61,10 @@ class Runner(SavedPart[SavedActors], saved_as="scripts", data=SavedActors):
         for node in list(self.by_node):
             self._enrol(node, afresh=True)
         for saved in data.actors:
-            components = progress.namesakes(saved.node, saved.component)[saved.nth :][:1]
+            components = coroutines.namesakes(saved.node, saved.component)[saved.nth :][:1]
             for actor in self.by_node.get(saved.node, ()):
                 if components and actor.component is components[0]:
-                    progress.load(actor, saved)
+                    coroutines.load(actor, saved)
                     self._schedule(actor)
 
     def start_stopped(self) -> None:
@@ -90,7 +89,7 @@ class Runner(SavedPart[SavedActors], saved_as="scripts", data=SavedActors):
         """Bring a node's actors into line with its components."""
         former = {type(actor.component): actor for actor in self.by_node.pop(node, ())}
         actors: list[Actor] = []
-        for cls, component in node._components.items():
+        for cls, component in components_of(node).items():
             if behaviour := self._library.behaviours.get(cls):
                 if not afresh and cls in former and former[cls].component is component:
                     actor = former.pop(cls)
@@ -99,7 +98,7 @@ class Runner(SavedPart[SavedActors], saved_as="scripts", data=SavedActors):
                     self._schedule(actor)
                     if "loop" in behaviour.hooks:
                         self._loopers[actor] = None
-                if actor.turn != (turn := (node._entity, len(actors))):
+                if actor.turn != (turn := (entity_of(node), len(actors))):
                     actor.turn, self._loopers_in_turn = turn, None
                 actors.append(actor)
         for actor in former.values():
@@ -230,7 +229,7 @@ class Runner(SavedPart[SavedActors], saved_as="scripts", data=SavedActors):
         failed: set[int] = set()
         for verb, arguments, component, line in orders:
             node = arguments[0]
-            if node._row < 0 and verb.__name__ not in LAST_WORDS:
+            if row_of(node) < 0 and verb.__name__ not in LAST_WORDS:
                 continue
             if failed and id(component) in failed:
                 continue

@@ -5,14 +5,11 @@ from collections.abc import Callable
 
 import msgspec
 
-from ecs_keep.components.arguments import as_number
-from ecs_keep.components.fields import BuiltIn
-from ecs_keep.components.node import Node
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import BuiltIn, Node, Vec2, as_number
 from ecs_keep.rgs_compiler.types import BOOL, NOTHING, Type
+from ecs_keep.runtime.state import State, state_of
+from ecs_keep.runtime.verb import VERBS
 from ecs_keep.systems import agents
-from ecs_keep.systems.state import State, state_of
-from ecs_keep.systems.verb import VERBS
 
 NEVER = 1 << 62
 NOT_BEGUN = -1

@@ -13,9 +13,9 @@ from PIL import Image
 
 from ecs_keep import World
 from ecs_keep.components import Camera, NavAgent, Sprite, Tile, TileLayer, TileMap
+from ecs_keep.render.interpolation import Poses, remember
+from ecs_keep.render.renderer import Renderer
 from ecs_keep.scenes import find_scene
-from ecs_keep.window.painter import Painter
-from ecs_keep.window.poses import Poses, remember
 from tests.benchmarks.harness import Result, race
 
 SIZE = (1280, 720)
@@ -28,7 +28,7 @@ def hidden_window():
     with mock.patch.dict(os.environ, {"ARCADE_HEADLESS": "1"} if headless else {}):
         import arcade
 
-    from ecs_keep.window.gpu import Gpu
+    from ecs_keep.render.gpu import Gpu
 
     with contextlib.closing(arcade.Window(*SIZE, visible=False, antialiasing=False)) as window:
         yield Gpu(window.ctx)
@@ -41,7 +41,7 @@ def frame_of(world, gpu):
 
     def draw():
         poses = Poses(transforms, before, 0.5)
-        world._state.part(Painter).paint(gpu, gpu.begin(SIZE, offscreen=True), poses)
+        world._state.resource(Renderer).paint(gpu, gpu.begin(SIZE, offscreen=True), poses)
         gpu.wait()
 
     draw()
@@ -101,7 +101,7 @@ def crowd(gpu):
     world.step(60)
     draw = frame_of(world, gpu)
     screen = gpu.begin(SIZE, offscreen=True)
-    lens = world._state.part(Painter).view(screen, Poses(world._store.transforms)).world
+    lens = world._state.resource(Renderer).view(screen, Poses(world._store.transforms)).world
     agents = list(world.query(NavAgent))
     places = [lens.to_pixels(node.position) for node, _ in agents]
     side = 2 * lens.scale * np.mean([agent.radius for _, agent in agents])

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 from ecs_keep.scenes import find_scene
-from ecs_keep.window.game import Game
+from ecs_keep.window.game_screen import Game
 from ecs_keep.window.session import Session
 from tests.benchmarks.harness import Result
 

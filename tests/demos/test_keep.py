@@ -6,7 +6,7 @@ import pytest
 
 from ecs_keep.cli import main
 from ecs_keep.components import AnimatedSprite, Label, NavAgent, PathFollow
-from ecs_keep.saves.recording import Recorder
+from ecs_keep.replay import Recorder
 from ecs_keep.scenes import find_scene
 from ecs_keep.verbs import can_reach, can_see, kept_point
 from tests.demos.playing import hold, mode_of, place_of, tap, until, walk, win_keep

@@ -9,8 +9,8 @@ from ecs_keep import Vec2, screenshot
 from ecs_keep.cli import main as ecs_keep
 from ecs_keep.components import NavAgent
 from ecs_keep.scenes import find_scene
-from ecs_keep.window.game import Game
-from ecs_keep.window.menu import Menu
+from ecs_keep.window.gallery_screen import GalleryScreen
+from ecs_keep.window.game_screen import GameScreen
 from ecs_keep.window.session import Session
 from tests.window.player import Seat
 
@@ -18,13 +18,13 @@ IMAGES = Path(__file__).parents[2] / "docs" / "images"
 
 
 def menu():
-    seat = Seat(Menu())
+    seat = Seat(GalleryScreen())
     seat.key(*["down"] * 5)
     return seat.picture()
 
 
 def inspector():
-    seat = Seat(Game(Session(find_scene("keep"))))
+    seat = Seat(GameScreen(Session(find_scene("keep"))))
     for _ in range(130):
         seat.screen.session.step()
     seat.key("f1")
@@ -56,7 +56,7 @@ def overlay(name, walkers, thief_at=None):
 
 
 def live_profile():
-    seat = Seat(Game(Session(find_scene("crowd"))))
+    seat = Seat(GameScreen(Session(find_scene("crowd"))))
     seat.screen.session.world.step(240)
     seat.key("f3")
     for _ in range(200):

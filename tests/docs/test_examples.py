@@ -12,7 +12,7 @@ import pytest
 
 import ecs_keep
 from ecs_keep.cli import main
-from ecs_keep.systems.verb import VERBS
+from ecs_keep.runtime.verb import VERBS
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -1,5 +1,5 @@
 from ecs_keep import verbs
-from ecs_keep.systems.verb import VERBS
+from ecs_keep.runtime.verb import VERBS
 from tests.docs.references import pages
 
 

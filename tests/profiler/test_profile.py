@@ -193,7 +193,7 @@ def test_profiling_changes_nothing_in_the_game():
         )
         world.spawn("a", world.compile_script(source).Drift(), Timer(wait_time=0.1))
         if profiled:
-            Recorder(world).start()
+            Recorder(world._state, world._schedule).start()
         return [world.step() or world.state_hash() for _ in range(20)]
 
     assert played(True) == played(False)
@@ -212,7 +212,7 @@ def test_a_report_does_not_keep_its_world_alive():
 def test_a_rolling_window_holds_the_last_steps_in_flat_memory(world, spend):
     costs = itertools.count()
     world.add_system(lambda world: spend(next(costs)), "rising")
-    recorder = Recorder(world, keep=10)
+    recorder = Recorder(world._state, world._schedule, keep=10)
     recorder.start()
     tracemalloc.start()
     try:

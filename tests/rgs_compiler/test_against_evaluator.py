@@ -34,7 +34,7 @@ def step_of_world(world):
     except ScriptError:
         return "fault"
     # Every waiting run goes through its saved form.
-    runner = world._state.part(Runner)
+    runner = world._state.resource(Runner)
     runner.restore(saved := runner.snapshot())
     return "waits" if saved.actors[0].runs else "ended"
 

@@ -4,7 +4,7 @@ import esper
 import pytest
 
 from ecs_keep import KeepError, Vec2, World
-from ecs_keep.components.checks import fields_of
+from ecs_keep.core.validation import fields_of
 from tests.rgs_compiler.running import run
 
 KETTLE = """

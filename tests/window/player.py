@@ -8,8 +8,8 @@ from pathlib import Path
 from unittest import mock
 
 from ecs_keep import Vec2
-from ecs_keep.window.opengl import offscreen
-from ecs_keep.window.ui import Ui
+from ecs_keep.devtools.widgets import Ui
+from ecs_keep.render.opengl import offscreen
 
 PATIENCE = 240  # Seconds. A first run compiles, and the machine may be busy.
 

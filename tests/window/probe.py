@@ -13,7 +13,7 @@ import arcade
 import pyglet
 
 from ecs_keep import cli
-from ecs_keep.window.ui import Ui
+from ecs_keep.devtools.widgets import Ui
 
 questions = queue.SimpleQueue()
 answers, sys.stdout = sys.stdout, sys.stderr

@@ -6,12 +6,12 @@ from pyglet.math import Vec2 as Tilt
 
 from ecs_keep import KeepError, World, play
 from ecs_keep.components import Camera, Path, PathFollow, Sprite
+from ecs_keep.runtime.input import KEY_NAMES
 from ecs_keep.scenes import scene_of
-from ecs_keep.systems.input import KEY_NAMES
 from ecs_keep.window import session as pacing
-from ecs_keep.window.game import Game
+from ecs_keep.window.game_screen import GameScreen
 from ecs_keep.window.session import Session
-from tests.window.pixels import RED, box_of, where
+from tests.render.pixels import RED, box_of, where
 from tests.window.player import Seat
 
 pytestmark = pytest.mark.usefixtures("opengl")
@@ -29,7 +29,7 @@ def clock(monkeypatch):
 def test_the_frame_rate_changes_neither_the_pace_nor_a_press(world, clock, frame_rate):
     presses = []
     world.add_system(lambda world: presses.append(world.input.pressed("jump")))
-    game = Game(Session(world))
+    game = GameScreen(Session(world))
     game.key("space", True)
     game.key("space", False)
     for _ in range(2 * frame_rate):
@@ -39,7 +39,7 @@ def test_the_frame_rate_changes_neither_the_pace_nor_a_press(world, clock, frame
 
 def test_a_slow_game_runs_slow_and_does_not_rush_to_catch_up(world, clock):
     world.add_system(lambda world: clock.append(clock.pop() + 0.1), "slow")
-    game = Game(Session(world))
+    game = GameScreen(Session(world))
     for _ in range(20):
         game.update(0.1)
     assert world.steps == 20
@@ -53,7 +53,7 @@ def test_frames_fall_between_steps_but_a_leap_is_not_smeared(world, stride, left
     world.spawn("camera", Camera(extent=10), position=(30, 0))
     node = world.spawn("s", Sprite(size=(2, 2), color=RED), position=(11, 0))
     world.add_system(lambda world: setattr(node, "position", node.position + (stride, 0)))
-    seat, seen = Seat(Game(Session(world)), (60, 10)), []
+    seat, seen = Seat(GameScreen(Session(world)), (60, 10)), []
     for seconds in (0, 1 / 240, 1 / 240, 1 / 240):
         seat.frame(seconds)
         seen.append(box_of(where(seat.picture(), RED))[0])
@@ -64,7 +64,7 @@ def test_the_first_frame_shows_a_follower_on_its_path(world):
     world.spawn("camera", Camera(extent=10), position=(50, 0))
     rail = world.spawn("rail", Path(points=[(50, 0), (60, 0)]))
     world.spawn("cart", Sprite(size=(2, 2), color=RED), PathFollow(speed=0), parent=rail)
-    assert box_of(where(Seat(Game(Session(world)), (10, 10)).picture(), RED)) == (4, 4, 6, 6)
+    assert box_of(where(Seat(GameScreen(Session(world)), (10, 10)).picture(), RED)) == (4, 4, 6, 6)
 
 
 def test_an_action_is_held_until_the_last_of_its_keys_goes_up(world):
@@ -97,18 +97,18 @@ def test_a_scene_changed_in_play_is_drawn_at_once(world):
     for _ in range(300):
         world.spawn("old", Sprite(color=RED))
     world.add_system(lambda world: world.change_scene(cellar))
-    seat = Seat(Game(Session(world)), (10, 10))
+    seat = Seat(GameScreen(Session(world)), (10, 10))
     seat.frame(1.5 / 60)
     assert box_of(where(seat.picture(), RED)) == (7, 4, 9, 6)
 
 
 def test_a_restart_counts_its_steps_afresh_and_needs_a_build_function(clock):
-    game = Game(Session(scene_of(lambda world: None), steps=5))
+    game = GameScreen(Session(scene_of(lambda world: None), steps=5))
     game.update(3 / 60)
     game.key("f5", True)
     game.update(0.2)
     assert (game.over, game.session.world.steps) == (True, 5)
-    seat = Seat(Game(Session(World())))
+    seat = Seat(GameScreen(Session(World())))
     seat.key("f5")
     assert seat.sees("To restart, give play() the build function")
 
@@ -168,7 +168,7 @@ def test_gamepads_steer_press_and_let_go_when_unplugged(world, monkeypatch):
 
 
 def test_a_sound_that_cannot_be_read_is_told_once(tmp_path, capsys):
-    from ecs_keep.window.sounds import Sounds
+    from ecs_keep.window.audio import Sounds
 
     (noise := tmp_path / "noise.wav").write_text("not a sound")
     sounds = Sounds()

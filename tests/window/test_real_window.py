@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from ecs_keep.cli import main
-from tests.window.pixels import RED, box_of, where
+from tests.render.pixels import RED, box_of, where
 from tests.window.player import Player
 
 GAME = """

@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
-from ecs_keep.components.levels import Properties, Shape
+from ecs_keep.components.properties import Properties, Shape
 from ecs_keep.components.sprites import Sprite
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import Vec2
 from ecs_keep.levels.drafts import Draft, Reference
 from ecs_keep.levels.grids import Lattice
 from ecs_keep.levels.ldtk import model

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from ecs_keep.components.levels import Properties
+from ecs_keep.components.properties import Properties
 from ecs_keep.components.sprites import Sprite
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import Vec2
 from ecs_keep.levels.drafts import Draft
 from ecs_keep.levels.grids import Lattice, level_draft
 from ecs_keep.levels.ldtk import model

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec import Raw
 
-from ecs_keep.components.errors import KeepError
+from ecs_keep.core import KeepError
 from ecs_keep.levels.ldtk import model
 from ecs_keep.levels.rules import offer
 from ecs_keep.levels.sources import Sources, beside, decode, inside

@@ -3,11 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_keep.components.errors import KeepError
 from ecs_keep.components.sprites import WHITE
-from ecs_keep.components.tile_grid import NO_TILE
 from ecs_keep.components.tiles import Tile, TileLayer, TileMap
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import KeepError, Vec2
+from ecs_keep.core.tile_grid import NO_TILE
 from ecs_keep.levels.drafts import Draft
 from ecs_keep.levels.grids import Lattice, layer_draft, mask_layer, tile_layer
 from ecs_keep.levels.ldtk import model

@@ -9,7 +9,7 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
-from ecs_keep.components.errors import KeepError
+from ecs_keep.core import KeepError
 from ecs_keep.levels.sources import CELL_BYTES, cells_from_text, check_cells, check_count, decode
 from ecs_keep.levels.tiled import model
 

@@ -8,7 +8,7 @@ from xml.parsers import expat
 
 import msgspec
 
-from ecs_keep.components.errors import KeepError
+from ecs_keep.core import KeepError
 from ecs_keep.levels.sources import MAX_NESTING, check_nesting, decode
 
 T = TypeVar("T")

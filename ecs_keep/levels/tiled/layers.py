@@ -1,7 +1,5 @@
 """Makes the nodes of a Tiled map, a layer at a time."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,10 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_keep.components.errors import KeepError
-from ecs_keep.components.levels import Properties
+from ecs_keep.components.properties import Properties
 from ecs_keep.components.sprites import WHITE, Sprite
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import KeepError, Vec2
 from ecs_keep.levels.drafts import Draft
 from ecs_keep.levels.grids import Lattice, layer_draft, level_draft
 from ecs_keep.levels.outlines import Outline, give_ground, hide

@@ -3,9 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_keep.components.errors import KeepError
 from ecs_keep.components.tiles import Tile, TileLayer, TileMap
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import KeepError, Vec2
 from ecs_keep.levels.grids import mask_layer, renumber, tile_layer
 from ecs_keep.levels.rules import PLAIN, Ground, Rules
 from ecs_keep.levels.sources import Sources

@@ -1,15 +1,11 @@
 """Finds the picture and properties of each of a map's tiles."""
 
-from __future__ import annotations
-
 import bisect
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ecs_keep.components.errors import KeepError
-from ecs_keep.components.fields import Crop
-from ecs_keep.components.vec2 import Vec2
+from ecs_keep.core import Crop, KeepError, Vec2
 from ecs_keep.levels.sources import Sources, beside, color_of, inside
 from ecs_keep.levels.tiled import model
 from ecs_keep.levels.tiled.documents import parse

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_keep.systems.kernels import inlined
+from ecs_keep.runtime.jit import inlined
 
 uint: Callable[[Any], Any] = np.uint64
 """As an index it needs no test for counting from the end."""

@@ -11,10 +11,10 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ecs_keep.runtime.jit import inlined, kernel, subkernel
 from ecs_keep.systems.agents.kernels.arithmetic import clamp, either, greater, length, lesser, uint
-from ecs_keep.systems.agents.kernels.queueing import distance_left
+from ecs_keep.systems.agents.kernels.path_queue import distance_left
 from ecs_keep.systems.agents.records import BY_KEYS, Floats, Indexes, Int32, Records, Walk, dtype_of
-from ecs_keep.systems.kernels import inlined, kernel, subkernel
 
 HORIZON = 0.5
 """In seconds: how far ahead collisions are avoided."""

@@ -2,10 +2,10 @@
 
 import math
 
+from ecs_keep.runtime.jit import inlined, subkernel
 from ecs_keep.systems.agents.kernels.arithmetic import clamp, either, greater, length, lesser, uint
 from ecs_keep.systems.agents.kernels.neighbours import HORIZON, LANES, Near
 from ecs_keep.systems.agents.records import Records, dtype_of
-from ecs_keep.systems.kernels import inlined, subkernel
 
 SLACK = 1e-7
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs_keep.systems.agents.kernels import manners, walls
+from ecs_keep.runtime.jit import inlined, kernel
+from ecs_keep.systems.agents.kernels import right_of_way, walls
 from ecs_keep.systems.agents.kernels.arithmetic import either, length, uint
-from ecs_keep.systems.agents.kernels.manners import CHOICE, Choice
 from ecs_keep.systems.agents.kernels.neighbours import (
     MOST_CANDIDATES,
     NEAR,
@@ -17,11 +17,11 @@ from ecs_keep.systems.agents.kernels.neighbours import (
     nearest,
 )
 from ecs_keep.systems.agents.kernels.orca import PLANE, closest_allowed, first_broken, orca_planes
+from ecs_keep.systems.agents.kernels.right_of_way import CHOICE, Choice
 from ecs_keep.systems.agents.kernels.walls import WALL_PLANES
 from ecs_keep.systems.agents.records import Floats, Indexes, Records, Walk
-from ecs_keep.systems.kernels import inlined, kernel
 from ecs_keep.systems.navigation.grid import OPEN, Grid
-from ecs_keep.systems.navigation.kernels.lines import cell_at
+from ecs_keep.systems.navigation.kernels.raycast import cell_at
 
 GIVE = 0.02
 """Discs may come to overlap by this share of their two radii, so that a crush can still flow."""
@@ -160,20 +160,20 @@ def _urge(choice: Choice, me: Disc, discs: Records, near: Near, count: int, dt: 
     for i in range(count):
         other: Disc = discs[near.disc[i]]
         radii = me.radius + other.radius
-        if near.gap[i] >= manners.TOUCH * radii + me.speed * dt:
+        if near.gap[i] >= right_of_way.TOUCH * radii + me.speed * dt:
             break
         touched += 1
-        away_x, away_y = manners.away_from(me, other, near.gap[i])
+        away_x, away_y = right_of_way.away_from(me, other, near.gap[i])
         if near.gap[i] < -RESTING * radii:
             parting_x -= away_x * near.gap[i] * PARTING / dt
             parting_y -= away_y * near.gap[i] * PARTING / dt
         is_first = shover < 0 or other.rank < discs[near.disc[shover]].rank
-        if is_first and manners.is_shoved(me, other, away_x, away_y):
+        if is_first and right_of_way.is_shoved(me, other, away_x, away_y):
             shover = i
-        manners.queue_behind(choice, me, other)
-        choice.joins_crowd |= manners.joins_crowd(me, other, dt)
+        right_of_way.queue_behind(choice, me, other)
+        choice.joins_crowd |= right_of_way.joins_crowd(me, other, dt)
     if shover >= 0:
-        x, y = manners.give_way(choice, me, discs[near.disc[shover]], near.gap[shover])
+        x, y = right_of_way.give_way(choice, me, discs[near.disc[shover]], near.gap[shover])
     if shover >= 0 or (touched and me.astray):
         kept = JOSTLING_SECONDS / (JOSTLING_SECONDS + dt)
         x, y = x + (me.velocity_x - x) * kept, y + (me.velocity_y - y) * kept
@@ -196,7 +196,7 @@ def _contact_planes(
         if near.gap[i] > 2 * me.speed * dt:
             break
         other: Disc = discs[near.disc[i]]
-        planes[end].x, planes[end].y = manners.away_from(me, other, near.gap[i])
+        planes[end].x, planes[end].y = right_of_way.away_from(me, other, near.gap[i])
         planes[end].least = -max(near.gap[i] + GIVE * (me.radius + other.radius), 0.0) / dt / 2
         end += 1
     return end
@@ -216,7 +216,7 @@ def _orca_planes(
     pushes = choice.lent_rank > 0 or me.waits
     for i in range(count):
         other: Disc = discs[uint(near.disc[i])]
-        is_pushed = pushes and manners.may_push(me, other)
+        is_pushed = pushes and right_of_way.may_push(me, other)
         counts = near.gap[i] > 0 and (me.walking or other.walking) and not is_pushed
         near.share[i] = either(counts, either(other.fixed, 1.0, 0.5), 0.0)
     orca_planes(me.velocity_x, me.velocity_y, near)

@@ -2,13 +2,13 @@
 
 import math
 
+from ecs_keep.runtime.jit import inlined, kernel, subkernel
 from ecs_keep.systems.agents.kernels.arithmetic import length
 from ecs_keep.systems.agents.kernels.orca import Plane
-from ecs_keep.systems.agents.kernels.queueing import ask_for_plan
+from ecs_keep.systems.agents.kernels.path_queue import ask_for_plan
 from ecs_keep.systems.agents.records import Indexes, Records, Walk, Waypoint
-from ecs_keep.systems.kernels import inlined, kernel, subkernel
 from ecs_keep.systems.navigation.grid import OPEN, Grid
-from ecs_keep.systems.navigation.kernels.lines import cell_at, cost_along, in_cells, is_clear
+from ecs_keep.systems.navigation.kernels.raycast import cell_at, cost_along, in_cells, is_clear
 
 WALL_PLANES = 4
 EVERY_WAY = 0xFF

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecs_keep.systems.kernels import kernel
+from ecs_keep.runtime.jit import kernel
 from ecs_keep.systems.navigation.grid import OPEN, Bytes, Floats
 
 

@@ -1,6 +1,6 @@
 """A binary heap of cells, in which each node knows its place, so that its key can be lowered."""
 
-from ecs_keep.systems.kernels import subkernel
+from ecs_keep.runtime.jit import subkernel
 from ecs_keep.systems.navigation.grid import EXPANDED, Records
 
 

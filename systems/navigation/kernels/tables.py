@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_keep.systems.kernels import inlined, kernel, subkernel
+from ecs_keep.runtime.jit import inlined, kernel, subkernel
 from ecs_keep.systems.navigation.grid import EAST, NORTH, OPEN, SOUTH, WEST, Bytes
 
 LONGEST_JUMP = 32_000  # It must fit the table. A needless jump point does no harm.

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from ecs_keep.components import CharacterBody, NavAgent, NavCost, NavLink, NavObstacle, NavRegion
-from ecs_keep.systems.agents.walks import Walks
+from ecs_keep.systems.agents.agent_state import Walks
 from ecs_keep.verbs import arrived, is_walking, move_to, route_left, stop_walking, walk_to
 from tests.systems.agents.scenes import (
     at,
@@ -308,7 +308,7 @@ def test_memory_stays_flat_under_endless_new_routes_and_radii(world):
     while is_walking(steady):
         restless[NavAgent].radius = world.steps / 1000
         world.step()
-    walks = world._state.part(Walks)
+    walks = world._state.resource(Walks)
     assert steady.position.distance_to(at(7, 1)) <= 4
     assert len(walks.routes.points) < 500
     assert len(walks.styles.all) < 200

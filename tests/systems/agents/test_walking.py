@@ -425,7 +425,7 @@ def test_a_few_who_do_not_avoid_load_no_kernel_for_crowds():
 import sys
 from ecs_keep import World
 from ecs_keep.systems.agents import warm_up
-from ecs_keep.systems.navigation.kernels import serving
+from ecs_keep.systems.navigation.kernels import batch
 from tests.systems.agents.scenes import at, finish, room, walker
 
 world = World()
@@ -435,7 +435,7 @@ before = world.state_hash()
 warm_up(world._state)
 assert world.state_hash() == before
 finish(world, node)
-assert "ecs_keep.systems.agents.crowds" not in sys.modules
-assert not serving.jump_all.signatures + serving.descend_all.signatures
+assert "ecs_keep.systems.agents.local_avoidance" not in sys.modules
+assert not batch.jump_all.signatures + batch.descend_all.signatures
 """
     subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[3], check=True)

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from ecs_keep import KeepError, World
+from ecs_keep.assets.sprite_sheets import read_atlas
 from ecs_keep.components import (
     AnimatedSprite,
     Animations,
@@ -23,7 +24,6 @@ from ecs_keep.components import (
 from ecs_keep.systems.animation import looks_of
 from ecs_keep.systems.animation.clips import read_animations
 from ecs_keep.systems.animation.graphs import read_graph
-from ecs_keep.systems.art_files import read_atlas
 
 FILES = "imp.png.meta", "imp.anim", "imp.asm"
 

@@ -18,7 +18,7 @@ from ecs_keep.components import (
     TileMap,
 )
 from ecs_keep.systems.navigation import maps_of
-from ecs_keep.systems.navigation.chart import Chart
+from ecs_keep.systems.navigation.baked_grid import BakedGrid
 from ecs_keep.verbs import set_tile
 from tests.effort import ROUNDS
 from tests.systems.navigation.oracles import (
@@ -190,7 +190,7 @@ def test_a_change_repaints_only_the_cells_near_it(world, monkeypatch):
     floor = world.spawn("floor", TileMap.from_text("\n".join(["#" + "." * 511] * 512)))
     nav_maps = [world.nav_map(floor), world.nav_map(region(world, 512, 512, clearance=10))]
     rock = world.spawn("rock", NavObstacle(), position=at(9, 9))
-    painted, paint = [], Chart.paint
+    painted, paint = [], BakedGrid.paint
 
     def spy(chart, box, *rest):
         painted.append(box.area)
@@ -202,7 +202,7 @@ def test_a_change_repaints_only_the_cells_near_it(world, monkeypatch):
             assert nav_map.find_path(at(5, 5), at(500, 500), radius=20, costs={"mud": 1})
         return sum(painted)
 
-    monkeypatch.setattr(Chart, "paint", spy)
+    monkeypatch.setattr(BakedGrid, "paint", spy)
     assert cells_painted() >= 2 * 512**2
     assert cells_painted() == 0
     for change in [

@@ -4,7 +4,7 @@ import pytest
 
 from ecs_keep import components as c
 from ecs_keep import verbs
-from ecs_keep.systems.verb import VERBS
+from ecs_keep.runtime.verb import VERBS
 from tests.rgs_compiler.running import start
 
 ROOM = """

@@ -1,0 +1,1 @@
+"""The file cache, JSON and sprite sheets."""

@@ -1,0 +1,106 @@
+"""What every built-in and scripted component shares: checked fields, and a note of each change."""
+
+from __future__ import annotations
+
+import ctypes
+import gc
+from typing import TYPE_CHECKING, Any, dataclass_transform
+
+import msgspec
+
+from ecs_keep.core.errors import KeepError, suggest
+from ecs_keep.core.node import Node
+from ecs_keep.core.validation import BadValueError, fields_of, write
+
+_track = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("PyObject_GC_Track", ctypes.pythonapi))
+
+
+class Checked:
+    """Checks what is assigned to a field, and tells the store that the component changed."""
+
+    __slots__ = ("__node__",)
+
+    if not TYPE_CHECKING:  # A type checker would take it to allow any name.
+
+        def __setattr__(self, name, value):
+            assign(self, name, value)
+
+
+def owner_of(component: Checked) -> Node | None:
+    """The node that carries this component."""
+    return getattr(component, "__node__", None)
+
+
+def set_owner(component: Checked, node: Node | None) -> None:
+    write(component, "__node__", node)
+    # msgspec hides a Struct of plain numbers from the garbage collector, and `write` does not
+    # undo that. The cycle through its node would then keep the whole world alive.
+    if not gc.is_tracked(component):
+        _track(component)
+
+
+def assign(component: Checked, name: str, value: object) -> None:
+    cls, node = type(component), owner_of(component)
+    field = fields_of(cls).get(name)
+    if field is None:
+        raise KeepError(_on(node) + no_such_field(cls, name))
+    try:
+        write(component, name, field.check(value))
+    except BadValueError as error:
+        raise KeepError(error.explain(f"{_on(node)}{cls.__name__}.{name}")) from None
+    if node is not None:
+        node._store.note_change(node, cls)
+
+
+def no_such_field(cls: type, name: str) -> str:
+    return f'{cls.__name__} has no field "{name}".{suggest(name, _shown(cls))}'
+
+
+def tidy_arguments(cls: type, values: dict[str, Any]) -> None:
+    """Turn a constructor's arguments into their declared types.
+
+    A bad value is left for `spawn` or `add` to refuse, since they can name the node.
+    """
+    fields = fields_of(cls)
+    for name, value in values.items():
+        if name not in fields:
+            raise KeepError(no_such_field(cls, name))
+        try:
+            values[name] = fields[name].check(value)
+        except BadValueError:
+            continue
+
+
+def _on(node: Node | None) -> str:
+    return "" if node is None else f"{node}: "
+
+
+class ComponentMeta(msgspec.StructMeta):
+    def __new__(mcs, name: str, bases: tuple[type, ...], space: dict[str, Any]) -> ComponentMeta:
+        return super().__new__(mcs, name, bases, space, kw_only=True)
+
+    if not TYPE_CHECKING:
+
+        def __call__(cls, /, *args, **values):  # noqa: N805
+            if args:
+                raise KeepError(f"Give {cls.__name__}'s fields by name: {', '.join(_shown(cls))}.")
+            tidy_arguments(cls, values)
+            return super().__call__(**values)
+
+
+def _shown(cls: type) -> list[str]:
+    return [field.name for field in fields_of(cls).values() if not field.hidden]
+
+
+@dataclass_transform(kw_only_default=True)
+class Component(Checked, msgspec.Struct, metaclass=ComponentMeta):
+    """The base of built-in and scripted components: plain data with keyword fields."""
+
+    def __repr__(self) -> str:
+        return describe(self)
+
+
+def describe(component: Checked) -> str:
+    cls = type(component)
+    values = ", ".join(f"{name}={getattr(component, name)!r}" for name in _shown(cls))
+    return f"{cls.__name__}({values})"

@@ -1,0 +1,47 @@
+"""What the layers above may read and set of a node, beyond what a game may.
+
+The readers skip the test that it is alive, and are as quick as a call can be.
+"""
+
+from collections.abc import Callable, Iterable
+from operator import attrgetter
+from typing import Any
+
+from ecs_keep.core.columns import ColumnComponent
+from ecs_keep.core.node import Callbacks, Node
+from ecs_keep.core.store import Store
+
+store_of: Callable[[Node], Store] = attrgetter("_store")
+entity_of: Callable[[Node], int] = attrgetter("_entity")
+row_of: Callable[[Node | ColumnComponent], int] = attrgetter("_row")
+"""A node's row of the transforms, negative once it is dead; or a component's, of its table."""
+parent_of: Callable[[Node], Node | None] = attrgetter("_parent")
+children_of: Callable[[Node], Iterable[Node] | None] = attrgetter("_children")
+groups_of: Callable[[Node], tuple[str, ...]] = attrgetter("_groups")
+components_of: Callable[[Node], dict[type, Any]] = attrgetter("_components")
+callbacks_of: Callable[[Node], Callbacks | None] = attrgetter("_callbacks")
+history_of: Callable[[Node], tuple[int, int, int]] = attrgetter("_born", "_ordinal", "_draws")
+live_row = Node._live_row
+placement_of = Node._placement
+
+
+def is_shown(node: Node) -> bool:
+    return node._row >= 0 and node._store.transforms.cells["shown"][node._row]
+
+
+def next_draw(node: Node) -> str:
+    """Names the next number of a node's random stream."""
+    node._draws += 1
+    return f"{node._ordinal} {node._draws - 1} {node._name}"
+
+
+def set_history(node: Node, ordinal: int, draws: int) -> None:
+    node._ordinal, node._draws, node._visible = ordinal, draws, True
+
+
+def set_callbacks(node: Node, callbacks: Callbacks | None) -> None:
+    node._callbacks = callbacks
+
+
+def reorder_components(node: Node, order: Iterable[type]) -> None:
+    node._components = {cls: node._components[cls] for cls in order}

@@ -1,0 +1,320 @@
+"""The entity store: esper's entities, with ordered indexes, columns and change tracking."""
+
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from operator import itemgetter
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+import esper
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_keep.core import hierarchy
+from ecs_keep.core.columns import ColumnComponent, Table
+from ecs_keep.core.component import Checked, owner_of, set_owner
+from ecs_keep.core.errors import KeepError
+from ecs_keep.core.esper_bridge import EsperWorld
+from ecs_keep.core.fields import is_built_in
+from ecs_keep.core.index import Changes, Index
+from ecs_keep.core.node import Node
+from ecs_keep.core.query import Query
+from ecs_keep.core.transform import Transform
+from ecs_keep.core.validation import BadValueError, check_record, is_record
+
+C = TypeVar("C")
+
+_NOBODY: Index[Any] = Index()
+
+
+class Store:
+    """Every node and component of one world. All spawning, adding and removing comes here."""
+
+    set_parent = staticmethod(hierarchy.set_parent)
+    refresh_shown = staticmethod(hierarchy.refresh_shown)
+    transform_of = staticmethod(itemgetter(Transform))
+    find_under = staticmethod(hierarchy.find_under)
+
+    def __init__(self, world: Any) -> None:
+        self.world = world
+        self.state: Any = None
+        """Like `world`, it is of a layer above, and sets itself here."""
+        self.esper = EsperWorld()
+        self.next_entity = 1
+        self.nodes: dict[int, Node] = {}
+        self.named: dict[str, dict[Node, None]] = {}
+        self.name_counts: Counter[str] = Counter()
+        """How many nodes of each name there have ever been."""
+        self.departed: WeakValueDictionary[tuple[int, str, int, int], Node] = WeakValueDictionary()
+        """Dead handles that somebody still holds, which restoring a save may bring back."""
+        self.branch = 0
+        """Drawn at each restore, since two games from one save give new nodes the same ids."""
+        self.groups: dict[str, Index[None]] = {}
+        self.indexes: dict[type, Index[Any]] = {}
+        """By component type. A type stays here once it has been used."""
+        self.successors: dict[type, type] = {}
+        """For a script's class from before a reload, the class that now stands for it."""
+        self.convert: Callable[[Any, type], Any] = lambda component, successor: component
+        """Makes a successor with a component's values. Set by whoever fills `successors`."""
+        self.vetting: dict[type, Callable[[Any], None]] = {}
+        """Further checks by component type, from the layers above. They raise `KeepError`."""
+        self.on_spawn: Callable[[Node], object] | None = None
+        """For `check`, which notes the line that made each node."""
+        self._tables: dict[type, Table] = {}
+        self._queries: dict[tuple[type, ...], Query] = {}
+        self._queries_with: dict[type, list[Query]] = {}
+        self._owners: dict[int, Node] = {}
+        self._watchers: dict[type, list[Changes]] = {}
+        self._placement_watchers: dict[type, list[Changes]] = {}
+        self.transforms = self.table(Transform)
+        self.transforms.add_column("parent", np.int64, -1)
+        self.transforms.add_column("shown", np.bool_, True)
+        # Whether anyone cares when this node, or one under it, moves.
+        self.transforms.add_column("watched", np.bool_, False)
+
+    def table(self, cls: type[ColumnComponent]) -> Table:
+        """A column component's table. But for `Transform`'s own, it has a `transform` column."""
+        if cls not in self._tables:
+            self._tables[cls] = Table(cls)
+            if cls is not Transform:
+                self._tables[cls].add_column("transform", np.int64, -1)
+        return self._tables[cls]
+
+    def all(self, cls: type[C]) -> list[tuple[Node, C]]:
+        """Every component of a type with its node, in spawn order."""
+        return self.indexes.get(cls, _NOBODY).items()
+
+    def count(self, cls: type) -> int:
+        return len(self.indexes.get(cls, _NOBODY))
+
+    def find(self, path: str) -> Node | None:
+        """The first node of that name, or else at that path."""
+        if path in self.named:
+            return next(iter(self.named[path]))
+        first, *rest = path.split("/")
+        return hierarchy.follow(self.named.get(first, ()), rest)
+
+    def group(self, name: str) -> list[Node]:
+        nodes = self.groups.get(name, _NOBODY).nodes()
+        if self.esper.tally.found is not None:
+            self.esper.tally.found[name] = len(nodes)
+        return nodes
+
+    def query(self, kinds: Iterable[type | str]) -> Iterator[tuple[Any, ...]]:
+        wanted = tuple(map(self._resolve, kinds))
+        if not wanted:
+            raise KeepError("query needs a component class. For every node, use world.nodes.")
+        if wanted not in self._queries:
+            rarest = min((self.indexes.get(cls, _NOBODY) for cls in wanted), key=len)
+            self._queries[wanted] = Query(wanted, rarest)
+            for cls in set(wanted):
+                self._queries_with.setdefault(cls, []).append(self._queries[wanted])
+        if self.esper.tally.found is None:
+            return iter(self._queries[wanted])
+        counter = self.esper.tally.found[wanted] = itertools.count()
+        # No Python runs for each row, which would slow the system that is being timed.
+        return map(itemgetter(0), zip(self._queries[wanted], counter, strict=False))
+
+    def register(self, types: Iterable[type]) -> None:
+        for cls in types:
+            self.indexes.setdefault(self._resolve(cls), Index())
+
+    def _resolve(self, kind: type | str) -> type:
+        if isinstance(kind, str):
+            # A name that nothing has had yet matches nothing.
+            return next((cls for cls in self.indexes if cls.__name__ == kind), object)
+        if not is_record(kind):
+            raise KeepError(f"{kind!r} is not a component class: a msgspec.Struct or a dataclass.")
+        return self.successors.get(kind, kind)
+
+    def upgrade(self, component: C) -> C:
+        """A component made from a class of before a reload, as its present class."""
+        if type(component) not in self.successors:
+            return component
+        upgraded: C = self.convert(component, self.successors[type(component)])
+        return upgraded
+
+    def check(self, components: Iterable[object], node: Node) -> None:
+        """Refuse components that a node cannot take."""
+        seen = set(node._components)
+        for component in components:
+            cls = type(component)
+            if not is_record(cls):
+                raise KeepError(f"{node}: {_not_a_component(component)}")
+            if (
+                cls not in self.indexes
+                and (base := next(filter(is_built_in, cls.__mro__), cls)) is not cls
+            ):
+                raise KeepError(
+                    f"{node}: no system would see {cls.__name__} as a {base.__name__}. "
+                    f"Put your own fields in a second component, beside a plain {base.__name__}."
+                )
+            if cls in seen:
+                raise KeepError(f"{node}: a node has one {cls.__name__} at most.")
+            if (owner := self._owner(component)) is not None:
+                raise KeepError(
+                    f"{node}: this {cls.__name__} already belongs to {owner}. Make a new one."
+                )
+            seen.add(cls)
+            try:
+                check_record(component)
+            except BadValueError as error:
+                raise KeepError(error.explain(f"{node}: {cls.__name__}")) from None
+            try:
+                if cls in self.vetting:
+                    self.vetting[cls](component)
+            except KeepError as error:
+                error.args = (f"{node}: {error}",)
+                raise
+
+    def insert(self, node: Node, transform: Transform) -> None:
+        """Bring a handle to life, as the next entity."""
+        with self.esper:
+            node._entity = esper.create_entity()
+        node._store = self
+        node._ordinal = self.name_counts[node._name]
+        self.next_entity = node._entity + 1
+        self.name_counts[node._name] += 1
+        self.nodes[node._entity] = node
+        self.named.setdefault(node._name, {})[node] = None
+        self.attach(node, transform)
+        node._row = transform._row
+        if self.on_spawn is not None:
+            self.on_spawn(node)
+
+    def despawn(self, top: Node) -> None:
+        for node in reversed([top, *hierarchy.descendants(top)]):
+            if node._parent is not None:
+                hierarchy.set_parent(node, None)
+            self._delete(node)
+            node._groups, node._children, node._callbacks = (), None, None
+
+    def _delete(self, node: Node) -> None:
+        """Remove a node that has neither parent nor children."""
+        with self.esper:
+            for cls in list(node._components):
+                self.detach(node, cls)
+            esper.delete_entity(node._entity, immediate=True)
+        for group in node._groups:
+            self.leave(node, group)
+        del self.nodes[node._entity], self.named[node._name][node]
+        if not self.named[node._name]:
+            del self.named[node._name]
+        node._row = -1
+        self.departed[node._entity, node._name, node._born, node._ordinal] = node
+
+    def set_next_entity(self, entity: int) -> None:
+        self.next_entity = entity
+        self.esper.set_next_entity(entity)
+
+    def attach(self, node: Node, component: object) -> None:
+        """Put a checked component on a node."""
+        cls = type(component)
+        with self.esper:
+            esper.add_component(node._entity, component)
+        node._components[cls] = component
+        if cls not in self.indexes:
+            self.indexes[cls] = Index()
+        self.indexes[cls].add(node, component)
+        for query in self._queries_with.get(cls, ()):
+            query.consider(node)
+        if isinstance(component, Checked):
+            set_owner(component, node)
+        else:
+            self._owners[id(component)] = node
+        if isinstance(component, ColumnComponent):
+            table = self.table(type(component))
+            component._move_in(table, node)
+            if table is not self.transforms:
+                table.cells["transform"][component._row] = node._row
+        if self._placement_watchers.get(cls):
+            self.mark_watched(node)
+        self.note_change(node, cls)
+
+    def detach(self, node: Node, cls: type) -> None:
+        with self.esper:
+            esper.remove_component(node._entity, cls)
+        component = node._components.pop(cls)
+        self.indexes[cls].remove(node)
+        for query in self._queries_with.get(cls, ()):
+            query.discard(node)
+        if isinstance(component, Checked):
+            set_owner(component, None)
+        else:
+            del self._owners[id(component)]
+        if isinstance(component, ColumnComponent):
+            component._move_out()
+        if cls is not Transform:
+            self.note_change(node, cls)
+
+    def join(self, node: Node, group: str) -> None:
+        if group not in self.groups:
+            self.groups[group] = Index()
+        self.groups[group].add(node, None)
+
+    def leave(self, node: Node, group: str) -> None:
+        self.groups[group].remove(node)
+        if not self.groups[group]:
+            del self.groups[group]
+
+    def watch(self, *types: type, placement: bool = False) -> Changes:
+        """Collect the nodes on which one of these components is added, assigned or removed.
+
+        With `placement`, also those that move, turn, stretch, show or hide while they carry one,
+        by themselves or with a parent. It starts with all that carry one now. Drain it
+        regularly, and `unwatch` it when done, for it keeps dead nodes in memory.
+        """
+        changes = Changes()
+        for cls in types:
+            carriers = self.indexes.get(cls, _NOBODY).nodes()
+            changes.update(carriers)
+            self._watchers.setdefault(cls, []).append(changes)
+            if placement:
+                self._placement_watchers.setdefault(cls, []).append(changes)
+                for node in carriers:
+                    self.mark_watched(node)
+        return changes
+
+    def unwatch(self, changes: Changes) -> None:
+        for watchers in (*self._watchers.values(), *self._placement_watchers.values()):
+            watchers[:] = [other for other in watchers if other is not changes]
+
+    def note_change(self, node: Node, cls: type) -> None:
+        if cls is Transform and node._row >= 0:
+            self.note_move(node)
+        for changes in self._watchers.get(cls, ()):
+            changes.add(node)
+
+    def note_move(self, node: Node) -> None:
+        """Call after writing a node's transform columns directly."""
+        if self.transforms.cells["watched"][node._row]:
+            for cls in node._components:
+                for changes in self._placement_watchers.get(cls, ()):
+                    changes.add(node)
+            for child in node._children or ():
+                self.note_move(child)
+
+    def note_moves(self, rows: NDArray[np.int64]) -> None:
+        """`note_move` for the transform rows that a kernel wrote."""
+        for row in rows[self.transforms["watched"][rows]].tolist():
+            node = self.transforms.nodes[row]
+            assert node is not None
+            self.note_move(node)
+
+    def mark_watched(self, node: Node | None) -> None:
+        watched = self.transforms.cells["watched"]
+        while node is not None:
+            watched[node._row] = True
+            node = node._parent
+
+    def _owner(self, component: object) -> Node | None:
+        if isinstance(component, Checked):
+            return owner_of(component)
+        return self._owners.get(id(component))
+
+
+def _not_a_component(value: object) -> str:
+    if isinstance(value, type):
+        return f"{value.__name__} is a class. Make one: {value.__name__}()."
+    return f"{value!r} is not a component. A component is a msgspec.Struct or a dataclass."

@@ -1,0 +1,1 @@
+"""The inspector, the overlays, the live profile, and their widgets."""

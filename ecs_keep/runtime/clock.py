@@ -1,0 +1,42 @@
+"""The count of steps, and what goes wrong in the one under way."""
+
+import math
+from collections.abc import Callable
+from typing import TypeVar
+
+A = TypeVar("A")
+
+
+class Clock:
+    def __init__(self, steps_per_second: float) -> None:
+        self.steps_per_second = steps_per_second
+        self.steps = 0
+        """How many steps have finished."""
+        self.stepping = False
+        self.paused = False
+        self.faults: list[Exception] = []
+        """Raised when the step ends."""
+
+    @property
+    def dt(self) -> float:
+        return 1 / self.steps_per_second
+
+    @property
+    def time(self) -> float:
+        return self.steps / self.steps_per_second
+
+    @property
+    def step_number(self) -> int:
+        """The step under way, counted from 1; between steps, the last one."""
+        return self.steps + self.stepping
+
+    def steps_in(self, seconds: float) -> int:
+        """How many steps a wait of that finite length takes: at least one."""
+        return max(1, math.ceil(min(seconds * self.steps_per_second, 2.0**53) - 1e-6))
+
+    def call_game(self, fn: Callable[[A], object], argument: A) -> None:
+        """Run a game's own Python. If it fails, the step is still finished for everyone else."""
+        try:
+            fn(argument)
+        except Exception as error:
+            self.faults.append(error)

@@ -1,0 +1,79 @@
+"""What the systems of one world share."""
+
+import random
+from collections.abc import Callable
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+from ecs_keep.assets.cache import Assets
+from ecs_keep.core import Node, Store, Vec2
+from ecs_keep.core.index import Changes
+from ecs_keep.runtime.clock import Clock
+from ecs_keep.runtime.input import InputState
+from ecs_keep.runtime.signals import Signals
+
+P = TypeVar("P", bound="Resource")
+
+EPSILON = 1e-9
+"""Times and distances this close are equal, so that rounding never costs a step."""
+
+
+class State(Clock):
+    """The store, the clock, signals, input and assets. A built-in system is a `def f(state)`."""
+
+    def __init__(self, store: Store, seed: int, steps_per_second: float, assets: Assets) -> None:
+        super().__init__(steps_per_second)
+        self.store, store.state = store, self
+        self.seed = seed
+        self.assets = assets
+        self.input = InputState()
+        self.random = random.Random(seed)
+        self.prefabs: dict[str, Callable[[Any, Vec2], Node]] = {}
+        self.drawers: list[Callable[[Any, Any], object]] = []
+        self.quitting = False
+        self.on_sound: Callable[[Path], object] | None = None
+        """Set by a window."""
+        self.resources: dict[type[Resource], Any] = {}
+        self.signals = Signals(self)
+
+    def resource(self, cls: type[P]) -> P:
+        resource: P | None = self.resources.get(cls)
+        if resource is None:
+            resource = self.resources[cls] = cls(self)
+        return resource
+
+    def clear(self) -> None:
+        """Despawn every node, and drop every resource that is not lasting."""
+        for node in list(self.store.nodes.values()):
+            node.despawn()
+        for cls in [cls for cls in self.resources if not cls.lasting]:
+            self.resources.pop(cls).close()
+        self.signals = Signals(self)
+
+
+class Resource:
+    """One subject's caches and indexes. `state.resource(cls)` makes it on first need.
+
+    Changing or restoring the scene drops every resource that is not `lasting`, so a plain one may
+    hold only what it can work out again from the components.
+    """
+
+    lasting: ClassVar[bool] = False
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self._watched: list[Changes] = []
+
+    def watch(self, *types: type, placement: bool = False) -> Changes:
+        """`Store.watch`, for as long as this resource is in use."""
+        self._watched.append(self.state.store.watch(*types, placement=placement))
+        return self._watched[-1]
+
+    def close(self) -> None:
+        for changes in self._watched:
+            self.state.store.unwatch(changes)
+
+
+state_of: Callable[[Node], State] = attrgetter("_store.state")
+"""The state of a verb's node. A dead node has one too, for its script's last orders."""

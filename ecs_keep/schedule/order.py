@@ -1,0 +1,128 @@
+"""The systems of a world, in the one order that they run in."""
+
+import dataclasses
+import functools
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from ecs_keep import components as c
+from ecs_keep.components.tweens import Slide, Turn
+from ecs_keep.core import KeepError, suggest
+from ecs_keep.runtime.state import State
+from ecs_keep.systems.agents import avoidance, movement, navigation
+from ecs_keep.systems.animation import animation, state_machines
+from ecs_keep.systems.cameras import cameras
+from ecs_keep.systems.navigation import nav_maps
+from ecs_keep.systems.paths import path_follow
+from ecs_keep.systems.physics.areas import areas
+from ecs_keep.systems.scripts import scripted_count, scripts
+from ecs_keep.systems.signals import signals
+from ecs_keep.systems.timers import timers
+from ecs_keep.systems.tweens import tweens
+
+
+def _carriers(*types: type) -> Callable[[State], int]:
+    return lambda state: sum(map(state.store.count, types))
+
+
+def _avoiders(state: State) -> int:
+    return int(np.count_nonzero(state.store.table(c.NavAgent)["avoidance"]))
+
+
+BUILT_IN: dict[Callable[[State], None], Callable[[State], int]] = {
+    signals: lambda state: len(state.signals.heard),
+    scripts: scripted_count,
+    timers: _carriers(c.Timer),
+    nav_maps: _carriers(c.NavRegion, c.TileMap),
+    navigation: _carriers(c.NavAgent),
+    avoidance: _avoiders,
+    movement: _carriers(c.NavAgent, c.CharacterBody),
+    path_follow: _carriers(c.PathFollow),
+    tweens: _carriers(Turn, Slide),
+    areas: _carriers(c.Collider),
+    state_machines: _carriers(c.StateMachine),
+    animation: _carriers(c.AnimatedSprite),
+    cameras: _carriers(c.Camera),
+}
+"""Each with how to count what it works on, for the profiler."""
+
+
+@dataclasses.dataclass(eq=False)
+class System:
+    name: str
+    run: Callable[[], object]
+    count: Callable[[State], int] | None = None
+    """None for a user's system, whose queries are counted instead."""
+    always: bool = False
+    enabled: bool = True
+    follows: str | None = None
+    """The system that it was placed after."""
+
+
+class Schedule:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self.systems: list[System] = []
+        self.stopwatch: Callable[[Iterable[System]], None] | None = None
+        """While profiling, this runs the systems."""
+        self.reset()
+
+    def reset(self) -> None:
+        """Go back to the built-in systems alone."""
+        self.systems = [
+            System(fn.__name__, functools.partial(fn, self._state), count)
+            for fn, count in BUILT_IN.items()
+        ]
+
+    def run(self, paused: bool) -> None:
+        # The list is replaced and never changed, so a system may add or remove others.
+        self._run(each for each in self.systems if each.enabled and (each.always or not paused))
+
+    def run_one(self, name: str) -> None:
+        self._run([self.find(name)])
+
+    def find(self, name: str) -> System:
+        for system in self.systems:
+            if system.name == name:
+                return system
+        hint = suggest(name, (system.name for system in self.systems))
+        raise KeepError(f'There is no system "{name}".{hint}')
+
+    def has(self, name: str) -> bool:
+        return any(system.name == name for system in self.systems)
+
+    def add(self, system: System, before: str | None, after: str | None) -> None:
+        if self.has(system.name):
+            raise KeepError(f'There is already a system "{system.name}". Give this one a name=.')
+        if before is not None and after is not None:
+            raise KeepError(f'Place system "{system.name}" with before= or after=, not both.')
+        if before is not None:
+            place = self.systems.index(self.find(before))
+        elif after is not None or self.has("scripts"):
+            system.follows = after or "scripts"
+            place = self._behind(system.follows)
+        else:
+            place = len(self.systems)
+        self.systems = [*self.systems[:place], system, *self.systems[place:]]
+
+    def remove(self, name: str) -> None:
+        gone = self.find(name)
+        gone.enabled = False
+        self.systems = [system for system in self.systems if system is not gone]
+
+    def _run(self, systems: Iterable[System]) -> None:
+        if self.stopwatch is not None:
+            self.stopwatch(systems)
+            return
+        for system in systems:
+            system.run()
+
+    def _behind(self, name: str) -> int:
+        """The place after a system, and after those that were put after it earlier."""
+        family, place = {name}, self.systems.index(self.find(name)) + 1
+        for index, system in enumerate(self.systems[place:], place):
+            if system.follows in family:
+                family.add(system.name)
+                place = index + 1
+        return place

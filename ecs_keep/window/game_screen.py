@@ -1,0 +1,221 @@
+"""A game on the screen, with the tools that the function keys call up."""
+
+import itertools
+import os
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ecs_keep.core import KeepError, Vec2
+from ecs_keep.devtools import theme
+from ecs_keep.devtools.debug_draw import draw_overlay
+from ecs_keep.devtools.inspector import Inspector
+from ecs_keep.devtools.profiler_panel import ProfilerPanel
+from ecs_keep.devtools.widgets import BODY, BOLD, MONO, PADDING, ROW, Ui, wrapped
+from ecs_keep.profiler.recorder import listeners_of
+from ecs_keep.render.capture import save_png
+from ecs_keep.render.interpolation import Poses
+from ecs_keep.render.renderer import Renderer
+from ecs_keep.render.view import Area, View
+from ecs_keep.window.session import Session
+from ecs_keep.world import schedule_in, state_in
+
+if TYPE_CHECKING:
+    from ecs_keep.render.gpu import Gpu
+    from ecs_keep.window.hot_reload import Reloader
+
+_NOTICE_SECONDS = 2.5
+
+
+class GameScreen:
+    """A `Screen`."""
+
+    def __init__(self, session: Session, overlay: bool = False, watch: bool = False) -> None:
+        self.session = session
+        self._overlay = overlay
+        self._inspector: Inspector | None = None
+        self._profile: ProfilerPanel | None = None
+        self._reloader: Reloader | None = None
+        self._ui = Ui()
+        self._pointer: Vec2 | None = None
+        self._view = View(Area(0, 0, 0, 0))
+        self._notice, self._notice_left = "", 0.0
+        self._picture_wanted = False
+        self._tools = {
+            "f1": self._toggle_inspector,
+            "f2": self._toggle_overlay,
+            "f3": self._toggle_profile,
+            "f5": self._restart,
+            "f6": self._toggle_pause,
+            "f7": self._single_step,
+            "f12": self._want_picture,
+        }
+        if watch:
+            from ecs_keep.window import hot_reload
+
+            self._reloader = hot_reload.Reloader(session)
+
+    @property
+    def title(self) -> str:
+        return "ecs-keep" if self.session.scene is None else f"{self.session.scene.name} - ecs-keep"
+
+    @property
+    def over(self) -> bool:
+        return self.session.over
+
+    @property
+    def is_typing(self) -> bool:
+        return self._inspector is not None and self._inspector.is_typing
+
+    def key(self, name: str, down: bool) -> None:
+        if name in self._tools and not state_in(self.session.world).input.actions_on({name}):
+            if down:
+                self._tools[name]()
+        elif not (down and self._tools_take(name)):
+            self.session.controls.key(name, down)
+
+    def text(self, typed: str) -> None:
+        if self._inspector is not None:
+            self._inspector.text(typed)
+
+    def point(self, pointer: Vec2) -> None:
+        self._pointer = pointer
+        if self._inspector is None:
+            self.session.controls.pointer = pointer
+
+    def wheel(self, notches: float) -> None:
+        if self._inspector is None:
+            self.session.controls.wheel += notches
+        else:
+            self._inspector.wheel(self._pointer, notches)
+
+    def update(self, elapsed: float) -> None:
+        self._notice_left -= elapsed
+        if self._reloader is not None and (done := self._reloader.look()):
+            self._notify(done)
+        if self._profile is not None:
+            self._profile.follow(self.session.world)
+        self.session.advance(elapsed)
+
+    def draw(self, gpu: "Gpu", screen: Area) -> None:
+        world, poses, inspector = self.session.world, self.session.poses(), self._inspector
+        self._ui, free = Ui(self._pointer), screen
+        if inspector is not None:
+            inspector.keep_up(world)
+            free = inspector.split(screen)[1]
+        self._paint(gpu, free, poses)
+        # The game hears of the pointer as if no inspector had pushed its view aside.
+        self.session.controls.view = state_in(world).resource(Renderer).view(screen, poses)
+        if inspector is not None:
+            inspector.draw(self._ui, screen, world, self._view, poses)
+        if self._profile is not None:
+            self._profile.draw(self._ui, free)
+        self._draw_messages(free.inset(PADDING, PADDING))
+        gpu.draw(self._ui.marks.finish(), screen)
+        if self._picture_wanted:
+            self._save_picture(gpu, screen)
+
+    def close(self) -> None:
+        for each in (self._profile, self._reloader, self.session):
+            if each is not None:
+                each.close()
+
+    def _paint(self, gpu: "Gpu", area: Area, poses: Poses) -> None:
+        world, started = self.session.world, time.perf_counter()
+        is_first = Renderer not in state_in(world).resources
+        renderer = state_in(world).resource(Renderer)
+        followed = self._inspector.followed if self._inspector else None
+        overlay = draw_overlay if self._overlay else None
+        try:
+            self._view = renderer.paint(gpu, area, poses, overlay, followed=followed)
+        except self.session.survives as error:  # From a drawer.
+            self.session.report(error)
+        if listeners := listeners_of(schedule_in(world)):
+            gpu.wait()
+            seconds = time.perf_counter() - started
+            for samples in listeners:
+                samples.add_other(("drawing", started, seconds, renderer.nodes_drawn, is_first))
+
+    def _tools_take(self, name: str) -> bool:
+        """A press that the tools use never reaches the game. The inspector uses the whole mouse."""
+        inspector, pointer = self._inspector, self._pointer
+        if name != "mouse_left" or pointer is None:
+            return inspector is not None and (name.startswith("mouse_") or inspector.key(name))
+        if inspector is None:
+            return self._ui.click(pointer)
+        inspector.stop_typing()
+        if not self._ui.click(pointer):
+            inspector.pick(self.session.world, self._view, pointer)
+        return True
+
+    def _toggle_inspector(self) -> None:
+        self._inspector = None if self._inspector else Inspector()
+        if self._inspector is None:
+            self.session.controls.pointer = self._pointer
+
+    def _toggle_overlay(self) -> None:
+        self._overlay = not self._overlay
+
+    def _toggle_profile(self) -> None:
+        if self._profile is not None:
+            self._profile.close()
+        self._profile = None if self._profile else ProfilerPanel(self.session.world)
+
+    def _restart(self) -> None:
+        if self.session.scene is None:
+            self._notify("To restart, give play() the build function in place of the World")
+            return
+        shown: tuple[type[Exception], ...] = (KeepError, *self.session.survives)
+        try:
+            self.session.restart(self.session.scene)
+        except shown as error:
+            self.session.report(error)
+
+    def _toggle_pause(self) -> None:
+        self._set_halt(not self.session.halt)
+
+    def _single_step(self) -> None:
+        self._set_halt(True)
+        self.session.step()
+
+    def _set_halt(self, halted: bool) -> None:
+        if self.session.is_fault:
+            self.session.forget_error()
+        self.session.halt = "player" if halted else None
+
+    def _want_picture(self) -> None:
+        self._picture_wanted, self._notice_left = True, 0.0
+
+    def _save_picture(self, gpu: "Gpu", screen: Area) -> None:
+        self._picture_wanted = False
+        names = (Path(f"screenshot-{number}.png") for number in itertools.count(1))
+        path = next(name for name in names if not name.exists())
+        try:
+            save_png(gpu.read((screen.width, screen.height)), path)
+        except KeepError as error:
+            self._notify(str(error))
+        else:
+            self._notify(f"Saved {path.absolute()}")
+
+    def _notify(self, notice: str) -> None:
+        self._notice, self._notice_left = notice, _NOTICE_SECONDS
+
+    def _draw_messages(self, free: Area) -> None:
+        session, ui = self.session, self._ui
+        status = self._notice if self._notice_left > 0 else ""
+        if session.halt and not status:
+            status = f"Paused after step {session.world.steps:,}     F6: go on     F7: one step"
+        if status:
+            strip, free = free.cut_bottom(ROW + 2 * PADDING)
+            width = min(round(BODY.width(status)) + 2 * PADDING, strip.width)
+            ui.text(status, ui.panel(strip.centered(width, strip.height)), theme.ACCENT)
+        if session.error:
+            most = max(free.height // 2 // ROW, 1)
+            error = session.error.replace(f"{session.world.assets}{os.sep}", "")
+            lines = wrapped(error, free.width - 2 * PADDING, most, MONO)
+            box = free.inset(0, 4).cut_bottom((len(lines) + 1) * ROW + 2 * PADDING + 4)[0]
+            heading, body = ui.panel(box).cut_top(ROW + 4)
+            ui.outline(box, theme.WARNING, 2)
+            title = "The game has stopped" if session.is_fault else "The game plays on as it was"
+            ui.text(title, heading, theme.WARNING, BOLD)
+            ui.paragraph(lines, body, theme.TEXT, MONO)

@@ -1,0 +1,57 @@
+"""What the `avoidance` system does when somebody avoids."""
+
+import numpy as np
+
+from ecs_keep.runtime.state import Resource, State
+from ecs_keep.systems.agents.agent_state import NOBODY, Walks
+from ecs_keep.systems.agents.kernels import arrival, neighbours, steering
+from ecs_keep.systems.agents.planning import pick_maps
+from ecs_keep.systems.agents.records import Indexes, Records
+from ecs_keep.systems.agents.walkable import NO_MAP, floors
+from ecs_keep.systems.navigation.grid import Grid
+
+
+class Workroom(Resource):
+    """Arrays that outlive the step only because fresh memory is slow to touch."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.discs: Records = np.empty(0, neighbours.DISC)
+        self.room = steering.new_room(0)
+
+    def fit(self, count: int) -> None:
+        if not count <= len(self.discs) <= 4 * count:
+            self.discs = np.empty(count + count // 2, neighbours.DISC)
+            self.room = steering.new_room(len(self.discs))
+
+
+def avoid(walks: Walks) -> None:
+    rows, any_mapless, any_settled = neighbours.avoiders(walks.active, walks.records)
+    if any_mapless:
+        pick_maps(walks, rows[walks.records["map"][rows] == 0])
+    crowd = _gather(walks, rows)
+    if any_settled:
+        arrival.settle(crowd.discs)
+    for members, grid in floors(walks, crowd.discs["row"], any_mapless):
+        _steer(walks, crowd, members, grid)
+
+
+def warm_up(walks: Walks) -> None:
+    crowd = _gather(walks, neighbours.avoiders(NOBODY, walks.records)[0])
+    arrival.settle(crowd.discs)
+    _steer(walks, crowd, NOBODY, NO_MAP)
+
+
+def _gather(walks: Walks, rows: Indexes) -> steering.Crowd:
+    table, workroom = walks.table, walks.state.resource(Workroom)
+    workroom.fit(len(rows))
+    discs, layers = workroom.discs[: len(rows)], np.zeros(neighbours.LAYERS, neighbours.LAYER)
+    starts = neighbours.sort_into_cells(
+        rows, walks.records, walks.routes.points, table["entity"], discs, layers, walks.state.dt
+    )
+    return steering.Crowd(discs, layers, starts, table["velocity_x"], table["velocity_y"])
+
+
+def _steer(walks: Walks, crowd: steering.Crowd, members: Indexes, grid: Grid) -> None:
+    room = walks.state.resource(Workroom).room
+    steering.steer(members, crowd, walks.records, walks.routes.points, grid, walks.state.dt, room)

@@ -1,0 +1,48 @@
+"""The ground that agents may be pushed onto: their map's open cells, less any forbidden them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ecs_keep.systems.agents.agent_state import Walks, groups
+from ecs_keep.systems.agents.kernels import walls
+from ecs_keep.systems.agents.records import Indexes
+from ecs_keep.systems.navigation import Options
+from ecs_keep.systems.navigation.grid import Grid
+
+_EMPTY = np.zeros(4, np.uint8)
+NO_MAP = Grid(
+    0.0, 0.0, 1.0, 1.0, 2, True, 1.0, True, _EMPTY, np.ones(4), _EMPTY, np.zeros((4, 4), np.int16)
+)
+"""All padding, so that every point is off it."""
+
+
+def floors(
+    walks: Walks, rows: Indexes, any_mapless: bool = False
+) -> Iterator[tuple[Indexes, Grid]]:
+    """Each floor that some of these agents are on, after their indexes in `rows`."""
+    records, styles = walks.records, walks.styles
+    if len(walks.maps) == 1 and not (styles.have_costs or any_mapless):
+        yield np.arange(len(rows)), walks.nav_map(*walks.maps).grid(Options())
+        return
+    keys = records["map"][rows]
+    if styles.have_costs:
+        firsts = {style.costs: number for number, style in enumerate(styles.all)}
+        alike = np.array([firsts[style.costs] for style in styles.all])
+        keys = keys * len(alike) + alike[records["style"][rows]]
+    for group in groups(keys):
+        walk = records[rows[group[0]]]
+        if walk["map"]:
+            yield (
+                group,
+                walks.nav_map(walk["map"]).grid(Options(costs=styles[walk["style"]].costs)),
+            )
+        else:
+            yield group, NO_MAP
+
+
+def rejoin(walks: Walks, strays: Indexes) -> None:
+    """Attend to those who have been pushed off their routes."""
+    records, now = walks.records, walks.now
+    for group, grid in floors(walks, strays):
+        walls.rejoin(strays[group], records, walks.routes.points, walks.table["entity"], grid, now)

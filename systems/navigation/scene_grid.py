@@ -1,0 +1,167 @@
+"""The chart of a region's or a tile map's node, which is painted from the scene."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ecs_keep.components.navigation import NavRegion
+from ecs_keep.components.tiles import TileMap
+from ecs_keep.core import Node
+from ecs_keep.core.index import spawn_order
+from ecs_keep.core.inner import components_of, store_of
+from ecs_keep.systems.navigation.baked_grid import BakedGrid
+from ecs_keep.systems.navigation.footprint_index import FootprintIndex
+from ecs_keep.systems.navigation.footprints import Mark, Nudge, Sheet, Solid
+from ecs_keep.systems.navigation.grid import LINK, TOLERANCE, WALL
+from ecs_keep.systems.navigation.grid_bounds import CellBox, GridBounds
+from ecs_keep.systems.navigation.overrides import Overrides
+from ecs_keep.systems.navigation.rasterize import Rasterizer
+from ecs_keep.systems.physics.shapes import Box
+
+
+class Maps(Protocol):
+    """What a grid needs of the maps of its world."""
+
+    survey: FootprintIndex
+
+    def catch_up(self) -> None: ...
+    def charts_of(self, *nodes: Node) -> list[SceneGrid]: ...
+    def successor(self, node: Node, walkable_painted: bool | None) -> SceneGrid: ...
+
+
+class Settings(NamedTuple):
+    """A change to any of these bakes the whole map again."""
+
+    frame: GridBounds = GridBounds()
+    hand_frame: GridBounds = GridBounds()
+    is_region: bool = False
+    diagonal: bool = True
+    clearance: float = 0.0
+    collider_mask: int = 0
+    tile_mask: int = 0
+    painted_only: bool = False
+
+
+class SceneGrid(BakedGrid):
+    def __init__(
+        self, maps: Maps, node: Node, walkable_painted: bool | None, hand: Overrides
+    ) -> None:
+        super().__init__(hand)
+        self.maps, self.node, self.walkable_painted = maps, node, walkable_painted
+        self.settings = Settings()
+        self.is_map = False
+
+    def placed(self) -> BakedGrid:
+        self.maps.catch_up()
+        if self.is_map:
+            return self
+        return self.maps.successor(self.node, self.walkable_painted)
+
+    def check_size(self) -> None:
+        self.frame.check_size(self.node, "Make it smaller, or its cells larger.")
+
+    def bake(self) -> None:
+        if not self.is_baked:
+            self.check_size()
+        super().bake()
+
+    def set_blocked(self, bounds: Box, blocked: bool) -> None:
+        self.check_size()
+        super().set_blocked(bounds, blocked)
+        for chart in self.maps.charts_of(self.node):
+            if chart is not self:
+                chart.invalidate(bounds)
+
+    def takes(self, mark: Mark | Nudge) -> bool:
+        if isinstance(mark, Nudge):
+            return mark.may_show(self.frame, self.clearance)
+        if isinstance(mark, Solid):
+            return bool(mark.bits & self.settings.collider_mask)
+        if isinstance(mark, Sheet) and self.settings.is_region:
+            return bool(mark.bits & self.settings.tile_mask) and (mark.blocks or mark.cost != 1)
+        return not isinstance(mark, Sheet) or self.node in mark.lineage
+
+    def draw(self, canvas: Rasterizer) -> None:
+        near = self.maps.survey.touching(self.frame.bounds(canvas.box), self.clearance)
+        marks = list(filter(self.takes, near))
+        for mark in marks:
+            mark.paint(canvas)
+        if self.settings.painted_only:
+            bare = np.ones(canvas.cells.shape, np.bool_)
+            for sheet in (mark for mark in marks if isinstance(mark, Sheet)):
+                bare &= ~canvas.sample(sheet.tiles, sheet.frame)
+            canvas.block(bare, WALL)
+
+    def read_settings(self) -> None:
+        """Look at the node again."""
+        self.is_map = is_map(self.node)
+        settings = Settings()
+        if self.is_map:
+            region = self.node.get(NavRegion)
+            settings = _of_region(self.node, region) if region else self._of_tile_map()
+        if settings == self.settings:
+            return
+        self.settings = settings
+        self.frame, self.hand_frame = settings.frame, settings.hand_frame
+        self.diagonal, self.clearance = settings.diagonal, settings.clearance
+        self.forget()
+        self.read_links()
+
+    def read_links(self) -> None:
+        rows = []
+        for node in sorted(self.maps.survey.links, key=spawn_order):
+            start, end, cost, two_way = self.maps.survey.links[node]
+            for one, other in ((start, end), (end, start))[: 1 + two_way]:
+                if (entry := self.frame.cell(*one)) and (exit_ := self.frame.cell(*other)):
+                    rows.append((entry, exit_, *one, *other, cost, cost, node.entity))
+        rows.sort(key=lambda row: row[1])
+        if rows != self.links.tolist():
+            self.links = np.array(rows, LINK)
+            self.note_change(CellBox(0, 0, 0, 0))
+
+    def _of_tile_map(self) -> Settings:
+        """Its own layers give its grid. With none, the first tile map under it does."""
+        sheets = [
+            mark
+            for node, _ in store_of(self.node).all(TileMap)
+            for mark in self.maps.survey.marks_of(node)
+            if isinstance(mark, Sheet) and self.node in mark.lineage
+        ]
+        if not sheets:
+            return Settings()
+        giver = self.node if self.node[TileMap].layers else sheets[0].lineage[0]
+        frames = [sheet.frame for sheet in sheets if sheet.lineage[0] is giver] or [GridBounds()]
+        frame = frames[0]._replace(
+            columns=max(each.columns for each in frames), rows=max(each.rows for each in frames)
+        )
+        painted_only = self.walkable_painted
+        if painted_only is None:
+            painted_only = not any(sheet.has_walls() for sheet in sheets)
+        x, y = self.node.global_position
+        hand_frame = frame._replace(left=frame.left - x, top=frame.top - y)
+        return Settings(frame, hand_frame, painted_only=painted_only)
+
+
+def is_map(node: Node) -> bool:
+    return node.alive and (NavRegion in components_of(node) or TileMap in components_of(node))
+
+
+def _of_region(node: Node, region: NavRegion) -> Settings:
+    (x, y), (width, height), size = node.global_position, region.size, region.cell_size
+    counts = _cells_across(width, size), _cells_across(height, size)
+    return Settings(
+        GridBounds(x - width / 2, y - height / 2, size, size, *counts),
+        GridBounds(-width / 2, -height / 2, size, size, *counts),
+        is_region=True,
+        diagonal=region.allow_diagonals,
+        clearance=region.clearance,
+        collider_mask=region.mask * region.use_colliders,
+        tile_mask=region.mask * region.use_tile_maps,
+    )
+
+
+def _cells_across(length: float, cell_size: float) -> int:
+    return math.ceil(min(max(length / cell_size - TOLERANCE, 1.0), 2.0**62))

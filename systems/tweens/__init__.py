@@ -1,0 +1,67 @@
+"""The `tweens` system."""
+
+import math
+
+from ecs_keep.components.tweens import Ease, Slide, Turn, Tween
+from ecs_keep.core import Node, Pair, as_number, as_point, write
+from ecs_keep.runtime.state import EPSILON, State
+from ecs_keep.runtime.verb import verb
+from ecs_keep.systems.tweens.easing import eased
+
+
+def tweens(state: State) -> None:
+    for node, turn in state.store.all(Turn):
+        done = _advance(turn, state.dt)
+        if turn.pulse:
+            done = 1 - abs(1 - done % 2)
+        node.global_rotation = turn.start + turn.by * eased(turn.ease, min(done, 1.0))
+        if not turn.pulse and done >= 1 - EPSILON:
+            node.remove(Turn)
+    for node, slide in state.store.all(Slide):
+        if (done := _advance(slide, state.dt)) >= 1 - EPSILON:
+            node.global_position = node.remove(Slide).end
+        else:
+            node.global_position = slide.start.lerp(slide.end, eased(slide.ease, done))
+
+
+def _advance(tween: Tween, dt: float) -> float:
+    """Count a step, and give how many times its length it has run."""
+    write(tween, "steps", tween.steps + 1)
+    return tween.steps * dt / tween.seconds if tween.seconds > EPSILON else 1.0
+
+
+def _start(node: Node, cls: type[Tween], seconds: float, **fields: object) -> None:
+    fields.update(seconds=max(as_number(seconds, "a tween's seconds", node), 0.0), steps=0)
+    tween = node.get(cls) or node.add(cls())
+    for name, value in fields.items():
+        setattr(tween, name, value)
+
+
+@verb
+def anneal_rotation(node: Node, angle: float, seconds: float, ease: Ease = Ease.Linear) -> None:
+    """Turn to an angle in the world, the short way. Call it every step to track a target."""
+    start = node.global_rotation
+    by = math.remainder(as_number(angle, "anneal_rotation: the angle", node) - start, math.tau)
+    _start(node, Turn, seconds, ease=ease, start=start, by=by, pulse=False)
+
+
+@verb
+def anneal_position(node: Node, point: Pair, seconds: float, ease: Ease = Ease.Linear) -> None:
+    """Slide to a point in the world. Call it every step to track a target."""
+    end = as_point(point, "anneal_position: the point", node)
+    _start(node, Slide, seconds, ease=ease, start=node.global_position, end=end)
+
+
+@verb
+def pulse_turn(node: Node, angle: float, seconds: float, ease: Ease = Ease.Linear) -> None:
+    """Swing by an angle and back for ever, taking `seconds` each way."""
+    by = as_number(angle, "pulse_turn: the angle", node)
+    _start(node, Turn, seconds, ease=ease, start=node.global_rotation, by=by, pulse=True)
+
+
+@verb
+def stop_tweens(node: Node) -> None:
+    """End this node's turn and slide where they are."""
+    for cls in (Turn, Slide):
+        if cls in node:
+            node.remove(cls)

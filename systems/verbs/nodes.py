@@ -1,0 +1,133 @@
+"""Verbs that find, place, make and remove nodes."""
+
+import math
+from typing import Any
+
+from ecs_keep.components.sprites import Label
+from ecs_keep.core import KeepError, Node, Pair, Vec2, as_number, as_point, as_reach, suggest
+from ecs_keep.core.inner import groups_of, parent_of, row_of, store_of
+from ecs_keep.runtime.state import state_of
+from ecs_keep.runtime.verb import order, verb
+
+# None already means nobody, whom despawn must not take for the node itself.
+_ITSELF: Any = ...
+
+
+@verb
+def this(node: Node) -> Node:
+    """This node."""
+    return node
+
+
+@verb
+def time(node: Node) -> float:
+    """The seconds of game time before this step."""
+    return state_of(node).time
+
+
+@verb
+def position(node: Node) -> Vec2:
+    """Where this node is in the world."""
+    return node.global_position
+
+
+@verb
+def rotation(node: Node) -> float:
+    """This node's angle in the world."""
+    return node.global_rotation
+
+
+@verb
+def position_of(node: Node, other: Node | None) -> Vec2:
+    """Where another node is in the world; zero for nobody or a dead node."""
+    return other.global_position if other is not None and other.alive else Vec2()
+
+
+@verb
+def find(node: Node, name: str) -> Node | None:
+    """The first node of that name or path, or nobody."""
+    return store_of(node).find(name)
+
+
+@verb
+def alive(node: Node, other: Node | None) -> bool:
+    """Is that somebody, and not despawned?"""
+    return other is not None and other.alive
+
+
+@verb
+def in_group(node: Node, other: Node | None, group: str) -> bool:
+    """Is that node in the group?"""
+    return other is not None and group in groups_of(other)
+
+
+def distances(node: Node, group: str) -> list[tuple[float, Node]]:
+    """The group's other shown members in spawn order, each with how far away it is."""
+    here, cells = node.global_position, store_of(node).transforms.cells
+    xs, ys, shown = cells["position_x"], cells["position_y"], cells["shown"]
+    return [
+        (math.dist(here, other.global_position if parent_of(other) else (xs[row], ys[row])), other)
+        for other in store_of(node).group(group)
+        if shown[row := row_of(other)] and other is not node
+    ]
+
+
+@verb
+def nearest(node: Node, group: str) -> Node | None:
+    """The group's closest other shown member, or nobody. The earlier spawned wins a tie."""
+    return min(distances(node, group), key=lambda pair: pair[0], default=(0, None))[1]
+
+
+@verb
+def within(node: Node, group: str, radius: float) -> list[Node]:
+    """The group's other shown members at most `radius` away, in spawn order."""
+    radius = as_reach(radius, "within: the radius", node)
+    return [other for distance, other in distances(node, group) if distance <= radius]
+
+
+@verb
+def translate(node: Node, by: Pair) -> None:
+    """Move by a step in the world, whatever is in the way."""
+    node.global_position += as_point(by, "translate: the step", node)
+
+
+@verb
+def move_to(node: Node, point: Pair) -> None:
+    """Jump to a point in the world, whatever is in the way. A walk goes on from there."""
+    node.global_position = as_point(point, "move_to: the point", node)
+
+
+@verb
+def set_rotation(node: Node, angle: float) -> None:
+    """Face an angle in the world at once."""
+    node.global_rotation = as_number(angle, "set_rotation: the angle", node)
+
+
+@verb
+def set_visible(node: Node, visible: bool) -> None:
+    """Show or hide this node and all under it."""
+    node.visible = visible
+
+
+@verb
+def set_text(node: Node, text: str) -> None:
+    """Change this node's `Label`."""
+    if node[Label].text != text:
+        node[Label].text = text
+
+
+@order
+def spawn(node: Node, prefab: str, point: Pair) -> Node:
+    """Make a node from a prefab, at a point in the world. Its hooks start on the next step."""
+    prefabs = state_of(node).prefabs
+    if prefab not in prefabs:
+        hint = suggest(prefab, prefabs) or " Add it with world.add_prefab."
+        raise KeepError(f'There is no prefab "{prefab}".{hint}')
+    return prefabs[prefab](node.world, as_point(point, "spawn: the point", node))
+
+
+@verb
+def despawn(node: Node, other: Node | None = _ITSELF) -> None:
+    """Remove this node, or the one given, with all under it."""
+    if other is not None:
+        (node if other is _ITSELF else other).despawn()

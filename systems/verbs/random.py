@@ -1,0 +1,17 @@
+"""Each node's own stream of random numbers."""
+
+import hashlib
+
+from ecs_keep.core import Node
+from ecs_keep.core.inner import next_draw
+from ecs_keep.runtime.state import state_of
+from ecs_keep.runtime.verb import verb
+
+
+@verb
+def random(node: Node, lo: float, hi: float) -> float:
+    """A number from `lo` up to `hi`, from this node's own stream of the world's seed."""
+    # Hashing a counter leaves the stream no state to save but that counter.
+    key = f"{state_of(node).seed} {next_draw(node)}"
+    digest = hashlib.blake2b(key.encode(errors="replace"), digest_size=8).digest()
+    return lo + (hi - lo) * (int.from_bytes(digest) >> 11) / 2**53
