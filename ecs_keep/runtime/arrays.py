@@ -1,0 +1,27 @@
+"""How a kernel's annotations name its arrays.
+
+A bare `NDArray[dtype]` has one dimension and no gaps. `Annotated[.., Layout(..)]` says otherwise.
+"""
+
+from typing import Annotated, Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Layout(NamedTuple):
+    rank: int = 1
+    strided: bool = False
+    """It may be a view with gaps, such as one column of a table."""
+    record: np.dtype[Any] | None = None
+    """The structured dtype, for an `NDArray[np.void]`."""
+
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+Flags: TypeAlias = NDArray[np.bool_]
+Bytes: TypeAlias = NDArray[np.uint8]
+Floats2: TypeAlias = Annotated[Floats, Layout(rank=2)]
+Ints2: TypeAlias = Annotated[Ints, Layout(rank=2)]
+Flags2: TypeAlias = Annotated[Flags, Layout(rank=2)]
+Bytes2: TypeAlias = Annotated[Bytes, Layout(rank=2)]
