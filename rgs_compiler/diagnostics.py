@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ecs_keep.core import CompileError
+from ecs_keep.rgs_compiler.names import Names
 
 MAX_MISTAKES = 100
 SHOWN_WIDTH = 100
@@ -60,6 +61,7 @@ class Source:
         self.text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
         self.file = file
         self.mistakes: list[Diagnostic] = []
+        self.names = Names()
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", self.text))]
 
     def line_of(self, span: Span) -> int:

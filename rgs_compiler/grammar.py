@@ -15,6 +15,7 @@ KEYWORDS = (
     *("as", "await", "break", "component", "const", "continue", "else", "enum", "false"),
     *("fn", "for", "if", "in", "let", "match", "return", "true", "while"),
 )
+NAME = rf"(?!(?:{'|'.join(KEYWORDS)})\b)[^\W\d]\w*"
 LOOSEST_FIRST = (("||",), ("&&",), ("==", "!=", "<", "<=", ">", ">="), ("+", "-"), ("*", "/", "%"))
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "0": "\0", "\\": "\\", '"': '"', "'": "'"}
 MAX_DIGITS = 300  # More would not fit an f32.
@@ -154,10 +155,19 @@ def _simple_statement(value: syntax.Expression, *assigned: Any) -> syntax.Statem
     return syntax.Assign(value, *assigned) if assigned else syntax.Evaluate(value)
 
 
-def _field(*parts: Any) -> syntax.Field:
-    *marks, name, type_name, default = parts
-    attributes = [_attribute(named) for mark in marks if isinstance(mark, list) for named in mark]
-    return syntax.Field(parts[0].span.to(name.span), attributes, name, type_name, default)
+def _marked(head: pp.ParserElement, build: Callable[..., object]) -> pp.ParserElement:
+    """What may follow attributes. It is built from its start, those, and the head's parts."""
+
+    def built(marks: list[Any], *parts: Any) -> object:
+        found = [_attribute(named) for mark in marks if isinstance(mark, list) for named in mark]
+        return build((marks or parts)[0].span, found, *parts)
+
+    return _rule(_many(attributes) + head, built)
+
+
+def _if_value(keyword: syntax.Name, *parts: Any) -> syntax.IfValue:
+    *arms, otherwise, closer = parts
+    return syntax.IfValue(keyword.span.to(closer.span), arms, otherwise)
 
 
 def _pair(element: pp.ParserElement) -> pp.ParserElement:
@@ -166,7 +176,12 @@ def _pair(element: pp.ParserElement) -> pp.ParserElement:
 
 
 def _name(what: str = "a name") -> pp.ParserElement:
-    return _token(rf"(?!(?:{'|'.join(KEYWORDS)})\b)[^\W\d]\w*", what)
+    return _token(NAME, what)
+
+
+def _soft(word: str, before: str) -> pp.ParserElement:
+    """A word that is a keyword only before this pattern, where no name could stand."""
+    return _token(rf"{word}\b(?=\s*{before})", f"`{word}`")
 
 
 # Types
@@ -208,8 +223,26 @@ awaited = _rule(
     lambda keyword, call: syntax.Await(keyword.span.to(call.span), call),
 )
 bracketed = _rule(_mark("(") - expression - _mark(")"), _bracketed)
+struct_of = _rule(
+    _token(NAME + r"(?=\s*\{\s*\w+\s*:(?!:))", "a name")
+    - _skip("{")
+    - _separated(_pair(_name("a field's name") - _skip(":") - expression), "}"),
+    lambda name, fields, closer: syntax.StructOf(name.span.to(closer.span), name, fields),
+)
+value_arm = _pair(expression - _skip("{") - expression - _skip("}") - _skip("else"))
+if_value = _rule(
+    _mark("if")
+    - value_arm
+    - pp.ZeroOrMore(_skip("if") - value_arm)
+    - _skip("{")
+    - expression
+    - _mark("}"),
+    _if_value,
+)
 primary = _one_of(
-    "an expression", name_or_call, number, string, variant, truth, bracketed, list_of, awaited
+    "an expression",
+    *(struct_of, name_or_call, number, string, variant, truth, bracketed, list_of, awaited),
+    if_value,
 )
 
 member = _rule(dot.suppress() - name_or_call, _member)
@@ -257,51 +290,100 @@ match_enum = _rule(
 simple = _rule(
     expression + pp.Opt(_token("[-+*/%]?=", "`=`") - expression) - end, _simple_statement
 )
-statement <<= (
-    let | if_else | simple | return_value | for_loop | while_loop | match_enum | jump | block | end
+goto = _rule(
+    _soft("goto", NAME) - name_or_call - end,
+    lambda keyword, to: syntax.Goto(
+        keyword.span.to(to.span), _attribute(to).name, _attribute(to).arguments
+    ),
+)
+race_name = _skip("let") - _name() - _maybe(_skip(":") - type_name) - _skip("=")
+race_end = _skip("=>") - block - pp.Opt(_skip(","))
+waited = _rule(_name("something to wait for") - arguments, _call)
+race_arm = _rule(race_name - waited - race_end, syntax.RaceArm) | _rule(
+    waited - race_end, lambda call, body: syntax.RaceArm(None, None, call, body)
+)
+race = _rule(
+    _soft("race", r"\{") - _skip("{") - _many(race_arm) - _token("}", "an arm or `}`"),
+    lambda keyword, arms, closer: syntax.Race(keyword.span.to(closer.span), arms),
+)
+statement <<= pp.MatchFirst(
+    [let, if_else, goto, race, simple, return_value, for_loop, while_loop, match_enum, jump, block]
+    + [end]
 )
 
 # Items
 
 parameter = _pair(_name("a parameter's name") - _skip(":") - type_name)
+parameters = _skip("(") - _separated(parameter, ")")
 function = _rule(
-    _mark("fn")
+    _token(r"(async\s+)?fn\b", "`fn`")
     - _name("the function's name")
-    - _skip("(")
-    - _separated(parameter, ")")
+    - parameters
     - _maybe(_skip("->") - type_name)
     - block,
     lambda keyword, name, parameters, _closer, result, body: syntax.Function(
-        keyword.span.to(body.span), name, parameters, result, body
+        keyword.span.to(body.span), name, parameters, result, body, keyword.text != "fn"
     ),
 )
 attributes = _mark("#[") - _separated(name_or_call, "]")
-field = _rule(
-    (pp.OneOrMore(attributes) - _name("a field's name") | _name())
+field = _marked(
+    _name()
     - _skip(":")
     - type_name
     - _maybe(_skip("=") - expression)
-    - pp.Regex(r",|(?=\}|fn\b)").set_name("`,`").suppress(),
-    _field,
+    - pp.Regex(r",|(?=\}|(async\s+)?fn\b|(state|when)\b(?!\s*:))").set_name("`,`").suppress(),
+    lambda start, found, name, *rest: syntax.Field(start.to(name.span), found, name, *rest),
 )
-component = _rule(
+when = _rule(
+    _soft("when", r"[^\s:]") - expression - block,
+    lambda keyword, test, body: syntax.When(keyword.span.to(body.span), test, body),
+)
+members_end = _skip("}", "a field, a function or `}`")
+state = _marked(
+    _soft("state", NAME)
+    - _name()
+    - pp.Group(pp.Opt(parameters), aslist=True)
+    - _skip("{")
+    - _many(function | when | field | _skip(","))
+    - members_end,
+    lambda start, found, _keyword, name, listed, members: syntax.State(
+        start.to(name.span), name, listed[0] if listed else [], members, found
+    ),
+)
+component = _marked(
     _mark("component")
     - _name("the component's name")
     - _skip("{")
-    - _many(function | field | _skip(","))
-    - _skip("}", "a field, a function or `}`"),
-    lambda keyword, name, members: syntax.Component(keyword.span, name, members),
+    - _many(function | when | state | field | _skip(","))
+    - members_end,
+    lambda start, found, _keyword, name, members: syntax.Component(
+        start.to(name.span), name, members, found
+    ),
 )
+struct = _rule(
+    _soft("struct", NAME) - _name() - _skip("{") - _many(field) - _skip("}", "a field or `}`"),
+    lambda keyword, name, fields: syntax.Struct(keyword.span.to(name.span), name, fields),
+)
+enum_value = _marked(_name(), lambda _start, found, name: [(name, found)])
 enum = _rule(
-    _mark("enum") - _name("the enum's name") - _skip("{") - _separated(_name(), "}"),
-    lambda keyword, name, variants, _closer: syntax.Enum(keyword.span, name, variants),
+    _mark("enum")
+    - _name("the enum's name")
+    - _skip("{")
+    - _separated(enum_value.set_name("a name"), "}"),
+    lambda keyword, name, values, _closer: syntax.Enum(
+        keyword.span.to(name.span), name, [v[0] for v in values], [v[1] for v in values]
+    ),
 )
 const = _rule(
     _skip("const") - _name() - _skip(":") - type_name - _skip("=") - expression - end, syntax.Const
 )
+use = _rule(
+    _soft("use", '"') - string - end,
+    lambda keyword, path: syntax.Use(keyword.span.to(path.span), path.value, path.span),
+)
 
 SCRIPT = (
-    pp.ZeroOrMore(component | enum | const | function | end)
+    pp.ZeroOrMore(component | enum | struct | const | function | use | end)
     - pp.StringEnd().set_name("`component`, `enum`, `const` or `fn`")
 ).parse_with_tabs()
 CONDITION = (expression - pp.StringEnd().set_name("an operator")).parse_with_tabs()

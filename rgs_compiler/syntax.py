@@ -1,6 +1,6 @@
 """The syntax tree: a script as it was written, with the place of every piece."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from ecs_keep.rgs_compiler.diagnostics import Span
@@ -10,6 +10,13 @@ from ecs_keep.rgs_compiler.diagnostics import Span
 class Name:
     span: Span
     text: str
+
+
+@dataclass(slots=True)
+class Error:
+    """A value or statement that could not be read. Its mistake is already reported."""
+
+    span: Span
 
 
 @dataclass(slots=True)
@@ -53,6 +60,24 @@ class Call:
 class Await:
     span: Span
     call: Call
+
+
+@dataclass(slots=True)
+class StructOf:
+    """A struct's value, as in `Clue { at: p, age: 0.0 }`."""
+
+    span: Span
+    name: Name
+    fields: list[tuple[Name, "Expression"]]
+
+
+@dataclass(slots=True)
+class IfValue:
+    """`if a { b } else { c }` as a value. Each arm is a test and its value."""
+
+    span: Span
+    arms: list[tuple["Expression", "Expression"]]
+    otherwise: "Expression"
 
 
 @dataclass(slots=True)
@@ -105,7 +130,9 @@ class Logic:
     operands: list["Expression"]
 
 
-Expression: TypeAlias = Literal | Name | Variant | ListOf | Call | Await | Chain | Logic
+Expression: TypeAlias = (
+    Literal | Name | Variant | ListOf | StructOf | IfValue | Call | Await | Chain | Logic | Error
+)
 
 
 @dataclass(slots=True)
@@ -172,7 +199,32 @@ class Match:
     arms: list[tuple[list[Expression], Block]]
 
 
-Statement: TypeAlias = Block | Let | Assign | Evaluate | If | While | For | Jump | Return | Match
+@dataclass(slots=True)
+class Goto:
+    span: Span
+    name: Name
+    arguments: list[Expression]
+
+
+@dataclass(slots=True)
+class RaceArm:
+    """`let name: type = call => body`, where the name and the type may be left out."""
+
+    name: Name | None
+    type: TypeName | None
+    call: Call
+    body: Block
+
+
+@dataclass(slots=True)
+class Race:
+    span: Span
+    arms: list[RaceArm]
+
+
+Statement: TypeAlias = (
+    Block | Let | Assign | Evaluate | If | While | For | Jump | Return | Match | Goto | Race | Error
+)
 
 
 @dataclass(slots=True)
@@ -182,6 +234,7 @@ class Function:
     parameters: list[tuple[Name, TypeName]]
     result: TypeName | None
     body: Block
+    is_async: bool = False
 
 
 @dataclass(slots=True)
@@ -194,10 +247,43 @@ class Field:
 
 
 @dataclass(slots=True)
+class When:
+    span: Span
+    test: Expression
+    body: Block
+
+
+@dataclass(slots=True)
+class State:
+    """Like a field, a component, a struct and an enum, it spans from its start to its name."""
+
+    span: Span
+    name: Name
+    parameters: list[tuple[Name, TypeName]]
+    members: list[Field | Function | When]
+    attributes: list[Call] = field(default_factory=list)
+
+
+@dataclass(slots=True)
 class Component:
     span: Span
     name: Name
-    members: list[Field | Function]
+    members: list[Field | Function | When | State]
+    attributes: list[Call] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Struct:
+    span: Span
+    name: Name
+    fields: list[Field]
+
+
+@dataclass(slots=True)
+class Use:
+    span: Span
+    path: str
+    path_span: Span
 
 
 @dataclass(slots=True)
@@ -205,6 +291,7 @@ class Enum:
     span: Span
     name: Name
     variants: list[Name]
+    variant_attributes: list[list[Call]] = field(default_factory=list)  # One list for each.
 
 
 @dataclass(slots=True)
@@ -214,4 +301,4 @@ class Const:
     value: Expression
 
 
-Item: TypeAlias = Component | Enum | Const | Function
+Item: TypeAlias = Component | Enum | Struct | Const | Function | Use
