@@ -10,6 +10,7 @@ from ecs_keep.components.bodies import CharacterBody
 from ecs_keep.components.sprites import Sprite
 from ecs_keep.core import Node, Vec2
 from ecs_keep.core.inner import components_of, parent_of, row_of
+from ecs_keep.runtime.arrays import Ints
 from ecs_keep.runtime.state import Resource, State
 from ecs_keep.systems.agents.query_filters import QueryFilter, QueryFilters
 from ecs_keep.systems.agents.records import (
@@ -19,17 +20,15 @@ from ecs_keep.systems.agents.records import (
     BY_US,
     OUTCOMES,
     STOPPED,
+    WALK_RECORD,
     Agents,
-    Indexes,
-    Records,
     Transforms,
-    Walk,
-    dtype_of,
+    WalkRecords,
 )
 from ecs_keep.systems.agents.route_pool import RoutePool
 from ecs_keep.systems.navigation import SceneMap, maps_of
 
-NOBODY: Indexes = np.empty(0, np.int64)
+NOBODY: Ints = np.empty(0, np.int64)
 _SIGNALS = [f"nav:{outcome}" for outcome in OUTCOMES]
 
 
@@ -44,7 +43,7 @@ class Walks(Resource):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.table = state.store.table(NavAgent)
-        self.table.add_column("walk", dtype_of(Walk), np.zeros((), dtype_of(Walk)))
+        self.table.add_column("walk", WALK_RECORD, np.zeros((), WALK_RECORD))
         state.store.transforms.add_column("driver", np.int8, BY_US)
         state.store.transforms.add_column("girth", np.float64, 0.0)
         state.store.transforms.add_column("facing", np.int8, 0)
@@ -68,7 +67,7 @@ class Walks(Resource):
         self._columns: Columns | None = None
 
     @property
-    def records(self) -> Records:
+    def records(self) -> WalkRecords:
         return self.table["walk"]
 
     @property
@@ -179,7 +178,7 @@ def mover_of(node: Node) -> Node:
     return (parent_of(node) or node) if node[NavAgent].moves == "parent" else node
 
 
-def groups(keys: Indexes) -> list[Indexes]:
+def groups(keys: Ints) -> list[Ints]:
     """The indexes of each run of equal keys, in the order in which the keys first come."""
     if len(keys) < 2 or (keys == keys[0]).all():
         return [np.arange(len(keys))] if len(keys) else []

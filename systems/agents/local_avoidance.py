@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from ecs_keep.runtime.arrays import Ints
 from ecs_keep.runtime.state import Resource, State
 from ecs_keep.systems.agents.agent_state import NOBODY, Walks
 from ecs_keep.systems.agents.kernels import arrival, neighbours, steering
 from ecs_keep.systems.agents.planning import pick_maps
-from ecs_keep.systems.agents.records import Indexes, Records
 from ecs_keep.systems.agents.walkable import NO_MAP, floors
 from ecs_keep.systems.navigation.grid import Grid
 
@@ -16,7 +16,7 @@ class Workroom(Resource):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.discs: Records = np.empty(0, neighbours.DISC)
+        self.discs: neighbours.Discs = np.empty(0, neighbours.DISC)
         self.room = steering.new_room(0)
 
     def fit(self, count: int) -> None:
@@ -42,7 +42,7 @@ def warm_up(walks: Walks) -> None:
     _steer(walks, crowd, NOBODY, NO_MAP)
 
 
-def _gather(walks: Walks, rows: Indexes) -> steering.Crowd:
+def _gather(walks: Walks, rows: Ints) -> steering.Crowd:
     table, workroom = walks.table, walks.state.resource(Workroom)
     workroom.fit(len(rows))
     discs, layers = workroom.discs[: len(rows)], np.zeros(neighbours.LAYERS, neighbours.LAYER)
@@ -52,6 +52,6 @@ def _gather(walks: Walks, rows: Indexes) -> steering.Crowd:
     return steering.Crowd(discs, layers, starts, table["velocity_x"], table["velocity_y"])
 
 
-def _steer(walks: Walks, crowd: steering.Crowd, members: Indexes, grid: Grid) -> None:
+def _steer(walks: Walks, crowd: steering.Crowd, members: Ints, grid: Grid) -> None:
     room = walks.state.resource(Workroom).room
     steering.steer(members, crowd, walks.records, walks.routes.points, grid, walks.state.dt, room)

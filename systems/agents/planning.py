@@ -5,9 +5,10 @@ import numpy as np
 from ecs_keep.components.bodies import CharacterBody
 from ecs_keep.components.navigation import NavLink
 from ecs_keep.core.inner import entity_of
+from ecs_keep.runtime.arrays import Floats, Ints
 from ecs_keep.systems.agents.agent_state import Walks, groups
 from ecs_keep.systems.agents.kernels import lookahead, path_queue
-from ecs_keep.systems.agents.records import UNREACHABLE, Floats, Indexes
+from ecs_keep.systems.agents.records import UNREACHABLE
 from ecs_keep.systems.navigation import Changes, Options, Plans, SceneMap, maps_of
 from ecs_keep.systems.navigation.scene_grid import is_map
 
@@ -71,9 +72,7 @@ def plan(walks: Walks) -> None:
             walks.floods[key] = flood
 
 
-def lead_on(
-    walks: Walks, rows: Indexes, nav_map: SceneMap, options: Options, starts: Floats
-) -> bool:
+def lead_on(walks: Walks, rows: Ints, nav_map: SceneMap, options: Options, starts: Floats) -> bool:
     """False if no start can need moving, so that most scenes never compile the kernel."""
     grid = nav_map.grid(options)
     by_centres = not (options.smooth and grid.diagonal)
@@ -83,7 +82,7 @@ def lead_on(
     return True
 
 
-def batches(walks: Walks, rows: Indexes) -> list[Indexes]:
+def batches(walks: Walks, rows: Ints) -> list[Ints]:
     """Split agents into those with the same map and style, keeping their order."""
     if len(rows) == 1:
         return [rows]
@@ -91,7 +90,7 @@ def batches(walks: Walks, rows: Indexes) -> list[Indexes]:
     return [rows[group] for group in groups(keys)]
 
 
-def pick_maps(walks: Walks, rows: Indexes) -> None:
+def pick_maps(walks: Walks, rows: Ints) -> None:
     """Put agents on the map that they name, or else on the one that they stand in."""
     if not len(rows):
         return
@@ -123,7 +122,7 @@ def _adopt(walks: Walks, nav_map: SceneMap | None) -> int:
     return entity_of(node)
 
 
-def _hand_out(walks: Walks, rows: Indexes, plans: Plans, spare: int) -> None:
+def _hand_out(walks: Walks, rows: Ints, plans: Plans, spare: int) -> None:
     base = walks.routes.reserve(len(plans.points) + spare * len(rows), walks.records)
     points, now = walks.routes.points, walks.now
     routes = plans.first, plans.points, plans.legs, plans.partial
@@ -137,7 +136,7 @@ def _hand_out(walks: Walks, rows: Indexes, plans: Plans, spare: int) -> None:
         points["instant"][base + spares + crossed] = instant
 
 
-def _end_unreachable(walks: Walks, rows: Indexes) -> None:
+def _end_unreachable(walks: Walks, rows: Ints) -> None:
     for row in rows.tolist():
         walks.end(row, UNREACHABLE)
 

@@ -7,7 +7,7 @@ import numpy as np
 from ecs_keep.core import Node
 from ecs_keep.core.inner import store_of
 from ecs_keep.runtime.state import State
-from ecs_keep.systems.agents.records import Records
+from ecs_keep.systems.agents.records import WalkRecords
 from ecs_keep.systems.navigation import Options, SceneMap, maps_of
 from ecs_keep.systems.navigation.scene_grid import is_map
 
@@ -54,7 +54,7 @@ class QueryFilters:
     def of_rows(self, cells: dict[str, Any], rows: list[int]) -> list[int]:
         return list(map(self.number, style_fields(cells, rows)))
 
-    def forget_unused(self, walks: Records) -> None:
+    def forget_unused(self, walks: WalkRecords) -> None:
         """Keep a radius that changes on every step from filling memory."""
         if len(self.all) > 2 * len(walks):
             used = np.union1d(walks["style"], 0)

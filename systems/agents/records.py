@@ -5,11 +5,9 @@ from typing import Annotated, NamedTuple, TypeAlias, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-Records: TypeAlias = NDArray[np.void]
-Floats: TypeAlias = NDArray[np.float64]
-Indexes: TypeAlias = NDArray[np.int64]
-Flags: TypeAlias = NDArray[np.bool_]
-Choices: TypeAlias = NDArray[np.int8]
+from ecs_keep.runtime.arrays import Flags, Floats, Ints, Layout
+
+Int8s: TypeAlias = NDArray[np.int8]
 Int8: TypeAlias = Annotated[int, np.int8]
 Int32: TypeAlias = Annotated[int, np.int32]
 
@@ -125,11 +123,16 @@ def dtype_of(record: type) -> np.dtype[np.void]:
     return np.dtype(sorted(fields, key=lambda field: -field[1].itemsize), align=True)
 
 
+WALK_RECORD, WAYPOINT = dtype_of(Walk), dtype_of(Waypoint)
+WalkRecords: TypeAlias = Annotated[NDArray[np.void], Layout(record=WALK_RECORD)]
+Waypoints: TypeAlias = Annotated[NDArray[np.void], Layout(record=WAYPOINT)]
+
+
 class Agents(NamedTuple):
     """The columns of `NavAgent` that kernels read."""
 
-    transform: Indexes
-    moves: Choices
+    transform: Ints
+    moves: Int8s
     moving: Flags
     target_x: Floats
     target_y: Floats
@@ -145,16 +148,16 @@ class Agents(NamedTuple):
 class Transforms(NamedTuple):
     """The columns of `Transform`, and three that we add to them."""
 
-    parent: Indexes
+    parent: Ints
     position_x: Floats
     position_y: Floats
     rotation: Floats
     scale_x: Floats
     scale_y: Floats
     watched: Flags
-    driver: Choices
+    driver: Int8s
     """What would move the node for an agent."""
     girth: Floats
     """Half its body's diagonal."""
-    facing: Choices
+    facing: Int8s
     """The heading that its sprite is known to show, or 0."""

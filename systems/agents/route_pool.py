@@ -5,17 +5,17 @@ import math
 import numpy as np
 
 from ecs_keep.core import Vec2
-from ecs_keep.systems.agents.records import Records, Waypoint, dtype_of
+from ecs_keep.systems.agents.records import WAYPOINT, WalkRecords, Waypoints
 
 
 class RoutePool:
     """New routes go at the end. When it is full, the waypoints still needed are packed anew."""
 
     def __init__(self) -> None:
-        self.points: Records = np.zeros(256, dtype_of(Waypoint))
+        self.points: Waypoints = np.zeros(256, WAYPOINT)
         self._used = 0
 
-    def reserve(self, count: int, walks: Records) -> int:
+    def reserve(self, count: int, walks: WalkRecords) -> int:
         """Make room for some waypoints, and give the index of the first."""
         if self._used + count > len(self.points):
             self._pack(count, walks)
@@ -32,7 +32,7 @@ class RoutePool:
         to_first = math.hypot(first["x"] - position.x, first["y"] - position.y)
         return float(to_first + first["to_end"] - last["to_end"])
 
-    def _pack(self, spare: int, walks: Records) -> None:
+    def _pack(self, spare: int, walks: WalkRecords) -> None:
         routed = np.flatnonzero(walks["end"])
         if len(routed):
             from ecs_keep.systems.agents.kernels.path_queue import pack_routes

@@ -12,7 +12,7 @@ from ecs_keep.core.inner import row_of
 from ecs_keep.runtime.resource import SavedResource
 from ecs_keep.systems.agents.agent_state import Walks
 from ecs_keep.systems.agents.query_filters import QueryFilter
-from ecs_keep.systems.agents.records import ARRIVED, NONE, PARTIAL, Records
+from ecs_keep.systems.agents.records import ARRIVED, NONE, PARTIAL, Waypoints
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=1 << 62)]
 Leg = Annotated[int, msgspec.Meta(ge=-1, le=1 << 62)]
@@ -142,7 +142,7 @@ def _style(saved: SavedStyle) -> QueryFilter:
     return QueryFilter(*msgspec.structs.astuple(saved))
 
 
-def _restore_route(points: Records, saved: SavedWalk) -> None:
+def _restore_route(points: Waypoints, saved: SavedWalk) -> None:
     points[_WAYPOINT] = [tuple(point) for point in saved.route]
     points["links_left"] = np.cumsum(points["leg"][::-1] > 0)[::-1]
 

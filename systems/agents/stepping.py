@@ -4,10 +4,11 @@ from ecs_keep.components.bodies import CharacterBody
 from ecs_keep.components.sprites import Sprite
 from ecs_keep.core import Node, Vec2, write
 from ecs_keep.core.inner import row_of
+from ecs_keep.runtime.arrays import Ints
 from ecs_keep.systems.agents import planning, walkable
 from ecs_keep.systems.agents.agent_state import Walks, mover_of
 from ecs_keep.systems.agents.kernels import path_following, path_queue
-from ecs_keep.systems.agents.records import NONE, STOPPED, Indexes
+from ecs_keep.systems.agents.records import NONE, STOPPED
 
 
 def navigate(walks: Walks) -> None:
@@ -30,7 +31,7 @@ def navigate(walks: Walks) -> None:
     )
 
 
-def take_strides(walks: Walks) -> tuple[Indexes, dict[Node, int]]:
+def take_strides(walks: Walks) -> tuple[Ints, dict[Node, int]]:
     """Move those with no body, and set the velocities of the others.
 
     Gives the rows that are still to be concluded, and the bodies' nodes with their rows.
@@ -52,7 +53,7 @@ def take_strides(walks: Walks) -> tuple[Indexes, dict[Node, int]]:
     return rest, bodies
 
 
-def conclude(walks: Walks, rows: Indexes, bodies: dict[Node, int]) -> None:
+def conclude(walks: Walks, rows: Ints, bodies: dict[Node, int]) -> None:
     """After the bodies have moved: signal links, turn sprites, and end walks."""
     state, records, points = walks.state, walks.records, walks.routes.points
     for mover, row in bodies.items():
@@ -60,7 +61,7 @@ def conclude(walks: Walks, rows: Indexes, bodies: dict[Node, int]) -> None:
         walks.driven[mover] = body.velocity
         if walk["on_link"]:
             write(body, "moved", Vec2(float(walk["velocity_x"]), float(walk["velocity_y"])))
-    news: Indexes = path_following.conclude(
+    news: Ints = path_following.conclude(
         rows, records, points, *walks.columns(), walks.now, state.dt
     )
     for row, was_next, was_crossing, face, outcome in news.tolist():

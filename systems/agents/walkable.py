@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ecs_keep.runtime.arrays import Ints
 from ecs_keep.systems.agents.agent_state import Walks, groups
 from ecs_keep.systems.agents.kernels import walls
-from ecs_keep.systems.agents.records import Indexes
 from ecs_keep.systems.navigation import Options
 from ecs_keep.systems.navigation.grid import Grid
 
@@ -17,9 +17,7 @@ NO_MAP = Grid(
 """All padding, so that every point is off it."""
 
 
-def floors(
-    walks: Walks, rows: Indexes, any_mapless: bool = False
-) -> Iterator[tuple[Indexes, Grid]]:
+def floors(walks: Walks, rows: Ints, any_mapless: bool = False) -> Iterator[tuple[Ints, Grid]]:
     """Each floor that some of these agents are on, after their indexes in `rows`."""
     records, styles = walks.records, walks.styles
     if len(walks.maps) == 1 and not (styles.have_costs or any_mapless):
@@ -41,7 +39,7 @@ def floors(
             yield group, NO_MAP
 
 
-def rejoin(walks: Walks, strays: Indexes) -> None:
+def rejoin(walks: Walks, strays: Ints) -> None:
     """Attend to those who have been pushed off their routes."""
     records, now = walks.records, walks.now
     for group, grid in floors(walks, strays):

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ecs_keep.systems.navigation.grid import EDGE, LINK, OPEN, WALL, Bytes, Floats
+from ecs_keep.runtime.arrays import Bytes, Floats
+from ecs_keep.systems.navigation.grid import EDGE, LINK, OPEN, WALL
 from ecs_keep.systems.navigation.grid_bounds import CellBox, GridBounds, Stale
 from ecs_keep.systems.navigation.overrides import Overrides
 from ecs_keep.systems.navigation.rasterize import Mask, Rasterizer

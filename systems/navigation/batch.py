@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs_keep.systems.navigation.grid import WALK, Floats, Ints
+from ecs_keep.runtime.arrays import Floats, Ints
+from ecs_keep.systems.navigation.grid import WALK
 from ecs_keep.systems.navigation.kernels import batch
 from ecs_keep.systems.navigation.kernels.astar import BUCKET_WIDTH
 from ecs_keep.systems.navigation.kernels.raycast import NO_WAY, STRAIGHT, UNDECIDED, triage

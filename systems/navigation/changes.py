@@ -13,8 +13,9 @@ import numpy as np
 
 from ecs_keep.core import BuiltIn, KeepError
 from ecs_keep.core.tile_grid import MAX_CELLS
+from ecs_keep.runtime.arrays import Floats, Ints
 from ecs_keep.systems.navigation.baked_grid import BakedGrid
-from ecs_keep.systems.navigation.grid import OPEN, Floats, Ints
+from ecs_keep.systems.navigation.grid import OPEN
 from ecs_keep.systems.navigation.grid_bounds import CellBox, Window
 
 BLOCK = 16

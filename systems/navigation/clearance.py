@@ -4,8 +4,8 @@ import functools
 
 import numpy as np
 
+from ecs_keep.runtime.arrays import Floats
 from ecs_keep.systems.navigation.baked_grid import BakedGrid
-from ecs_keep.systems.navigation.grid import Floats
 from ecs_keep.systems.navigation.grid_bounds import ROUNDING, CellBox, GridBounds, Stale
 from ecs_keep.systems.navigation.kernels.distances import write_distances
 from ecs_keep.systems.navigation.rasterize import Mask

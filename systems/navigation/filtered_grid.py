@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from ecs_keep.runtime.arrays import Floats, Ints
 from ecs_keep.systems.navigation.baked_grid import BakedGrid
 from ecs_keep.systems.navigation.clearance import Clearance
-from ecs_keep.systems.navigation.grid import BLOCKED, EDGE, FORBIDDEN, OPEN, Floats, Grid, Ints
+from ecs_keep.systems.navigation.grid import BLOCKED, EDGE, FORBIDDEN, OPEN, Grid
 from ecs_keep.systems.navigation.grid_bounds import CellBox, Stale
 from ecs_keep.systems.navigation.kernels.connectivity import CHUNK, join_chunks, label_chunk
 from ecs_keep.systems.navigation.kernels.tables import write_jumps, write_moves

@@ -4,16 +4,15 @@ A map is padded with one `EDGE` cell all round, so no kernel checks bounds. A ce
 index in the flat, padded array, and a column or row here counts the padding too.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Bytes: TypeAlias = NDArray[np.uint8]
+from ecs_keep.runtime.arrays import Bytes, Floats, Layout
+
 Cells: TypeAlias = NDArray[np.int32]
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.int64]
-Records: TypeAlias = NDArray[Any]
+Jumps: TypeAlias = Annotated[NDArray[np.int16], Layout(rank=2)]
 
 # What a cell is. Whoever steps out of one may go on through cells of that level or lower.
 OPEN = 0
@@ -51,7 +50,7 @@ class Grid(NamedTuple):
     costs: Floats
     moves: Bytes
     """A bit for each direction in which the cell can be left."""
-    jumps: NDArray[np.int16]
+    jumps: Jumps
     """By cell and straight direction: the steps to the next jump point. With none before a wall,
     minus the number of open cells, this one included."""
 
@@ -83,3 +82,7 @@ NODE = np.dtype(
 EXPANDED = -1
 
 HEAP_ENTRY = np.dtype([("key", np.float64), ("cell", np.int64)])
+
+Links: TypeAlias = Annotated[NDArray[np.void], Layout(record=LINK)]
+Nodes: TypeAlias = Annotated[NDArray[np.void], Layout(record=NODE)]
+Heap: TypeAlias = Annotated[NDArray[np.void], Layout(record=HEAP_ENTRY)]

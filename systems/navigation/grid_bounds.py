@@ -7,7 +7,7 @@ import numpy as np
 
 from ecs_keep.core import KeepError
 from ecs_keep.core.tile_grid import MAX_CELLS
-from ecs_keep.systems.navigation.grid import Floats
+from ecs_keep.runtime.arrays import Floats
 from ecs_keep.systems.physics.shapes import Box
 
 Window: TypeAlias = tuple[slice, slice]

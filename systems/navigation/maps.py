@@ -13,12 +13,13 @@ from ecs_keep.components.tiles import TileMap
 from ecs_keep.core import BuiltIn, KeepError, Node, hierarchy
 from ecs_keep.core.index import spawn_order
 from ecs_keep.core.inner import children_of, components_of, live_row, parent_of
+from ecs_keep.runtime.arrays import Floats, Ints
 from ecs_keep.runtime.resource import SavedResource
 from ecs_keep.runtime.state import State, state_of
 from ecs_keep.systems.navigation.baked_grid import BakedGrid
 from ecs_keep.systems.navigation.changes import Changes, Lookout, SeenData
 from ecs_keep.systems.navigation.footprint_index import FootprintIndex
-from ecs_keep.systems.navigation.grid import Floats, Grid, Ints
+from ecs_keep.systems.navigation.grid import Grid
 from ecs_keep.systems.navigation.grid_bounds import GridBounds
 from ecs_keep.systems.navigation.nav_map import NavMap
 from ecs_keep.systems.navigation.overrides import Overrides, SavedOverrides

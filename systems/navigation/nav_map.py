@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ecs_keep.core import KeepError, Pair, Vec2, about, as_number, as_point, checked, checker
+from ecs_keep.runtime.arrays import Floats
 from ecs_keep.systems.navigation.baked_grid import ArrayGrid, BakedGrid
-from ecs_keep.systems.navigation.grid import OPEN, Floats
+from ecs_keep.systems.navigation.grid import OPEN
 from ecs_keep.systems.navigation.grid_bounds import GridBounds
 from ecs_keep.systems.navigation.route import Options, Route
 

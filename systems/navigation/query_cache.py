@@ -4,11 +4,11 @@ import functools
 
 import numpy as np
 
+from ecs_keep.runtime.arrays import Floats
 from ecs_keep.systems.navigation.baked_grid import ArrayGrid, BakedGrid
 from ecs_keep.systems.navigation.batch import FEWEST_TO_SHARE, Batch, SharedFlood
 from ecs_keep.systems.navigation.clearance import Clearance, room_for
 from ecs_keep.systems.navigation.filtered_grid import FilteredGrid
-from ecs_keep.systems.navigation.grid import Floats
 from ecs_keep.systems.navigation.grid_bounds import CellBox, GridBounds
 from ecs_keep.systems.navigation.kernels.raycast import least_by_link
 from ecs_keep.systems.navigation.planner import Planner

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from ecs_keep.core import Vec2
 from ecs_keep.core.tile_grid import NO_TILE, TileGrid, tile_array
-from ecs_keep.systems.navigation.grid import BLOCKED, WALL, Floats, Ints
+from ecs_keep.runtime.arrays import Floats, Ints
+from ecs_keep.systems.navigation.grid import BLOCKED, WALL
 from ecs_keep.systems.navigation.grid_bounds import ROUNDING, CellBox, GridBounds, Window
 from ecs_keep.systems.navigation.route import OwnCosts
 from ecs_keep.systems.physics.shapes import Box, Circle, Polygon

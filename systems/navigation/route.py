@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_keep.core import BuiltIn, Vec2
-from ecs_keep.systems.navigation.grid import Floats, Ints
+from ecs_keep.runtime.arrays import Floats, Ints
 
 OwnCosts: TypeAlias = tuple[tuple[str, float], ...]
 """A walker's own cost for each kind of ground, in the order of the kinds."""

@@ -8,16 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_keep.systems.navigation.grid import (
-    HEAP_ENTRY,
-    LINK,
-    NODE,
-    Bytes,
-    Cells,
-    Floats,
-    Grid,
-    Records,
-)
+from ecs_keep.runtime.arrays import Bytes, Floats
+from ecs_keep.systems.navigation.grid import HEAP_ENTRY, LINK, NODE, Cells, Grid, Heap, Links, Nodes
 from ecs_keep.systems.navigation.kernels.astar import (
     BUCKETS,
     ENTRY,
@@ -26,6 +18,7 @@ from ecs_keep.systems.navigation.kernels.astar import (
     TALLY,
     Distances,
     Flood,
+    Log,
     descend,
     spread,
 )
@@ -55,11 +48,11 @@ class Searcher:
         return np.empty(2 * self._cell_count, np.int32)
 
     @functools.cached_property
-    def _nodes(self) -> Records:
+    def _nodes(self) -> Nodes:
         return np.zeros(self._cell_count, NODE)
 
     @functools.cached_property
-    def _heap(self) -> Records:
+    def _heap(self) -> Heap:
         return np.empty(self._cell_count + 1, HEAP_ENTRY)
 
     def jump(self, grid: Grid, start: int, goal: int) -> tuple[Cells, float, int]:
@@ -69,7 +62,7 @@ class Searcher:
         )
         return self.trail[:count].copy(), length, work
 
-    def lend(self, searches: int) -> tuple[Records, Records, int, Cells]:
+    def lend(self, searches: int) -> tuple[Nodes, Heap, int, Cells]:
         """For a kernel that jumps by itself: the nodes, heap, first visit and trail."""
         return self._nodes, self._heap, self._next_visit(searches), self.trail
 
@@ -89,7 +82,7 @@ class Searcher:
         self,
         grid: Grid,
         goals: Sequence[int],
-        links: Records = NO_LINKS,
+        links: Links = NO_LINKS,
         trust: float = 0.0,
         landmarks: Distances = NO_LANDMARKS,
     ) -> None:
@@ -131,7 +124,7 @@ class Searcher:
         return self.trail[:count].copy(), cost
 
     @functools.cached_property
-    def _log(self) -> Records:
+    def _log(self) -> Log:
         """Seldom outgrown, since copying it would make one step of a long flood slow."""
         return np.empty(2**12 + 2 * len(self._nodes), ENTRY)
 

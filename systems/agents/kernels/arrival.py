@@ -1,13 +1,16 @@
 """Those who have arrived at one goal: the room that they take, and keeping them round it."""
 
 import math
+from typing import Annotated, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ecs_keep.runtime.arrays import Ints, Layout
 from ecs_keep.runtime.jit import inlined, kernel
 from ecs_keep.systems.agents.kernels.arithmetic import length
-from ecs_keep.systems.agents.kernels.neighbours import Disc
-from ecs_keep.systems.agents.records import Indexes, Records, dtype_of
+from ecs_keep.systems.agents.kernels.neighbours import Disc, Discs
+from ecs_keep.systems.agents.records import dtype_of
 
 PACKING = 0.7
 """The share of the ground that a crowd at rest covers."""
@@ -30,10 +33,11 @@ class Gathering:
 
 
 GATHERING = dtype_of(Gathering)
+Gatherings: TypeAlias = Annotated[NDArray[np.void], Layout(record=GATHERING)]
 
 
 @kernel
-def settle(discs: Records) -> None:
+def settle(discs: Discs) -> None:
     """Work out each disc's `crowd_radius`, and the wishes of those who are in a crowd."""
     size = 2
     while size < 2 * len(discs):
@@ -59,7 +63,7 @@ def settle(discs: Records) -> None:
 
 
 @inlined
-def _slot(table: Indexes, gatherings: Records, disc: Disc) -> int:
+def _slot(table: Ints, gatherings: Gatherings, disc: Disc) -> int:
     """A goal's place in a hash table with open addressing."""
     mixed = abs(disc.goal_x * 0.7548776662466927 + disc.goal_y * 0.5698402909980532) * 977.0
     slot = int(min(mixed, 2.0**60)) & len(table) - 1

@@ -2,24 +2,25 @@
 
 import numpy as np
 
+from ecs_keep.runtime.arrays import Floats2, Ints
 from ecs_keep.runtime.jit import inlined, kernel
 from ecs_keep.systems.agents.kernels.path_queue import cut_route
-from ecs_keep.systems.agents.records import LAST_IN_QUEUE, Floats, Indexes, Records, Walk, Waypoint
+from ecs_keep.systems.agents.records import LAST_IN_QUEUE, Walk, WalkRecords, Waypoint, Waypoints
 from ecs_keep.systems.navigation.grid import Grid
 from ecs_keep.systems.navigation.kernels.raycast import leg_is_cut
 
 
 @kernel
 def suspects(
-    active: Indexes,
-    walks: Records,
-    points: Records,
+    active: Ints,
+    walks: WalkRecords,
+    points: Waypoints,
     map_entity: int,
-    closed: Floats,
+    closed: Floats2,
     cell: float,
     eased: bool,
     now: int,
-) -> Indexes:
+) -> Ints:
     """The walkers on a map whose routes pass near a box that closed.
 
     If it also `eased`, all of them queue to look for a better route.
@@ -41,11 +42,11 @@ def suspects(
 
 @kernel
 def cut_blocked(
-    rows: Indexes,
-    walks: Records,
-    points: Records,
+    rows: Ints,
+    walks: WalkRecords,
+    points: Waypoints,
     grid: Grid,
-    closed: Floats,
+    closed: Floats2,
     cell: float,
     now: int,
 ) -> None:
@@ -65,13 +66,13 @@ def cut_blocked(
 
 
 @kernel
-def cut_at(rows: Indexes, walks: Records, waypoints: Indexes, now: int) -> None:
+def cut_at(rows: Ints, walks: WalkRecords, waypoints: Ints, now: int) -> None:
     for i in range(len(rows)):
         cut_route(walks[rows[i]], waypoints[i], now)
 
 
 @inlined
-def _is_near(start: Waypoint, end: Waypoint, boxes: Floats, margin: float) -> bool:
+def _is_near(start: Waypoint, end: Waypoint, boxes: Floats2, margin: float) -> bool:
     """Whether a leg passes through one of the boxes, grown by a margin: separating axes."""
     half_x, half_y = (end.x - start.x) / 2, (end.y - start.y) / 2
     for i in range(len(boxes)):

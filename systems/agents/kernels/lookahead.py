@@ -4,9 +4,10 @@ A route that is not straightened begins with the centre of the cell that it star
 just passed that centre, or whose body cannot reach it, would go back for it with every new plan.
 """
 
+from ecs_keep.runtime.arrays import Floats2, Ints
 from ecs_keep.runtime.jit import inlined, kernel
 from ecs_keep.systems.agents.kernels.arithmetic import length
-from ecs_keep.systems.agents.records import BY_BODY, Floats, Indexes, Records, Walk, Waypoint
+from ecs_keep.systems.agents.records import BY_BODY, Walk, WalkRecords, Waypoint, Waypoints
 from ecs_keep.systems.navigation.grid import HOP, WALK, Grid
 from ecs_keep.systems.navigation.kernels.raycast import cell_at, centre
 
@@ -15,7 +16,7 @@ NOTHING = 1e-6
 
 @kernel
 def lead_on(
-    rows: Indexes, walks: Records, points: Records, grid: Grid, by_centres: bool, starts: Floats
+    rows: Ints, walks: WalkRecords, points: Waypoints, grid: Grid, by_centres: bool, starts: Floats2
 ) -> None:
     """Move each start on to the next centre that its walker was making for anyway."""
     for i in range(len(rows)):

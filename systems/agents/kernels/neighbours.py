@@ -11,10 +11,11 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ecs_keep.runtime.arrays import Floats, Ints, Layout
 from ecs_keep.runtime.jit import inlined, kernel, subkernel
 from ecs_keep.systems.agents.kernels.arithmetic import clamp, either, greater, length, lesser, uint
 from ecs_keep.systems.agents.kernels.path_queue import distance_left
-from ecs_keep.systems.agents.records import BY_KEYS, Floats, Indexes, Int32, Records, Walk, dtype_of
+from ecs_keep.systems.agents.records import BY_KEYS, Int32, Walk, WalkRecords, Waypoints, dtype_of
 
 HORIZON = 0.5
 """In seconds: how far ahead collisions are avoided."""
@@ -111,7 +112,7 @@ class Layer:
 class Near:
     """One disc's neighbours, nearest first, laid out so that all can be worked on at once."""
 
-    disc: Annotated[Indexes, (np.int64, LANES)]
+    disc: Annotated[Ints, (np.int64, LANES)]
     gap: Lanes
     """Between the rims."""
     x: Lanes
@@ -128,10 +129,13 @@ class Near:
 
 
 DISC, LAYER, NEAR = dtype_of(Disc), dtype_of(Layer), dtype_of(Near)
+Discs: TypeAlias = Annotated[NDArray[np.void], Layout(record=DISC)]
+Layers: TypeAlias = Annotated[NDArray[np.void], Layout(record=LAYER)]
+Nears: TypeAlias = Annotated[NDArray[np.void], Layout(record=NEAR)]
 
 
 @kernel
-def avoiders(active: Indexes, walks: Records) -> tuple[Indexes, bool, bool]:
+def avoiders(active: Ints, walks: WalkRecords) -> tuple[Ints, bool, bool]:
     """Those who avoid on this step, whether any has no map, and whether any has settled."""
     rows, count, mapless, settled = np.empty(len(active), np.int64), 0, False, False
     for row in active:
@@ -145,12 +149,12 @@ def avoiders(active: Indexes, walks: Records) -> tuple[Indexes, bool, bool]:
 
 @kernel
 def sort_into_cells(
-    rows: Indexes,
-    walks: Records,
-    points: Records,
-    entities: Indexes,
-    discs: Records,
-    layers: Records,
+    rows: Ints,
+    walks: WalkRecords,
+    points: Waypoints,
+    entities: Ints,
+    discs: Discs,
+    layers: Layers,
     dt: float,
 ) -> Starts:
     """Fill `discs` and `layers` by a counting sort. Gives each bucket's first disc."""
@@ -177,7 +181,7 @@ def sort_into_cells(
 
 
 @subkernel
-def _measure_layers(rows: Indexes, walks: Records, layers: Records, choices: Indexes) -> None:
+def _measure_layers(rows: Ints, walks: WalkRecords, layers: Layers, choices: Ints) -> None:
     largest = 0.0
     for i in range(len(rows) - 1, -1, -1):
         largest = greater(largest, walks[uint(rows[i])].radius)
@@ -198,7 +202,7 @@ def _measure_layers(rows: Indexes, walks: Records, layers: Records, choices: Ind
 
 
 @subkernel
-def _lay_out(layers: Records) -> int:
+def _lay_out(layers: Layers) -> int:
     """Size each layer's cells and table, and give the number of buckets in all."""
     discs = buckets = 0
     for index in range(len(layers)):
@@ -222,7 +226,7 @@ def _lay_out(layers: Records) -> int:
 
 
 @inlined
-def _fill(disc: Disc, walk: Walk, points: Records, row: int, entity: int, dt: float) -> None:
+def _fill(disc: Disc, walk: Walk, points: Waypoints, row: int, entity: int, dt: float) -> None:
     disc.x, disc.y, disc.radius, disc.row, disc.entity = walk.x, walk.y, walk.radius, row, entity
     disc.velocity_x, disc.velocity_y = walk.was_velocity_x, walk.was_velocity_y
     disc.wish_x, disc.wish_y = walk.velocity_x, walk.velocity_y
@@ -248,12 +252,12 @@ def _cell_number(layer: Layer, x: float, y: float) -> int:
 
 @inlined
 def nearest(
-    discs: Records,
-    layers: Records,
+    discs: Discs,
+    layers: Layers,
     starts: Starts,
     own: int,
     dt: float,
-    candidates: Indexes,
+    candidates: Ints,
     near: Near,
 ) -> int:
     """List a disc's neighbours, and give how many."""
@@ -297,7 +301,7 @@ def _power(me: Disc, other: Disc) -> float:
 
 
 @inlined
-def _gather(layer: Layer, starts: Starts, me: Disc, dt: float, candidates: Indexes) -> int:
+def _gather(layer: Layer, starts: Starts, me: Disc, dt: float, candidates: Ints) -> int:
     """List those in enough rings of cells round a disc. Gives how many.
 
     It begins with as many rings as suited the disc before, which stands close by.
@@ -321,7 +325,7 @@ def _gather(layer: Layer, starts: Starts, me: Disc, dt: float, candidates: Index
 
 @inlined
 def _list_square(
-    layer: Layer, starts: Starts, cell: int, rings: int, luck: int, candidates: Indexes
+    layer: Layer, starts: Starts, cell: int, rings: int, luck: int, candidates: Ints
 ) -> int:
     """A row of the square may run off the end of the layer's table, and on from its start."""
     count, most = 0, min(MOST_PER_CELL * (2 * rings + 1), MOST_PER_ROW)

@@ -1,11 +1,16 @@
 """Optimal reciprocal collision avoidance, after van den Berg, Guy, Lin and Manocha (2011)."""
 
 import math
+from typing import Annotated, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_keep.runtime.arrays import Layout
 from ecs_keep.runtime.jit import inlined, subkernel
 from ecs_keep.systems.agents.kernels.arithmetic import clamp, either, greater, length, lesser, uint
 from ecs_keep.systems.agents.kernels.neighbours import HORIZON, LANES, Near
-from ecs_keep.systems.agents.records import Records, dtype_of
+from ecs_keep.systems.agents.records import dtype_of
 
 SLACK = 1e-7
 
@@ -21,6 +26,7 @@ class Plane:
 
 
 PLANE = dtype_of(Plane)
+Planes: TypeAlias = Annotated[NDArray[np.void], Layout(record=PLANE)]
 
 
 @subkernel
@@ -48,7 +54,7 @@ def orca_planes(own_x: float, own_y: float, near: Near) -> None:
 
 
 @inlined
-def first_broken(planes: Records, first: int, end: int, vx: float, vy: float) -> int:
+def first_broken(planes: Planes, first: int, end: int, vx: float, vy: float) -> int:
     """The first of these planes that forbids a velocity, or else `end`."""
     for index in range(first, end):
         plane: Plane = planes[uint(index)]
@@ -59,7 +65,7 @@ def first_broken(planes: Records, first: int, end: int, vx: float, vy: float) ->
 
 @subkernel
 def closest_allowed(
-    planes: Records, first: int, end: int, wish_x: float, wish_y: float, speed: float
+    planes: Planes, first: int, end: int, wish_x: float, wish_y: float, speed: float
 ) -> tuple[float, float]:
     """The velocity nearest the wish, by Seidel's incremental linear programming.
 

@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from ecs_keep.runtime.arrays import Floats, Ints, Ints2
 from ecs_keep.runtime.jit import inlined, kernel
 from ecs_keep.runtime.state import EPSILON
 from ecs_keep.systems.agents.kernels.arithmetic import is_within, length, uint
@@ -19,12 +20,11 @@ from ecs_keep.systems.agents.records import (
     NONE,
     STUCK,
     Agents,
-    Floats,
-    Indexes,
-    Records,
     Transforms,
     Walk,
+    WalkRecords,
     Waypoint,
+    Waypoints,
 )
 
 HEADWAY_SECONDS = 0.1
@@ -36,7 +36,7 @@ STUCK_SECONDS = 2.0
 
 @kernel
 def stride(
-    active: Indexes, walks: Records, points: Records, out_x: Floats, out_y: Floats, dt: float
+    active: Ints, walks: WalkRecords, points: Waypoints, out_x: Floats, out_y: Floats, dt: float
 ) -> None:
     """Work out where each agent's route takes it on this step, and so its velocity."""
     rate = 1 / dt
@@ -56,7 +56,7 @@ def stride(
 
 
 @inlined
-def _follow_route(walk: Walk, points: Records, reach: float) -> tuple[float, float]:
+def _follow_route(walk: Walk, points: Waypoints, reach: float) -> tuple[float, float]:
     """Take the end of the stride `reach` along the route. Gives what instant links added."""
     jump_x = jump_y = 0.0
     while walk.walking and walk.to_next < walk.end and reach > 0:
@@ -80,13 +80,13 @@ def _follow_route(walk: Walk, points: Records, reach: float) -> tuple[float, flo
 
 @kernel
 def take_strides(
-    active: Indexes,
-    walks: Records,
-    points: Records,
+    active: Ints,
+    walks: WalkRecords,
+    points: Waypoints,
     agents: Agents,
     transforms: Transforms,
     dt: float,
-) -> tuple[Indexes, Indexes, Indexes]:
+) -> tuple[Ints, Ints, Ints]:
     """Move the agents.
 
     Gives the watched transforms that moved, the agents whose bodies are to do it, and those that
@@ -128,7 +128,7 @@ def take_strides(
 
 
 @inlined
-def _cruises(walk: Walk, points: Records, near_enough: float, dt: float) -> bool:
+def _cruises(walk: Walk, points: Waypoints, near_enough: float, dt: float) -> bool:
     """Conclude the commonest stride at once: one that goes on along a leg, far from the end."""
     if walk.bent | walk.on_link | walk.joins_crowd | walk.settled | (walk.to_next != walk.next):
         return False
@@ -143,14 +143,14 @@ def _cruises(walk: Walk, points: Records, near_enough: float, dt: float) -> bool
 
 @kernel
 def conclude(
-    active: Indexes,
-    walks: Records,
-    points: Records,
+    active: Ints,
+    walks: WalkRecords,
+    points: Waypoints,
     agents: Agents,
     transforms: Transforms,
     now: int,
     dt: float,
-) -> Indexes:
+) -> Ints2:
     """See where the agents got to.
 
     Gives a line for each that Python must attend to: its row, the waypoint it was making for and
@@ -218,7 +218,7 @@ def _makes_headway(walk: Walk) -> bool:
 
 
 @inlined
-def _outcome(walk: Walk, points: Records, near_enough: float, now: int, dt: float) -> int:
+def _outcome(walk: Walk, points: Waypoints, near_enough: float, now: int, dt: float) -> int:
     if not walk.walking:
         return NONE
     has_more = walk.next < walk.end

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ecs_keep.runtime.arrays import Flags, Floats, Floats2, Ints
 from ecs_keep.runtime.jit import inlined, kernel
 from ecs_keep.systems.agents.kernels.arithmetic import length, uint
 from ecs_keep.systems.agents.kernels.transforms import mover_row, world_position
@@ -14,13 +15,11 @@ from ecs_keep.systems.agents.records import (
     NONE,
     PARTIAL,
     Agents,
-    Flags,
-    Floats,
-    Indexes,
-    Records,
     Transforms,
     Walk,
+    WalkRecords,
     Waypoint,
+    Waypoints,
 )
 from ecs_keep.systems.navigation.grid import HOP
 
@@ -29,7 +28,7 @@ SAME_PLACE = 1e-6
 
 
 @inlined
-def distance_left(walk: Walk, points: Records) -> float:
+def distance_left(walk: Walk, points: Waypoints) -> float:
     if walk.next >= walk.end:
         return 0.0
     point: Waypoint = points[walk.next]
@@ -54,8 +53,8 @@ def cut_route(walk: Walk, at: int, now: int) -> None:
 
 @kernel
 def survey(
-    rows: Indexes, walks: Records, agents: Agents, transforms: Transforms, now: int
-) -> tuple[Indexes, Indexes, Indexes, int, int]:
+    rows: Ints, walks: WalkRecords, agents: Agents, transforms: Transforms, now: int
+) -> tuple[Ints, Ints, Ints, int, int]:
     """Notice walks begun, targets changed and agents moved.
 
     Gives the active rows, those that were stopped or taken off a link, those off their
@@ -124,8 +123,8 @@ def _notice_target(walk: Walk, x: float, y: float, now: int) -> None:
 
 @kernel
 def waiting(
-    active: Indexes, walks: Records, points: Records, intervals: Floats, now: int, dt: float
-) -> tuple[Indexes, Indexes]:
+    active: Ints, walks: WalkRecords, points: Waypoints, intervals: Floats, now: int, dt: float
+) -> tuple[Ints, Ints]:
     """Those who want a plan and may have one on this step, and their tickets."""
     queue, tickets, count = np.empty(len(active), np.int64), np.empty(len(active), np.int64), 0
     for row in active:
@@ -141,7 +140,7 @@ def waiting(
 
 
 @kernel
-def starts_and_goals(rows: Indexes, walks: Records) -> tuple[Floats, Floats]:
+def starts_and_goals(rows: Ints, walks: WalkRecords) -> tuple[Floats2, Floats2]:
     starts, goals = np.empty((len(rows), 2)), np.empty((len(rows), 2))
     for i in range(len(rows)):
         walk: Walk = walks[rows[i]]
@@ -152,13 +151,13 @@ def starts_and_goals(rows: Indexes, walks: Records) -> tuple[Floats, Floats]:
 
 @kernel
 def hand_out(
-    rows: Indexes,
-    walks: Records,
-    points: Records,
+    rows: Ints,
+    walks: WalkRecords,
+    points: Waypoints,
     base: int,
-    first: Indexes,
-    corners: Floats,
-    legs: Indexes,
+    first: Ints,
+    corners: Floats2,
+    legs: Ints,
     partial: Flags,
     spare: int,
     now: int,
@@ -202,7 +201,7 @@ def _write(point: Waypoint, x: float, y: float, leg: int) -> None:
 
 
 @kernel
-def pack_routes(rows: Indexes, walks: Records, points: Records) -> int:
+def pack_routes(rows: Ints, walks: WalkRecords, points: Waypoints) -> int:
     """Move what is left of these routes, which come in order, to the front. Gives its length."""
     used = 0
     for row in rows:

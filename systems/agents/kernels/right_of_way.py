@@ -1,7 +1,12 @@
 """What velocity obstacles leave open: who gives way, who waits, and who has come far enough."""
 
 import math
+from typing import Annotated, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_keep.runtime.arrays import Layout
 from ecs_keep.runtime.jit import inlined
 from ecs_keep.systems.agents.kernels.arithmetic import length
 from ecs_keep.systems.agents.kernels.neighbours import Disc
@@ -38,6 +43,7 @@ class Choice:
 
 
 CHOICE = dtype_of(Choice)
+Choices: TypeAlias = Annotated[NDArray[np.void], Layout(record=CHOICE)]
 
 
 @inlined

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ecs_keep.runtime.arrays import Floats, Ints
 from ecs_keep.runtime.jit import inlined, kernel
 from ecs_keep.systems.agents.kernels import right_of_way, walls
 from ecs_keep.systems.agents.kernels.arithmetic import either, length, uint
@@ -12,14 +13,23 @@ from ecs_keep.systems.agents.kernels.neighbours import (
     NEAR,
     NEIGHBOURS,
     Disc,
+    Discs,
+    Layers,
     Near,
+    Nears,
     Starts,
     nearest,
 )
-from ecs_keep.systems.agents.kernels.orca import PLANE, closest_allowed, first_broken, orca_planes
-from ecs_keep.systems.agents.kernels.right_of_way import CHOICE, Choice
+from ecs_keep.systems.agents.kernels.orca import (
+    PLANE,
+    Planes,
+    closest_allowed,
+    first_broken,
+    orca_planes,
+)
+from ecs_keep.systems.agents.kernels.right_of_way import CHOICE, Choice, Choices
 from ecs_keep.systems.agents.kernels.walls import WALL_PLANES
-from ecs_keep.systems.agents.records import Floats, Indexes, Records, Walk
+from ecs_keep.systems.agents.records import Walk, WalkRecords, Waypoints
 from ecs_keep.systems.navigation.grid import OPEN, Grid
 from ecs_keep.systems.navigation.kernels.raycast import cell_at
 
@@ -51,10 +61,10 @@ class Urge(NamedTuple):
 class Room(NamedTuple):
     """Arrays to work in. The planes are of walls, then of contact, then of velocity obstacles."""
 
-    candidates: Indexes
-    near: Records
-    planes: Records
-    choices: Records
+    candidates: Ints
+    near: Nears
+    planes: Planes
+    choices: Choices
 
 
 def new_room(discs: int) -> Room:
@@ -67,8 +77,8 @@ def new_room(discs: int) -> Room:
 class Crowd(NamedTuple):
     """The discs in their cells, and the velocity columns of their agents."""
 
-    discs: Records
-    layers: Records
+    discs: Discs
+    layers: Layers
     starts: Starts
     velocity_x: Floats
     velocity_y: Floats
@@ -76,10 +86,10 @@ class Crowd(NamedTuple):
 
 @kernel
 def steer(
-    members: Indexes,
+    members: Ints,
     crowd: Crowd,
-    walks: Records,
-    points: Records,
+    walks: WalkRecords,
+    points: Waypoints,
     grid: Grid,
     dt: float,
     room: Room,
@@ -136,7 +146,7 @@ def _keep_stride(choice: Choice, me: Disc) -> None:
 
 
 @inlined
-def _shove_along_walls(choice: Choice, planes: Records) -> None:
+def _shove_along_walls(choice: Choice, planes: Planes) -> None:
     """One that slides along a wall presses on whoever is in that way, wherever its route leads."""
     force = length(choice.shove_x, choice.shove_y)
     x, y = closest_allowed(planes, 0, WALL_PLANES, choice.shove_x, choice.shove_y, force)
@@ -153,7 +163,7 @@ def _hand_back(choice: Choice, walk: Walk) -> None:
 
 
 @inlined
-def _urge(choice: Choice, me: Disc, discs: Records, near: Near, count: int, dt: float) -> Urge:
+def _urge(choice: Choice, me: Disc, discs: Discs, near: Near, count: int, dt: float) -> Urge:
     """The velocity along its route, changed by those whom it touches."""
     x, y, parting_x, parting_y = me.wish_x, me.wish_y, 0.0, 0.0
     touched, shover = 0, -1
@@ -185,7 +195,7 @@ def _urge(choice: Choice, me: Disc, discs: Records, near: Near, count: int, dt: 
 
 @inlined
 def _contact_planes(
-    me: Disc, discs: Records, near: Near, count: int, dt: float, planes: Records
+    me: Disc, discs: Discs, near: Near, count: int, dt: float, planes: Planes
 ) -> int:
     """Each takes at most half of a gap in one step. Gives the end of the planes.
 
@@ -206,11 +216,11 @@ def _contact_planes(
 def _orca_planes(
     choice: Choice,
     me: Disc,
-    discs: Records,
+    discs: Discs,
     near: Near,
     count: int,
     dt: float,
-    planes: Records,
+    planes: Planes,
     end: int,
 ) -> int:
     pushes = choice.lent_rank > 0 or me.waits
@@ -229,7 +239,7 @@ def _orca_planes(
 
 
 @inlined
-def _wall_margin(walk: Walk, points: Records, dt: float) -> float:
+def _wall_margin(walk: Walk, points: Waypoints, dt: float) -> float:
     """Its radius; but less in a jam, and on the way to a goal or link, which may lie by a wall."""
     margin = walk.radius * (1 - SQUEEZE * min(walk.idle * dt, 1.0) * walk.walking)
     if walk.next < walk.end and (walk.next + 1 == walk.end or points[walk.next + 1].leg > 0):

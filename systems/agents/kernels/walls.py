@@ -2,11 +2,12 @@
 
 import math
 
+from ecs_keep.runtime.arrays import Ints
 from ecs_keep.runtime.jit import inlined, kernel, subkernel
 from ecs_keep.systems.agents.kernels.arithmetic import length
-from ecs_keep.systems.agents.kernels.orca import Plane
+from ecs_keep.systems.agents.kernels.orca import Plane, Planes
 from ecs_keep.systems.agents.kernels.path_queue import ask_for_plan
-from ecs_keep.systems.agents.records import Indexes, Records, Walk, Waypoint
+from ecs_keep.systems.agents.records import Walk, WalkRecords, Waypoint, Waypoints
 from ecs_keep.systems.navigation.grid import OPEN, Grid
 from ecs_keep.systems.navigation.kernels.raycast import cell_at, cost_along, in_cells, is_clear
 
@@ -55,7 +56,7 @@ def is_in_the_open(grid: Grid, cell: int, reach: float) -> bool:
 
 @subkernel
 def wall_planes(
-    grid: Grid, x: float, y: float, margin: float, reach: float, dt: float, planes: Records
+    grid: Grid, x: float, y: float, margin: float, reach: float, dt: float, planes: Planes
 ) -> None:
     """On each of four sides, forbid the velocities that end within `margin` of a blocked cell.
 
@@ -99,7 +100,7 @@ def confine(grid: Grid, x: float, y: float, vx: float, vy: float, dt: float) -> 
 
 @kernel
 def rejoin(
-    rows: Indexes, walks: Records, points: Records, entities: Indexes, grid: Grid, now: int
+    rows: Ints, walks: WalkRecords, points: Waypoints, entities: Ints, grid: Grid, now: int
 ) -> None:
     """Let strays pass the waypoints that they will not touch, or plan again if they are lost."""
     for row in rows:
@@ -115,7 +116,7 @@ def rejoin(
 
 
 @inlined
-def _may_pass(walk: Walk, points: Records, grid: Grid, looks: bool) -> bool:
+def _may_pass(walk: Walk, points: Waypoints, grid: Grid, looks: bool) -> bool:
     corner: Waypoint = points[walk.next]
     after: Waypoint = points[walk.next + 1]
     off_x, off_y = walk.x - corner.x, walk.y - corner.y

@@ -10,22 +10,22 @@ than it seemed is queued again.
 """
 
 import math
-from typing import NamedTuple, TypeAlias
+from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ecs_keep.runtime.arrays import Bytes, Floats, Ints, Layout
 from ecs_keep.runtime.jit import inlined, kernel, subkernel
 from ecs_keep.systems.navigation.grid import (
     EXPANDED,
     STEP_X,
     STEP_Y,
-    Bytes,
     Cells,
-    Floats,
     Grid,
-    Ints,
-    Records,
+    Heap,
+    Links,
+    Nodes,
 )
 from ecs_keep.systems.navigation.kernels.heap import lift, pop
 from ecs_keep.systems.navigation.kernels.raycast import distance, move_lengths, octile
@@ -54,6 +54,8 @@ TALLY = np.dtype(
 
 _TOLL = np.array([math.inf, 0.0])  # On a move that is not allowed, and on one that is.
 
+Log: TypeAlias = Annotated[NDArray[np.void], Layout(record=ENTRY)]
+Tally: TypeAlias = Annotated[NDArray[np.void], Layout(record=TALLY)]
 Distances: TypeAlias = NDArray[np.uint16]
 """In `LANDMARK_UNIT`s, rounded down. What is too far to fit counts as the farthest that does."""
 Lengths: TypeAlias = tuple[float, float, float]
@@ -63,16 +65,16 @@ class Flood(NamedTuple):
     costs: Floats
     """From each cell to the goal; infinite where the flood has not been."""
     queued: Bytes
-    log: Records
+    log: Log
     """An `ENTRY` for each time that a cell got cheaper. The buckets are lists through it."""
     buckets: Cells
     due: NDArray[np.uint32]
     """The cells being expanded."""
-    nodes: Records
-    heap: Records
-    tally: Records
+    nodes: Nodes
+    heap: Heap
+    tally: Tally
     """One `TALLY`."""
-    links: Records
+    links: Links
     """In the order of their exit cells."""
     trust: float
     """The share of the cost over open floor that no route can beat. 0 spreads evenly."""
@@ -141,7 +143,7 @@ def _queue(grid: Grid, flood: Flood, first: int, target: int) -> None:
 
 
 @subkernel
-def _queue_far(heap: Records, nodes: Records, tallies: Records, key: float, cell: int) -> None:
+def _queue_far(heap: Heap, nodes: Nodes, tallies: Tally, key: float, cell: int) -> None:
     tally, node = tallies[0], nodes[cell]
     if node["visit"] != tally["visit"] or node["place"] == EXPANDED:
         node["visit"], node["place"] = tally["visit"], tally["in_heap"]
@@ -211,7 +213,7 @@ def _expand(grid: Grid, flood: Flood, count: int) -> None:
 
 @subkernel
 def _follow_links(
-    links: Records, costs: Floats, log: Records, logged: int, cell: int, scale: float
+    links: Links, costs: Floats, log: Log, logged: int, cell: int, scale: float
 ) -> int:
     index, end = 0, len(links)
     while index < end:
@@ -273,9 +275,7 @@ def _by_landmarks(landmarks: Distances, cell: int, target: int) -> float:
 
 
 @kernel
-def descend(
-    grid: Grid, costs: Floats, links: Records, cell: int, trail: Cells
-) -> tuple[int, float]:
+def descend(grid: Grid, costs: Floats, links: Links, cell: int, trail: Cells) -> tuple[int, float]:
     """Write the turns of a cheapest way from a settled cell of a flood to `trail`.
 
     Gives their number and the way's cost. Between the two cells of link `n` comes `-1 - n`.
@@ -316,7 +316,7 @@ def _best_move(grid: Grid, costs: Floats, cell: int, heading: int) -> tuple[int,
 
 
 @inlined
-def _best_link(grid: Grid, costs: Floats, links: Records, cell: int, least: float) -> int:
+def _best_link(grid: Grid, costs: Floats, links: Links, cell: int, least: float) -> int:
     """The link out of a cell that beats `least` by most, or -1."""
     best = -1
     for index in range(len(links)):

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from ecs_keep.runtime.arrays import Floats, Floats2, Ints
 from ecs_keep.runtime.jit import inlined, kernel, subkernel
-from ecs_keep.systems.navigation.grid import OPEN, Cells, Floats, Grid, Ints, Records
+from ecs_keep.systems.navigation.grid import OPEN, Cells, Grid, Heap, Links, Nodes
 from ecs_keep.systems.navigation.kernels.astar import descend
 from ecs_keep.systems.navigation.kernels.jps import jump_search
 from ecs_keep.systems.navigation.kernels.raycast import cell_at, centre
@@ -19,21 +20,21 @@ class Desk(NamedTuple):
     """What requests are answered from, and where the routes go."""
 
     grid: Grid
-    links: Records
+    links: Links
     pieces: Cells
     areas: Cells
     smooth: bool
-    starts: Floats
-    goals: Floats
+    starts: Floats2
+    goals: Floats2
     sizes: Ints
     """For each request answered, the number of its points."""
-    points: Floats
+    points: Floats2
     legs: Ints
 
 
 @kernel
 def jump_all(
-    desk: Desk, requests: Ints, budget: int, nodes: Records, heap: Records, visit: int, trail: Cells
+    desk: Desk, requests: Ints, budget: int, nodes: Nodes, heap: Heap, visit: int, trail: Cells
 ) -> tuple[int, int]:
     """Search for each, on a map of one cost with no links. Gives how many, and the work done."""
     grid, used, work = desk.grid, 0, 0
@@ -85,7 +86,7 @@ def _area(desk: Desk, cell: int) -> int:
 
 
 @subkernel
-def _keep(desk: Desk, done: int, used: int, points: Floats, legs: Ints) -> bool:
+def _keep(desk: Desk, done: int, used: int, points: Floats2, legs: Ints) -> bool:
     """Copy a route out, if there is room."""
     if used + len(legs) > len(desk.legs):
         return False

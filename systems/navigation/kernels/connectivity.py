@@ -6,8 +6,9 @@ chunks' borders form an area. `areas[pieces[cell]]` is then the same for all cel
 
 import math
 
+from ecs_keep.runtime.arrays import Bytes, Floats
 from ecs_keep.runtime.jit import inlined, kernel, subkernel
-from ecs_keep.systems.navigation.grid import OPEN, Bytes, Cells, Floats
+from ecs_keep.systems.navigation.grid import OPEN, Cells
 
 CHUNK = 64
 

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from ecs_keep.runtime.arrays import Bytes2, Floats, Floats2
 from ecs_keep.runtime.jit import kernel
-from ecs_keep.systems.navigation.grid import OPEN, Bytes, Floats
+from ecs_keep.systems.navigation.grid import OPEN
 
 
 @kernel
 def write_distances(
-    cells: Bytes, squares: Floats, box: tuple[int, int, int, int], gaps_x: Floats, gaps_y: Floats
+    cells: Bytes2, squares: Floats2, box: tuple[int, int, int, int], gaps_x: Floats, gaps_y: Floats
 ) -> None:
     """A separable distance transform of a box: down the columns, then along the rows.
 

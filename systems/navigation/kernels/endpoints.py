@@ -2,6 +2,7 @@
 
 import math
 
+from ecs_keep.runtime.arrays import Ints
 from ecs_keep.runtime.jit import inlined, kernel
 from ecs_keep.systems.navigation.grid import (
     BLOCKED,
@@ -12,8 +13,8 @@ from ecs_keep.systems.navigation.grid import (
     TOLERANCE,
     Cells,
     Grid,
-    Ints,
-    Records,
+    Heap,
+    Nodes,
 )
 from ecs_keep.systems.navigation.kernels.heap import lift, pop
 from ecs_keep.systems.navigation.kernels.raycast import cell_at, centre, distance
@@ -90,7 +91,7 @@ def _is_among(area: int, wanted: Ints) -> bool:
 
 @kernel
 def step_out(
-    grid: Grid, nodes: Records, heap: Records, visit: int, x: float, y: float, found: Cells
+    grid: Grid, nodes: Nodes, heap: Heap, visit: int, x: float, y: float, found: Cells
 ) -> tuple[int, int]:
     """Dijkstra's search from a point to the nearest open cells, by ways that enter no wall.
 

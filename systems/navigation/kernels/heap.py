@@ -1,11 +1,11 @@
 """A binary heap of cells, in which each node knows its place, so that its key can be lowered."""
 
 from ecs_keep.runtime.jit import subkernel
-from ecs_keep.systems.navigation.grid import EXPANDED, Records
+from ecs_keep.systems.navigation.grid import EXPANDED, Heap, Nodes
 
 
 @subkernel
-def lift(heap: Records, nodes: Records, place: int, key: float, cell: int) -> None:
+def lift(heap: Heap, nodes: Nodes, place: int, key: float, cell: int) -> None:
     """Put a cell at `place`, which is the heap's end or its own place, and sift it up."""
     while place > 0:
         above = (place - 1) >> 1
@@ -20,7 +20,7 @@ def lift(heap: Records, nodes: Records, place: int, key: float, cell: int) -> No
 
 
 @subkernel
-def pop(heap: Records, nodes: Records, size: int) -> int:
+def pop(heap: Heap, nodes: Nodes, size: int) -> int:
     """Take out the cell with the least key, leaving `size` cells."""
     least: int = heap[0]["cell"]
     key, cell = heap[size]["key"], heap[size]["cell"]

@@ -17,7 +17,8 @@ from ecs_keep.systems.navigation.grid import (
     WEST,
     Cells,
     Grid,
-    Records,
+    Heap,
+    Nodes,
 )
 from ecs_keep.systems.navigation.kernels.heap import lift, pop
 from ecs_keep.systems.navigation.kernels.raycast import move_lengths, octile
@@ -27,8 +28,8 @@ EAGERNESS = 1 + 1e-11  # Breaks ties towards the target, and is too small to cha
 
 
 class Search(NamedTuple):
-    nodes: Records
-    heap: Records
+    nodes: Nodes
+    heap: Heap
     visit: int
     stride: int
     target_x: int
@@ -38,7 +39,7 @@ class Search(NamedTuple):
 
 @kernel
 def jump_search(
-    grid: Grid, nodes: Records, heap: Records, visit: int, start: int, goal: int, trail: Cells
+    grid: Grid, nodes: Nodes, heap: Heap, visit: int, start: int, goal: int, trail: Cells
 ) -> tuple[int, float, int]:
     """Write the turns of a shortest way to `trail`. Gives their number, its length, and the work.
 
@@ -157,7 +158,7 @@ def _reach(search: Search, size: int, x: int, y: int, cost: float, origin: int) 
 
 
 @subkernel
-def _retrace(grid: Grid, nodes: Records, cell: int, goal: int, trail: Cells) -> int:
+def _retrace(grid: Grid, nodes: Nodes, cell: int, goal: int, trail: Cells) -> int:
     """Follow the jump points, and put back the elbow between each one's sweep and run."""
     trail[0] = cell
     count = 1

@@ -2,6 +2,7 @@
 
 import math
 
+from ecs_keep.runtime.arrays import Floats2, Ints
 from ecs_keep.runtime.jit import inlined, kernel, subkernel
 from ecs_keep.systems.navigation.grid import (
     EAST,
@@ -12,10 +13,8 @@ from ecs_keep.systems.navigation.grid import (
     WALK,
     WALL,
     Cells,
-    Floats,
     Grid,
-    Ints,
-    Records,
+    Links,
 )
 
 UNDECIDED, STRAIGHT, NO_WAY = range(3)
@@ -137,7 +136,7 @@ def leg_is_cut(grid: Grid, x0: float, y0: float, x1: float, y1: float, leg: int)
 
 
 @kernel
-def least_by_link(grid: Grid, links: Records, start: int, goal: int) -> float:
+def least_by_link(grid: Grid, links: Links, start: int, goal: int) -> float:
     """A cost that no route between two cells can beat if it takes a link."""
     to_link = from_link = math.inf
     for link in links:
@@ -154,9 +153,7 @@ def _least_walk(grid: Grid, start: int, goal: int) -> float:
 
 
 @kernel
-def is_best_straight(
-    grid: Grid, links: Records, x0: float, y0: float, x1: float, y1: float
-) -> bool:
+def is_best_straight(grid: Grid, links: Links, x0: float, y0: float, x1: float, y1: float) -> bool:
     """Whether the straight line is clear, and no route could be cheaper."""
     if not is_clear(grid, x0, y0, x1, y1):
         return False
@@ -170,11 +167,11 @@ def is_best_straight(
 @kernel
 def triage(
     grid: Grid,
-    links: Records,
+    links: Links,
     pieces: Cells,
     areas: Cells,
-    starts: Floats,
-    goals: Floats,
+    starts: Floats2,
+    goals: Floats2,
     may_go_straight: bool,
     may_refuse: bool,
     verdicts: Ints,

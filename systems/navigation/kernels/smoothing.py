@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from ecs_keep.runtime.arrays import Floats2, Ints
 from ecs_keep.runtime.jit import inlined, kernel, subkernel
 from ecs_keep.systems.navigation.grid import (
     HOP,
@@ -17,10 +18,8 @@ from ecs_keep.systems.navigation.grid import (
     TOLERANCE,
     WALK,
     Cells,
-    Floats,
     Grid,
-    Ints,
-    Records,
+    Links,
 )
 from ecs_keep.systems.navigation.kernels.raycast import (
     cell_at,
@@ -37,12 +36,12 @@ FINEST_SLIDE = 0.5  # In cells.
 @kernel
 def build_route(
     grid: Grid,
-    links: Records,
+    links: Links,
     trail: Cells,
     steps_out: int,
     ends: tuple[float, float, float, float],
     smooth: bool,
-) -> tuple[Floats, Ints, float, float]:
+) -> tuple[Floats2, Ints, float, float]:
     """The points, legs, length and cost of a trail, whose first `steps_out` moves step out."""
     points = np.empty((2 * len(trail) + 2, 2))
     legs = np.empty(len(points), np.int64)
@@ -59,18 +58,18 @@ def build_route(
 
 
 @inlined
-def _set(points: Floats, legs: Ints, index: int, x: float, y: float, leg: int) -> None:
+def _set(points: Floats2, legs: Ints, index: int, x: float, y: float, leg: int) -> None:
     points[index, 0], points[index, 1], legs[index] = x, y, leg
 
 
 @inlined
-def _at(points: Floats, index: int) -> tuple[float, float]:
+def _at(points: Floats2, index: int) -> tuple[float, float]:
     return points[index, 0], points[index, 1]
 
 
 @subkernel
 def _append(
-    points: Floats, legs: Ints, count: int, x: float, y: float, leg: int, slack: float
+    points: Floats2, legs: Ints, count: int, x: float, y: float, leg: int, slack: float
 ) -> int:
     """Add a leg, unless it goes nowhere. A walk that goes straight on lengthens the last."""
     last_x, last_y = _at(points, count - 1)
@@ -83,7 +82,7 @@ def _append(
 
 
 @subkernel
-def _goes_on(points: Floats, index: int, x: float, y: float, slack: float) -> int:
+def _goes_on(points: Floats2, index: int, x: float, y: float, slack: float) -> int:
     """1 if going on from a point to (x, y) keeps the heading, -1 if it turns right back, else 0."""
     (before_x, before_y), (at_x, at_y) = _at(points, index - 1), _at(points, index)
     in_x, in_y, out_x, out_y = at_x - before_x, at_y - before_y, x - at_x, y - at_y
@@ -101,11 +100,11 @@ def _slack(grid: Grid) -> float:
 @inlined
 def _lay_out(
     grid: Grid,
-    links: Records,
+    links: Links,
     trail: Cells,
     steps_out: int,
     ends: tuple[float, float, float, float],
-    points: Floats,
+    points: Floats2,
     legs: Ints,
 ) -> int:
     """Go from the exact start through each cell's centre and each link to the exact goal."""
@@ -130,7 +129,7 @@ def _lay_out(
 
 
 @inlined
-def _trim(grid: Grid, points: Floats, legs: Ints, count: int) -> int:
+def _trim(grid: Grid, points: Floats2, legs: Ints, count: int) -> int:
     """Leave out a centre where a hop would reach it only to turn back, or to stay in its cell."""
     kept = 2
     for index in range(2, count):
@@ -156,7 +155,7 @@ def _cost(grid: Grid, x0: float, y0: float, x1: float, y1: float) -> float:
 
 
 @inlined
-def _square(grid: Grid, points: Floats, legs: Ints, count: int) -> int:
+def _square(grid: Grid, points: Floats2, legs: Ints, count: int) -> int:
     """Replace three legs along rows and columns by two, wherever that is clear and no dearer."""
     kept, slack = 1, _slack(grid)
     for index in range(1, count):
@@ -172,7 +171,7 @@ def _square(grid: Grid, points: Floats, legs: Ints, count: int) -> int:
 
 
 @inlined
-def _elbow(grid: Grid, points: Floats, first: int) -> tuple[float, float]:
+def _elbow(grid: Grid, points: Floats2, first: int) -> tuple[float, float]:
     """The one turn that does as well as the two after `first`, or NaN."""
     (x0, y0), (x1, y1) = _at(points, first), _at(points, first + 3)
     cost = 0.0
@@ -186,7 +185,7 @@ def _elbow(grid: Grid, points: Floats, first: int) -> tuple[float, float]:
 
 
 @subkernel
-def _pull(grid: Grid, points: Floats, legs: Ints, count: int) -> int:
+def _pull(grid: Grid, points: Floats2, legs: Ints, count: int) -> int:
     """String pulling: drop each turn whose neighbours a clear, no dearer line can join."""
     kept = 1
     for index in range(1, count):
@@ -233,7 +232,7 @@ def _is_taut(grid: Grid, x0: float, y0: float, x: float, y: float, x1: float, y1
 
 
 @inlined
-def _slide(grid: Grid, points: Floats, legs: Ints, count: int) -> bool:
+def _slide(grid: Grid, points: Floats2, legs: Ints, count: int) -> bool:
     """Move each slack turn along its next leg, then back along its last. True if any moved."""
     moved = False
     for index in range(1, count - 1):
@@ -249,7 +248,7 @@ def _slide(grid: Grid, points: Floats, legs: Ints, count: int) -> bool:
 
 
 @subkernel
-def _slide_turn(grid: Grid, points: Floats, index: int, way: int) -> bool:
+def _slide_turn(grid: Grid, points: Floats2, index: int, way: int) -> bool:
     """Bisect for how far a turn can go towards one neighbour and still be cut to from the other."""
     (from_x, from_y), (far_x, far_y) = _at(points, index - way), _at(points, index + way)
     x, y = _at(points, index)
@@ -267,7 +266,7 @@ def _slide_turn(grid: Grid, points: Floats, index: int, way: int) -> bool:
 
 @inlined
 def _measure(
-    grid: Grid, links: Records, points: Floats, legs: Ints, count: int
+    grid: Grid, links: Links, points: Floats2, legs: Ints, count: int
 ) -> tuple[float, float]:
     length = cost = 0.0
     for index in range(1, count):

@@ -1,10 +1,8 @@
 """The tables of moves and jumps, which are rewritten only where cells changed."""
 
-import numpy as np
-from numpy.typing import NDArray
-
+from ecs_keep.runtime.arrays import Bytes, Ints
 from ecs_keep.runtime.jit import inlined, kernel, subkernel
-from ecs_keep.systems.navigation.grid import EAST, NORTH, OPEN, SOUTH, WEST, Bytes
+from ecs_keep.systems.navigation.grid import EAST, NORTH, OPEN, SOUTH, WEST, Jumps
 
 LONGEST_JUMP = 32_000  # It must fit the table. A needless jump point does no harm.
 
@@ -34,10 +32,10 @@ def write_moves(
 def write_jumps(
     moves: Bytes,
     cells: Bytes,
-    jumps: NDArray[np.int16],
+    jumps: Jumps,
     stride: int,
-    rows: NDArray[np.int64],
-    columns: NDArray[np.int64],
+    rows: Ints,
+    columns: Ints,
 ) -> None:
     """Rewrite the jumps along some rows and some columns, each from its far end."""
     for row in rows:
@@ -50,18 +48,14 @@ def write_jumps(
 
 
 @subkernel
-def _write_row(
-    moves: Bytes, cells: Bytes, jumps: NDArray[np.int16], first: int, stride: int
-) -> None:
+def _write_row(moves: Bytes, cells: Bytes, jumps: Jumps, first: int, stride: int) -> None:
     for column in range(1, stride - 1):
         _write(moves, cells, jumps, first + column, WEST, -1)
         _write(moves, cells, jumps, first + stride - 1 - column, EAST, 1)
 
 
 @inlined
-def _write(
-    moves: Bytes, cells: Bytes, jumps: NDArray[np.int16], cell: int, direction: int, step: int
-) -> None:
+def _write(moves: Bytes, cells: Bytes, jumps: Jumps, cell: int, direction: int, step: int) -> None:
     """A jump point is where a side opens that was shut one cell before."""
     sides = 0b0101 if direction & 1 else 0b1010
     onward = jumps[cell + step, direction]
