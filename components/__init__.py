@@ -15,6 +15,7 @@ from ecs_keep.components.cameras import Camera, Confiner
 from ecs_keep.components.navigation import NavCost, NavLink, NavObstacle, NavRegion
 from ecs_keep.components.paths import Path, PathFollow
 from ecs_keep.components.properties import Properties
+from ecs_keep.components.senses import Fog, Sight
 from ecs_keep.components.sprites import Edge, Label, Sprite, SpriteShape
 from ecs_keep.components.tiles import Tile, TileLayer, TileMap
 from ecs_keep.components.timers import Timer
@@ -33,6 +34,7 @@ __all__ = [
     "Confiner",
     "Ease",
     "Edge",
+    "Fog",
     "Frame",
     "Label",
     "NavAgent",
@@ -43,6 +45,7 @@ __all__ = [
     "Path",
     "PathFollow",
     "Properties",
+    "Sight",
     "Sprite",
     "SpriteShape",
     "StateGraph",
