@@ -9,6 +9,7 @@ from ecs_keep.levels import load_ldtk, load_tiled
 from ecs_keep.profiler import Report, Timing
 from ecs_keep.runtime.input import Input
 from ecs_keep.runtime.problem import Problem
+from ecs_keep.saves import read_note, user_folder
 from ecs_keep.systems.navigation import NavMap, Route
 from ecs_keep.systems.physics.sight import Hit
 from ecs_keep.window import play, screenshot
@@ -34,5 +35,7 @@ __all__ = [
     "load_ldtk",
     "load_tiled",
     "play",
+    "read_note",
     "screenshot",
+    "user_folder",
 ]

@@ -16,7 +16,7 @@ from ecs_keep.saves.saving import lay_out
 from ecs_keep.scenes import Scene
 from ecs_keep.world import World, state_in, stepper_in
 
-VERSION = 1
+VERSION = 2
 
 
 class Recording(msgspec.Struct, BuiltIn, kw_only=True):

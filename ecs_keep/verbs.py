@@ -24,7 +24,7 @@ from ecs_keep.systems.scripts.reflection import (
     set_flag,
     set_number,
 )
-from ecs_keep.systems.signals import emit, emit_to, heard, heard_from, heard_value
+from ecs_keep.systems.signals import emit, emit_to, heard, heard_at, heard_from, heard_value
 from ecs_keep.systems.timers import start_timer, stop_timer, time_left
 from ecs_keep.systems.tweens import anneal_position, anneal_rotation, pulse_turn, stop_tweens
 from ecs_keep.systems.verbs.audio import play_sound
@@ -70,6 +70,7 @@ __all__ = [
     "flag_of",
     "get_tile",
     "heard",
+    "heard_at",
     "heard_from",
     "heard_value",
     "held",

@@ -202,13 +202,17 @@ class World:
     def paused(self, paused: bool) -> None:
         self._stepper.pause(bool(paused))
 
-    def change_scene(self, build: Callable[[World], object]) -> None:
-        """Drop the nodes, added systems, drawers and connections, unpause, and call `build`."""
+    def change_scene(self, build: Callable[[World], object], keep: Iterable[Node] = ()) -> None:
+        """Drop the nodes, added systems, drawers and connections, unpause, and call `build`.
+
+        The nodes in `keep`, and those under them, stay where they are, with all that they do.
+        """
         if not callable(build):
             raise KeepError(f"change_scene needs a function of the world, not {build!r}.")
+        kept = self._store.own_nodes(keep, "change_scene: keep")
 
         def change() -> None:
-            self._state.clear()
+            self._state.clear(kept)
             self._state.paused = False
             self._schedule.reset()
             self._state.drawers = []
@@ -243,7 +247,7 @@ class World:
     @property
     def systems(self) -> list[str]:
         """The systems' names, in the order that they run."""
-        return [system.name for system in self._schedule.systems]
+        return self._schedule.names()
 
     def remove_system(self, name: str) -> None:
         """Take a system out."""
@@ -339,10 +343,10 @@ class World:
         """A digest of all that `save` would write."""
         return saves.state_hash(self._state)
 
-    def save(self, path: FilePath) -> None:
-        """Write the whole game to a world file."""
-        file = self._state.assets.path(Path(path))
-        self._stepper.between_steps(lambda: saves.save(self._state, file))
+    def save(self, path: FilePath, note: dict[str, Any] | None = None) -> None:
+        """Write the whole game to a world file. `read_note` gives the note back."""
+        file, note = self._state.assets.path(Path(path)), saves.checked_note(note)
+        self._stepper.between_steps(lambda: saves.save(self._state, file, note))
 
     def restore(self, path: FilePath) -> None:
         """Replace the game with a world file's. Systems, prefabs and `connect` callbacks stay."""

@@ -1,7 +1,7 @@
 """The `signals` system, and the verbs that send and hear."""
 
-from ecs_keep.core import Node, Signal
-from ecs_keep.core.inner import store_of
+from ecs_keep.core import Node, Signal, Vec2
+from ecs_keep.core.inner import store_of, whereabouts
 from ecs_keep.runtime.resource import SavedResource
 from ecs_keep.runtime.signals import SignalsInFlight
 from ecs_keep.runtime.state import State, state_of
@@ -50,12 +50,23 @@ def heard_from(node: Node, name: str) -> Node | None:
 
 
 @verb
-def emit(node: Node, to: Node | None, name: str, value: float = 0.0) -> None:
-    """Send a signal to one node, which hears it on the next step."""
-    state_of(node).signals.send_checked([] if to is None else [to], name, value, node)
+def heard_at(node: Node, name: str) -> Vec2:
+    """Where the sender stood when it sent that signal; failing that, where this node stands."""
+    signal = _last_heard(node, name)
+    if signal is None:
+        return node.global_position
+    # A signal from a version 1 file has a sender, and no place.
+    place = signal.at or whereabouts(signal.sender, -1)
+    return place or node.global_position
 
 
 @verb
-def emit_to(node: Node, group: str, name: str, value: float = 0.0) -> None:
+def emit(node: Node, to: Node | None, name: str, value: float = 0.0, after: float = 0.0) -> None:
+    """Send a signal to one node, which hears it on the next step, or `after` seconds from now."""
+    state_of(node).signals.send_checked([] if to is None else [to], name, value, node, after)
+
+
+@verb
+def emit_to(node: Node, group: str, name: str, value: float = 0.0, after: float = 0.0) -> None:
     """Send a signal to every node that is in a group now."""
-    state_of(node).signals.send_checked(store_of(node).group(group), name, value, node)
+    state_of(node).signals.send_checked(store_of(node).group(group), name, value, node, after)

@@ -71,3 +71,11 @@ def shared_data():
     if not folder.is_dir():
         missing("needs the public sample files in ../shared/data")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def user_folders(tmp_path_factory, monkeypatch, request):
+    """No test, nor any process that it starts, sees the real player's files."""
+    folder = tmp_path_factory.getbasetemp() / "players" / str(id(request.node))
+    monkeypatch.setenv("ECS_KEEP_USER_FOLDER", str(folder))
+    return folder

@@ -71,13 +71,17 @@ def about(
     readonly: bool = False,
     hidden: bool = False,
     finite: bool = True,
+    hashed: bool = True,
 ) -> msgspec.Meta:
     """Describe a field, for the checks, the inspector and the reference page.
 
     The bounds hold for every number in the value, such as both parts of a size. A `readonly`
-    field is for a system to write, and a `hidden` one is its own bookkeeping.
+    field is for a system to write, and a `hidden` one is its own bookkeeping. One that is not
+    `hashed` is saved, but left out of `state_hash`, so that old recordings still match.
     """
     extra = {"unit": unit, "readonly": readonly, "hidden": hidden, "finite": finite}
+    if not hashed:
+        extra["unhashed"] = True
     bounds: dict[str, Any] = {"gt": gt, "ge": ge, "le": le}
     return msgspec.Meta(description=description, extra=extra, **bounds)
 
@@ -115,3 +119,7 @@ class Field:
     @property
     def hidden(self) -> bool:
         return bool((self.meta.extra or {}).get("hidden"))
+
+    @property
+    def hashed(self) -> bool:
+        return not (self.meta.extra or {}).get("unhashed")

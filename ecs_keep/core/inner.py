@@ -10,6 +10,7 @@ from typing import Any
 from ecs_keep.core.columns import ColumnComponent
 from ecs_keep.core.node import Callbacks, Node
 from ecs_keep.core.store import Store
+from ecs_keep.core.vec2 import Vec2
 
 store_of: Callable[[Node], Store] = attrgetter("_store")
 entity_of: Callable[[Node], int] = attrgetter("_entity")
@@ -27,6 +28,15 @@ placement_of = Node._placement
 
 def is_shown(node: Node) -> bool:
     return node._row >= 0 and node._store.transforms.cells["shown"][node._row]
+
+
+def whereabouts(node: Node | None, step: int) -> Vec2 | None:
+    """Where a node is in the world, or was if it died in this step, which no save can split."""
+    if node is None:
+        return None
+    if node._row >= 0:
+        return node.global_position
+    return node._last_place[1] if node._last_place and node._last_place[0] == step else None
 
 
 def next_draw(node: Node) -> str:

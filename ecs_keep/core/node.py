@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
+from operator import attrgetter
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar, overload
 
 import msgspec
 
 from ecs_keep.core.arguments import as_number, as_point, as_text
 from ecs_keep.core.errors import KeepError
-from ecs_keep.core.fields import BuiltIn
+from ecs_keep.core.fields import BuiltIn, about
+from ecs_keep.core.names import class_named
 from ecs_keep.core.placement import Placement, placement
 from ecs_keep.core.validation import BadValueError
 from ecs_keep.core.vec2 import Pair, Vec2
@@ -36,6 +38,7 @@ class Node:
         "_draws",
         "_entity",
         "_groups",
+        "_last_place",
         "_name",
         "_ordinal",
         "_parent",
@@ -58,6 +61,7 @@ class Node:
         self._groups: tuple[str, ...] = ()
         self._components: dict[type, Any] = {}
         self._callbacks: Callbacks | None = None
+        self._last_place: tuple[int, Vec2] | None = None  # The step of its death, and where.
 
     def __repr__(self) -> str:
         return f"<Node {self._name!r} #{self._entity}{'' if self.alive else ', despawned'}>"
@@ -224,7 +228,7 @@ class Node:
         """The component of that class or name, or None."""
         self._live_row()
         if isinstance(kind, str):
-            return next((c for cls, c in self._components.items() if cls.__name__ == kind), None)
+            kind = class_named(kind, self._components)
         return self._components.get(self._store.successors.get(kind, kind))
 
     def __contains__(self, kind: type | str) -> bool:
@@ -290,13 +294,25 @@ class Node:
         return value
 
 
-class Signal(msgspec.Struct, BuiltIn, frozen=True):
+class Signal(msgspec.Struct, BuiltIn, frozen=True, eq=False):
     """A name and a number, heard by `node` on the step after it was sent."""
 
     name: str
     value: float
     node: Node
     sender: Node | None = None
+    at: Annotated[
+        Vec2 | None, about("Where the sender stood, in the world.", finite=False, hashed=False)
+    ] = None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Signal) and _message(self) == _message(other)
+
+    def __hash__(self) -> int:
+        return hash(_message(self))
+
+
+_message = attrgetter("name", "value", "node", "sender")
 
 
 def check_callback(signal: str, fn: object) -> None:

@@ -18,6 +18,7 @@ from ecs_keep.core.errors import KeepError
 from ecs_keep.core.esper_bridge import EsperWorld
 from ecs_keep.core.fields import is_built_in
 from ecs_keep.core.index import Changes, Index
+from ecs_keep.core.names import class_named
 from ecs_keep.core.node import Node
 from ecs_keep.core.query import Query
 from ecs_keep.core.transform import Transform
@@ -95,6 +96,16 @@ class Store:
         first, *rest = path.split("/")
         return hierarchy.follow(self.named.get(first, ()), rest)
 
+    def own_nodes(self, nodes: Iterable[Node], what: str) -> list[Node]:
+        """An argument that has to be a list of this world's nodes."""
+        if not isinstance(nodes, Iterable):
+            raise KeepError(f"{what} must be a list of nodes, not {nodes!r}.")
+        listed = list(nodes)
+        for node in listed:
+            if type(node) is not Node or node._store is not self:
+                raise KeepError(f"{what} must hold nodes of this world, not {node!r}.")
+        return listed
+
     def group(self, name: str) -> list[Node]:
         nodes = self.groups.get(name, _NOBODY).nodes()
         if self.esper.tally.found is not None:
@@ -123,7 +134,7 @@ class Store:
     def _resolve(self, kind: type | str) -> type:
         if isinstance(kind, str):
             # A name that nothing has had yet matches nothing.
-            return next((cls for cls in self.indexes if cls.__name__ == kind), object)
+            return class_named(kind, self.indexes) or object
         if not is_record(kind):
             raise KeepError(f"{kind!r} is not a component class: a msgspec.Struct or a dataclass.")
         return self.successors.get(kind, kind)
@@ -185,6 +196,7 @@ class Store:
 
     def despawn(self, top: Node) -> None:
         for node in reversed([top, *hierarchy.descendants(top)]):
+            node._last_place = self.state.step_number, node.global_position
             if node._parent is not None:
                 hierarchy.set_parent(node, None)
             self._delete(node)

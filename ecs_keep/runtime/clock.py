@@ -1,8 +1,10 @@
 """The count of steps, and what goes wrong in the one under way."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TypeVar
+
+from ecs_keep.core import Node
 
 A = TypeVar("A")
 
@@ -14,6 +16,10 @@ class Clock:
         """How many steps have finished."""
         self.stepping = False
         self.paused = False
+        self.in_paused_step = False
+        """A step is under way in which the clock stands."""
+        self.unpaused: Collection[Node] = ()
+        """Those that hear signals and run scripts even then, such as a menu's."""
         self.faults: list[Exception] = []
         """Raised when the step ends."""
 

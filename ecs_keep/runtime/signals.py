@@ -7,7 +7,7 @@ import msgspec
 
 from ecs_keep.core import BuiltIn, Node, Signal, as_number, as_text
 from ecs_keep.core.index import spawn_order
-from ecs_keep.core.inner import callbacks_of, groups_of, row_of
+from ecs_keep.core.inner import callbacks_of, groups_of, row_of, whereabouts
 from ecs_keep.runtime.clock import Clock
 
 MAX_PER_STEP = 1000
@@ -38,7 +38,8 @@ class Signals:
         self._later: dict[int, list[Signal]] = {}
 
     def send(self, node: Node, name: str, value: float = 0.0, sender: Node | None = None) -> None:
-        self._next.append(Signal(name, value, node, sender))
+        at = whereabouts(sender, self._clock.step_number)
+        self._next.append(Signal(name, value, node, sender, at))
 
     def send_checked(
         self, nodes: Iterable[Node], name: str, value: float, sender: Node | None, after: float = 0
@@ -49,11 +50,16 @@ class Signals:
         delay = self._clock.steps_in(as_number(after, f'the delay of signal "{name}"'))
         due = self._clock.step_number + delay
         queue = self._next if delay == 1 else self._later.setdefault(due, [])
-        queue.extend(Signal(name, value, node, sender) for node in nodes)
+        at = whereabouts(sender, self._clock.step_number)
+        queue.extend(Signal(name, value, node, sender, at) for node in nodes)
 
     def deliver(self) -> None:
         due, self._next = self._next, []
-        if self._later:
+        if self._clock.in_paused_step:
+            unpaused = self._clock.unpaused
+            self._next = [signal for signal in due if signal.node not in unpaused]
+            due = [signal for signal in due if signal.node in unpaused]
+        elif self._later:
             # More than one step is due if this system was switched off for a while.
             now = self._clock.step_number
             steps = sorted(step for step in self._later if step <= now)

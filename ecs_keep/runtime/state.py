@@ -1,14 +1,16 @@
 """What the systems of one world share."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from ecs_keep.assets.cache import Assets
 from ecs_keep.core import Node, Store, Vec2
-from ecs_keep.core.index import Changes
+from ecs_keep.core.hierarchy import descendants
+from ecs_keep.core.index import Changes, spawn_order
+from ecs_keep.core.inner import placement_of
 from ecs_keep.runtime.clock import Clock
 from ecs_keep.runtime.input import InputState
 from ecs_keep.runtime.signals import Signals
@@ -43,13 +45,24 @@ class State(Clock):
             resource = self.resources[cls] = cls(self)
         return resource
 
-    def clear(self) -> None:
-        """Despawn every node, and drop every resource that is not lasting."""
+    def clear(self, keep: Collection[Node] = ()) -> None:
+        """Despawn every node but these and those under them, and drop what served the scene."""
+        kept = {each for node in keep if node.alive for each in (node, *descendants(node))}
+        for node in sorted(kept, key=spawn_order):
+            if node.parent is not None and node.parent not in kept:
+                place = placement_of(node)
+                node.parent, node.position = None, place[:2]
+                node.rotation, node.scale = place.rotation, place[3:]
         for node in list(self.store.nodes.values()):
-            node.despawn()
-        for cls in [cls for cls in self.resources if not cls.lasting]:
-            self.resources.pop(cls).close()
-        self.signals = Signals(self)
+            if node not in kept:
+                node.despawn()
+        for cls in list(self.resources):
+            # The rest know what the kept nodes are in the middle of.
+            if cls.ends_with_scene or not (cls.lasting or kept):
+                self.resources.pop(cls).close()
+        in_flight, self.signals = self.signals.snapshot(), Signals(self)
+        self.signals.restore(in_flight)
+        self.unpaused = ()
 
 
 class Resource:
@@ -60,6 +73,8 @@ class Resource:
     """
 
     lasting: ClassVar[bool] = False
+    ends_with_scene: ClassVar[bool] = False
+    """It is dropped even by a change of scene that keeps some nodes, which spares the others."""
 
     def __init__(self, state: State) -> None:
         self.state = state

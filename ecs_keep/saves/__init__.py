@@ -2,5 +2,6 @@
 
 from ecs_keep.saves.restoring import prepare_restore
 from ecs_keep.saves.saving import save, state_hash
+from ecs_keep.saves.slots import checked_note, read_note, user_folder
 
-__all__ = ["prepare_restore", "save", "state_hash"]
+__all__ = ["checked_note", "prepare_restore", "read_note", "save", "state_hash", "user_folder"]

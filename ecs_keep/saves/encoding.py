@@ -43,7 +43,7 @@ class Encoder(Resource):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._for_hash = False
-        self._plans: dict[type, list[tuple[str, Encode, object]]] = {}
+        self._plans: dict[tuple[type, bool], list[tuple[str, Encode, object]]] = {}
         self._tagged = {t.type: (tag, self.for_type(t)) for tag, t in TAGGED.items()}
         self._relative: dict[str, str] = {}
 
@@ -51,7 +51,7 @@ class Encoder(Resource):
         """Start a document. For hashing it takes more than a file could give back, such as NaN."""
         self._for_hash, self._relative = for_hash, {}
         # A script's classes are replaced at each reload, and must not pile up here.
-        self._plans = {cls: plan for cls, plan in self._plans.items() if is_built_in(cls)}
+        self._plans = {key: plan for key, plan in self._plans.items() if is_built_in(key[0])}
         return self
 
     @property
@@ -107,18 +107,19 @@ class Encoder(Resource):
         return self._exactly(bare)
 
     def _plan(self, cls: type) -> list[tuple[str, Encode, object]]:
-        if cls not in self._plans:
+        if (key := (cls, self._for_hash)) not in self._plans:
             # A user's defaults may change between saving and loading. Ours never do.
             is_ours = is_built_in(cls)
-            self._plans[cls] = [
+            self._plans[key] = [
                 (
                     name,
                     self.for_type(field.schema),
                     field.make_default() if is_ours and field.make_default else msgspec.NODEFAULT,
                 )
                 for name, field in fields_of(cls).items()
+                if field.hashed or not self._for_hash
             ]
-        return self._plans[cls]
+        return self._plans[key]
 
     def _float(self, number: float) -> float | str:
         if math.isfinite(number):

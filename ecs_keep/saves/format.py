@@ -1,4 +1,4 @@
-"""Version 1 of the world file. docs/saves.md describes it."""
+"""The world file. docs/saves.md describes it."""
 
 from pathlib import Path
 from typing import Annotated, TypeAlias
@@ -12,7 +12,7 @@ from ecs_keep.core.component import Checked
 from ecs_keep.core.schema import Schema
 from ecs_keep.runtime.input import InputFrame
 
-VERSION = 1
+VERSION = 2
 
 Count: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
 Id: TypeAlias = Annotated[int, msgspec.Meta(ge=1, le=2**53)]
@@ -65,6 +65,8 @@ class WorldFile(msgspec.Struct, BuiltIn, kw_only=True):
     version: int = VERSION
     assets: FileName = FileName(".")
     files: tuple[FileName, ...] | None = None
+    note: Json | None = None
+    saved_at: float | None = None
     seed: int | None = None
     steps_per_second: Annotated[float, msgspec.Meta(gt=0, extra={"finite": True})] | None = None
     steps: Count = 0

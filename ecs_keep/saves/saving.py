@@ -3,6 +3,7 @@
 import hashlib
 import random
 import struct
+import time
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from ecs_keep.assets.cache import MAX_FILE_BYTES, write_whole
 from ecs_keep.core import BadValueError, KeepError, Node, Transform
 from ecs_keep.core.gc_pause import collection_paused
 from ecs_keep.core.inner import components_of, entity_of, groups_of, history_of
+from ecs_keep.core.names import PREFIX, yields_name
 from ecs_keep.runtime.resource import SavedResource
 from ecs_keep.runtime.state import State
 from ecs_keep.saves.encoding import Encoder, relative_path
@@ -37,14 +39,20 @@ def state_hash(state: State) -> str:
 
 
 @collection_paused()
-def save(state: State, path: Path) -> None:
+def save(state: State, path: Path, note: dict[str, Any] | None = None) -> None:
     path, description = real_file(path, to_write=True), _Description(state, for_hash=False)
     try:
         document = description.document()
     except KeepError as error:
         raise KeepError(f"{path}: cannot save. {error}") from None
     assets = relative_path(state.assets.folder.resolve(), path.parent.resolve())
-    head = {"version": VERSION, "assets": assets, "files": description.encoder.files}
+    head: dict[str, Any] = {
+        "version": VERSION,
+        "assets": assets,
+        "files": description.encoder.files,
+    }
+    if note is not None:
+        head |= {"note": note, "saved_at": time.time()}
     text = lay_out(head | document)
     if len(text) > MAX_FILE_BYTES:
         raise KeepError(f"{path}: cannot save past the limit of {MAX_FILE_BYTES >> 20} MB.")
@@ -142,7 +150,9 @@ class _Description:
                 script = self._script_key(cls)
                 self._scripts[script].layouts[name] = layout_of(cls)
                 key = f"{script}:{name}"
-            elif BUILT_IN.get(name, cls) is not cls:
+            elif yields_name(cls):
+                key = PREFIX + name
+            elif (ours := BUILT_IN.get(name, cls)) is not cls and not yields_name(ours):
                 key = PYTHON_PREFIX + name
             while key in self._keys.values():
                 if not self._for_hash:

@@ -1,5 +1,6 @@
 """Keeps a replayed game away from the player's own files."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -23,6 +24,16 @@ def saving_to_scratch() -> Iterator[None]:
 def real_file(path: Path, *, to_write: bool) -> Path:
     """The file that stands for a game's `path`."""
     folder, copies = _scratch.get() or ("", {})
-    if folder and to_write:
+    if folder and to_write and not path.is_relative_to(folder):
         copies.setdefault(path.resolve(), Path(folder, f"{len(copies)} {path.name}"))
     return copies.get(path.resolve(), path)
+
+
+def real_folder(path: Path) -> Path:
+    """The folder that stands for a game's own, in which it may write as it likes."""
+    folder, copies = _scratch.get() or ("", {})
+    if folder and path not in copies:
+        copies[path] = Path(folder, f"{len(copies)} {path.name}")
+        if path.is_dir():
+            shutil.copytree(path, copies[path], ignore_dangling_symlinks=True)
+    return copies.get(path, path)

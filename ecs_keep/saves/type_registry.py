@@ -5,6 +5,7 @@ from typing import Any
 
 from ecs_keep.core import BadValueError, Component, Transform, fields_of
 from ecs_keep.core.errors import KeepError, did_you_mean, suggest
+from ecs_keep.core.names import PREFIX, yields_name
 from ecs_keep.core.schema import Schema
 from ecs_keep.runtime.state import State
 from ecs_keep.saves.decoding import WorldDecoder
@@ -21,17 +22,21 @@ class TypeRegistry:
         # Of two with one name, the one in use comes last, and wins.
         known.sort(key=lambda cls: state.store.count(cls) > 0)
         users = {cls.__name__: cls for cls in known if not scripts.origin_of(cls)}
-        self._python = users | BUILT_IN
+        recent = {name: cls for name, cls in BUILT_IN.items() if yields_name(cls)}
+        self._python = users | {name: cls for name, cls in BUILT_IN.items() if name not in recent}
+        if file.files is None:  # Written by hand. In a save, the bare name is always the game's.
+            self._python = recent | self._python
         self._classes: dict[str, type | None] = {
             **self._python,
             **{PYTHON_PREFIX + name: cls for name, cls in users.items()},
+            **{PREFIX + name: cls for name, cls in recent.items()},
         }
 
     def find(self, key: str) -> type | None:
         """None for a component that its script has dropped since the save."""
         if key not in self._classes:
             script, _, name = key.rpartition(":")
-            if not script or key.startswith(PYTHON_PREFIX):
+            if not script or key.startswith((PYTHON_PREFIX, PREFIX)):
                 raise KeepError(
                     f'there is no component "{name}".{did_you_mean(name, self._python)} A Python '
                     f'class needs world.register first, and a script\'s is "FILE.rgs:{name}".'

@@ -2,13 +2,14 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
 from ecs_keep import components as c
 from ecs_keep.components.tweens import Slide, Turn
 from ecs_keep.core import KeepError, suggest
+from ecs_keep.core.names import PREFIX
 from ecs_keep.runtime.state import State
 from ecs_keep.systems.agents import avoidance, movement, navigation
 from ecs_keep.systems.animation import animation, state_machines
@@ -47,6 +48,14 @@ BUILT_IN: dict[Callable[[State], None], Callable[[State], int]] = {
 }
 """Each with how to count what it works on, for the profiler."""
 
+ALWAYS: tuple[Callable[[State], None], ...] = ()
+"""Those that run while the world is paused too."""
+
+_OF_1_0 = (
+    *(signals, scripts, timers, nav_maps, navigation, avoidance, movement, path_follow),
+    *(tweens, areas, state_machines, animation, cameras),
+)
+
 
 @dataclasses.dataclass(eq=False)
 class System:
@@ -58,6 +67,12 @@ class System:
     enabled: bool = True
     follows: str | None = None
     """The system that it was placed after."""
+    yields_name: bool = False
+    """It was added since 1.0, so a game may have a system of its name."""
+    unlisted: bool = False
+    """Such a one is neither listed nor timed until it has had something to work on."""
+    serves_unpaused: bool = False
+    """It runs in a pause while there are `State.unpaused` nodes."""
 
 
 class Schedule:
@@ -71,26 +86,42 @@ class Schedule:
     def reset(self) -> None:
         """Go back to the built-in systems alone."""
         self.systems = [
-            System(fn.__name__, functools.partial(fn, self._state), count)
+            System(
+                fn.__name__,
+                functools.partial(fn, self._state),
+                count,
+                always=fn in ALWAYS,
+                yields_name=fn not in _OF_1_0,
+                unlisted=fn not in _OF_1_0,
+                serves_unpaused=fn in (signals, scripts),
+            )
             for fn, count in BUILT_IN.items()
         ]
 
+    def names(self) -> list[str]:
+        return [system.name for system in self.systems if self._is_listed(system)]
+
     def run(self, paused: bool) -> None:
         # The list is replaced and never changed, so a system may add or remove others.
-        self._run(each for each in self.systems if each.enabled and (each.always or not paused))
+        self._run(
+            each
+            for each in self.systems
+            if each.enabled
+            and (not paused or each.always or (each.serves_unpaused and self._state.unpaused))
+        )
 
     def run_one(self, name: str) -> None:
         self._run([self.find(name)])
 
     def find(self, name: str) -> System:
         for system in self.systems:
-            if system.name == name:
+            if system.name == name or (system.yields_name and PREFIX + system.name == name):
                 return system
-        hint = suggest(name, (system.name for system in self.systems))
+        hint = suggest(name, self.names())
         raise KeepError(f'There is no system "{name}".{hint}')
 
     def has(self, name: str) -> bool:
-        return any(system.name == name for system in self.systems)
+        return any(system.name == name and not system.yields_name for system in self.systems)
 
     def add(self, system: System, before: str | None, after: str | None) -> None:
         if self.has(system.name):
@@ -104,6 +135,9 @@ class Schedule:
             place = self._behind(system.follows)
         else:
             place = len(self.systems)
+        for other in self.systems:
+            if other.name == system.name:
+                other.name = PREFIX + other.name
         self.systems = [*self.systems[:place], system, *self.systems[place:]]
 
     def remove(self, name: str) -> None:
@@ -113,10 +147,22 @@ class Schedule:
 
     def _run(self, systems: Iterable[System]) -> None:
         if self.stopwatch is not None:
-            self.stopwatch(systems)
+            self.stopwatch(self._to_time(systems))
             return
         for system in systems:
             system.run()
+
+    def _to_time(self, systems: Iterable[System]) -> Iterator[System]:
+        for system in systems:
+            if self._is_listed(system):
+                yield system
+            else:
+                system.run()
+
+    def _is_listed(self, system: System) -> bool:
+        if system.unlisted and system.count is not None and system.count(self._state):
+            system.unlisted = False
+        return not system.unlisted
 
     def _behind(self, name: str) -> int:
         """The place after a system, and after those that were put after it earlier."""

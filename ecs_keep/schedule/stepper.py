@@ -27,12 +27,13 @@ class Stepper:
         if self.before_step is not None:
             self.before_step()
         self._running, state.stepping = True, not state.paused
+        state.in_paused_step = state.paused
         state.input.begin_step()
         try:
             self._schedule.run(state.paused)
         finally:
             state.steps += state.stepping
-            self._running = state.stepping = False
+            self._running = state.stepping = state.in_paused_step = False
             state.input.end_step()
         self._finish()
 

@@ -13,6 +13,8 @@ class Notices(msgspec.Struct, BuiltIn):
 
 
 class Blackboard(SavedResource[Notices], saved_as="notice_board", data=Notices):
+    ends_with_scene = True
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.points: dict[str, Vec2] = {}

@@ -53,7 +53,7 @@ def test_a_run_that_ends_in_a_fault_is_recorded_up_to_it(command):
 @pytest.mark.parametrize(
     ("changes", "expected"),
     [
-        ({"version": 2}, "Upgrade"),
+        ({"version": 3}, "Upgrade"),
         ({"steps": 10**12}, "none for the last step"),
         ({"sede": 1}, '"seed"'),
         ({"input": [[1, {"held": "left"}]]}, "input[0][1].held"),

@@ -90,7 +90,7 @@ BROKEN = [
     (b"[" * 100_000, "nest too deep"),
     ([], "the file must be an object"),
     ({}, 'needs the field "nodes"'),
-    ({"version": 2, "novelty": 1}, "version 2, and 1 is the newest. Upgrade"),
+    ({"version": 3, "novelty": 1}, "version 3, and 2 is the newest. Upgrade"),
     ({"nodes": [{"name": "n", "postion": [0, 0]}]}, r'nodes\[0\].* Did you mean "position"'),
     ({"nodes": [{"name": "n", "position": ["inf", 0]}]}, r"nodes\[0\]\.position must be"),
     (
