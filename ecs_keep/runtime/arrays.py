@@ -3,19 +3,12 @@
 A bare `NDArray[dtype]` has one dimension and no gaps. `Annotated[.., Layout(..)]` says otherwise.
 """
 
-from typing import Annotated, Any, NamedTuple, TypeAlias
+from typing import Annotated, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-
-class Layout(NamedTuple):
-    rank: int = 1
-    strided: bool = False
-    """It may be a view with gaps, such as one column of a table."""
-    record: np.dtype[Any] | None = None
-    """The structured dtype, for an `NDArray[np.void]`."""
-
+from ecs_keep.native.signatures import Layout as Layout
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]

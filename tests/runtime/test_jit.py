@@ -1,41 +1,27 @@
-"""Kernels are compiled on first need, once, and never run stale."""
+"""Kernels are compiled for their one signature, once, and never run stale."""
 
 import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+from numpy.typing import NDArray
 
-ANNOUNCEMENT = "ecs-keep: compiling for this machine; later runs will start at once.\n"
+from ecs_keep.runtime.jit import kernel
+
+ANNOUNCEMENT = "ecs-keep: a kernel is not built; it is compiled once for this machine.\n"
 CALLEE = """
 from ecs_keep.runtime.jit import subkernel
 @subkernel
-def answer(): return 41
+def answer(): return 40
 """
 CALLER = """
 from ecs_keep.runtime.jit import kernel
 from callee import answer
+from numbers_ import MORE
 @kernel
-def one(): return answer()
-@kernel
-def other(): return 1
-"""
-NEEDS = """
-import sys
-from ecs_keep import World
-from ecs_keep.components import NavRegion
-
-world = World()
-nav_map = world.nav_map(world.spawn("nav", NavRegion()))
-nav_map.set_blocked(0, 0, 16, 16)
-world.step()
-assert nav_map.blocked_count == 1 and "numba" not in sys.modules
-assert nav_map.find_path((-40, 8), (40, 8))
-
-from ecs_keep.systems.navigation.kernels import astar, distances, endpoints, jps
-assert jps.jump_search.signatures
-for unneeded in (distances.write_distances, endpoints.step_out, astar.spread):
-    assert not unneeded.signatures
+def total(x: float) -> float: return answer() + MORE + x
 """
 
 
@@ -49,28 +35,47 @@ def python(code, **options):
 
 @pytest.fixture
 def run(tmp_path):
-    """Runs two kernels from a folder in which, even for root, no cache can be made."""
-    for name, text in {"callee.py": CALLEE, "caller.py": CALLER, "__pycache__": ""}.items():
+    pytest.importorskip("numba")
+    files = {"callee.py": CALLEE, "caller.py": CALLER, "numbers_.py": "MORE = 1"}
+    for name, text in files.items():
         (tmp_path / name).write_text(text)
-    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
-    environment.pop("NUMBA_CACHE_DIR", None)
-    code = "import gc, caller; print(caller.one() + caller.other(), gc.isenabled())"
-    return lambda: python(code, cwd=tmp_path, env=environment)
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    code = "import gc, caller; print(caller.total(1), gc.isenabled())"
+    return lambda **more: python(code, cwd=tmp_path, env=environment | more)
 
 
-def test_a_read_only_install_compiles_once_and_again_when_a_callee_changes(run, tmp_path):
-    assert run() == ("42 True", ANNOUNCEMENT)
-    assert run() == ("42 True", "")
-    (tmp_path / "callee.py").write_text(CALLEE.replace("41", "42"))
-    assert run() == ("43 True", ANNOUNCEMENT)
+def test_it_compiles_once_and_again_when_a_callee_or_a_constant_changes(run, tmp_path):
+    assert run() == ("42.0 True", ANNOUNCEMENT)
+    assert run() == ("42.0 True", "")
+    (tmp_path / "callee.py").write_text(CALLEE.replace("40", "41"))
+    assert run() == ("43.0 True", ANNOUNCEMENT)
+    (tmp_path / "numbers_.py").write_text("MORE = 2")
+    assert run() == ("44.0 True", ANNOUNCEMENT)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the user's cache is elsewhere")
+def test_a_half_written_cache_file_is_replaced(run, tmp_path):
+    run()
+    (file,) = (tmp_path / "cache" / "kernels").iterdir()
+    file.write_bytes(file.read_bytes()[:1000])
+    assert run() == ("42.0 True", ANNOUNCEMENT)
+    assert run() == ("42.0 True", "")
+
+
 def test_with_nowhere_to_keep_the_code_it_says_how_to_make_a_place(run, tmp_path):
     (tmp_path / "cache").write_text("")
     output, message = run()
-    assert (output, message.count("NUMBA_CACHE_DIR")) == ("42 True", 1)
+    assert (output, message.count("NUMBA_CACHE_DIR")) == ("42.0 True", 1)
 
 
-def test_only_what_a_question_needs_is_loaded():
-    python(NEEDS)
+def test_for_a_debugger_it_runs_as_python(run):
+    assert run(NUMBA_DISABLE_JIT="1") == ("42 True", "")
+
+
+@pytest.mark.parametrize(
+    "hint", [str, list[int], np.ndarray, NDArray[np.void], NDArray, tuple[int, ...]]
+)
+def test_an_annotation_that_names_no_one_type_is_refused(hint):
+    def vague(values: hint) -> None: ...
+
+    with pytest.raises(TypeError, match=r"The annotation of `values` in .*vague"):
+        kernel(vague)
