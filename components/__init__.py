@@ -12,14 +12,16 @@ from ecs_keep.components.animation import (
 )
 from ecs_keep.components.bodies import CharacterBody, Collider
 from ecs_keep.components.cameras import Camera, Confiner
+from ecs_keep.components.labels import Label
 from ecs_keep.components.navigation import NavCost, NavLink, NavObstacle, NavRegion
 from ecs_keep.components.paths import Path, PathFollow
 from ecs_keep.components.properties import Properties
 from ecs_keep.components.senses import Fog, Sight
-from ecs_keep.components.sprites import Edge, Label, Sprite, SpriteShape
+from ecs_keep.components.sprites import Edge, Sprite, SpriteShape
 from ecs_keep.components.tiles import Tile, TileLayer, TileMap
 from ecs_keep.components.timers import Timer
 from ecs_keep.components.tweens import Ease
+from ecs_keep.components.ui import Button, Panel, Slider
 from ecs_keep.core import Vec2
 from ecs_keep.core.tile_grid import TileGrid
 from ecs_keep.core.transform import Transform
@@ -27,6 +29,7 @@ from ecs_keep.core.transform import Transform
 __all__ = [
     "AnimatedSprite",
     "Animations",
+    "Button",
     "Camera",
     "CharacterBody",
     "Clip",
@@ -42,10 +45,12 @@ __all__ = [
     "NavLink",
     "NavObstacle",
     "NavRegion",
+    "Panel",
     "Path",
     "PathFollow",
     "Properties",
     "Sight",
+    "Slider",
     "Sprite",
     "SpriteShape",
     "StateGraph",

@@ -85,16 +85,3 @@ class SpriteShape(Component, BuiltIn):
     edges: Annotated[Accepts[tuple[Edge, ...], Sequence[Edge]], about("The bands to draw.")] = (
         default(())
     )
-
-
-class Label(Component, BuiltIn):
-    """Text in the world, or pinned to the view."""
-
-    text: Annotated[str, about("What it says.")] = ""
-    size: Annotated[float, about("The height of a line.", "u", gt=0)] = 8.0
-    color: Annotated[Color, about("The ink.")] = default(WHITE)
-    anchor: Annotated[Point, about("The fraction of the text that sits on the node.")] = default(
-        CENTER
-    )
-    sort_layer: SortLayer = 10
-    screen: Annotated[bool, about("Place it in view units from the top left, for a HUD.")] = False

@@ -9,7 +9,7 @@ from pathlib import Path
 import ecs_keep
 from ecs_keep import cli, components, verbs
 from ecs_keep.core.validation import fields_of, is_record
-from ecs_keep.runtime.input import KEY_NAMES
+from ecs_keep.runtime.keys import KEY_NAMES
 from ecs_keep.runtime.verb import VERBS
 from tests.docs.references import field_names, members, signature, type_name, value_text
 

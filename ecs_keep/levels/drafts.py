@@ -6,8 +6,9 @@ import dataclasses
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from ecs_keep.components.labels import Label
 from ecs_keep.components.properties import Properties
-from ecs_keep.components.sprites import Label, Sprite
+from ecs_keep.components.sprites import Sprite
 from ecs_keep.components.tiles import TileMap
 from ecs_keep.core import KeepError, Node, Vec2
 from ecs_keep.core.frozen_map import FrozenMap

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_keep.components.bodies import Collider
+from ecs_keep.components.labels import Label
 from ecs_keep.components.properties import Properties
-from ecs_keep.components.sprites import Label, Sprite, SpriteShape
+from ecs_keep.components.sprites import Sprite, SpriteShape
 from ecs_keep.core import Vec2
 from ecs_keep.levels.drafts import Draft
 from ecs_keep.levels.rules import PLAIN, Ground

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ecs_keep.components.animation import AnimatedSprite
-from ecs_keep.components.sprites import Label, Sprite, SpriteShape
+from ecs_keep.components.labels import Label
+from ecs_keep.components.sprites import Sprite, SpriteShape
 from ecs_keep.core import Node, Vec2
 from ecs_keep.core.inner import components_of
 from ecs_keep.render import quads

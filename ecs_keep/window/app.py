@@ -1,38 +1,37 @@
 """The arcade window. It turns events into plain names and places for a `Screen`."""
 
+import sys
 import time
+from collections.abc import Callable
+from typing import Any
 
 import arcade
 import pyglet
-from pyglet.window import key, mouse
+from pyglet.window import key
 
 from ecs_keep.core import Vec2
 from ecs_keep.render.gpu import Gpu
 from ecs_keep.window.audio import Sounds
 from ecs_keep.window.gamepads import Gamepads
+from ecs_keep.window.keyboard import BUTTONS, key_name
 from ecs_keep.window.screen import Screen
 
 _SHORTEST_FRAME = 1 / 144  # Where the display sets no pace of its own.
 
-_RENAMED = {
-    **dict.fromkeys((key.LSHIFT, key.RSHIFT), "shift"),
-    **dict.fromkeys((key.LCTRL, key.RCTRL), "ctrl"),
-    **dict.fromkeys((key.LALT, key.RALT), "alt"),
-    **dict.fromkeys((key.ENTER, key.NUM_ENTER), "enter"),
-    key.PAGEUP: "page_up",
-    key.PAGEDOWN: "page_down",
-}
-_BUTTONS = {mouse.LEFT: "mouse_left", mouse.MIDDLE: "mouse_middle", mouse.RIGHT: "mouse_right"}
+_X11_KEY_EVENTS = (2, 3)  # KeyPress and KeyRelease.
 
-
-def key_name(symbol: int) -> str:
-    plain: str = key.symbol_string(symbol).removeprefix("NUM_").lstrip("_").lower()
-    return _RENAMED.get(symbol, plain)
+if sys.platform == "win32":
+    from pyglet.libs.win32 import constants
+    from pyglet.window.win32 import Win32EventHandler
 
 
 class Window(arcade.Window):
     def __init__(self, size: tuple[int, int]) -> None:
         self._showing: Screen | None = None
+        self._down: dict[object, str] = {}
+        """The name of each key and button that is down, by its scan code if that is known."""
+        self._scan_code: int | None = None
+        """Of the key event under way. pyglet passes on only what the layout makes of it."""
         # Hidden until there is something to show: a scene may take a while to build.
         super().__init__(
             *size,
@@ -45,7 +44,6 @@ class Window(arcade.Window):
             draw_rate=_SHORTEST_FRAME,
         )
         self.sounds = Sounds()
-        self._keys_down: dict[int, str] = {}
         self._last_update: float | None = None
 
     def run_screen(self, screen: Screen) -> None:
@@ -85,19 +83,43 @@ class Window(arcade.Window):
         if self._showing is not None and width > 0 and height > 0:
             self._showing.draw(self._gpu, self._gpu.begin((width, height), offscreen=False))
 
-    def on_key_press(self, symbol: int, modifiers: int) -> None:
-        self._keys_down[symbol] = key_name(symbol)
-        self._send(key_name(symbol), True)
+    if sys.platform == "win32":
 
-    def on_key_release(self, symbol: int, modifiers: int) -> None:
-        name = self._keys_down.pop(symbol, None)
-        if name is not None and name not in self._keys_down.values():  # Such as the other shift.
-            self._send(name, False)
+        @Win32EventHandler(constants.WM_KEYDOWN)
+        @Win32EventHandler(constants.WM_KEYUP)
+        @Win32EventHandler(constants.WM_SYSKEYDOWN)
+        @Win32EventHandler(constants.WM_SYSKEYUP)
+        def _event_key(self, message: int, virtual_key: int, details: int) -> int | None:
+            self._scan_code = details >> 16 & 0x1FF  # With the bit that tells arrows from the pad.
+            try:
+                return super()._event_key(message, virtual_key, details)
+            finally:
+                self._scan_code = None
+
+    def dispatch_platform_event(self, event: Any) -> None:
+        self._dispatch_x11(event, super().dispatch_platform_event)  # type: ignore[misc]
+
+    def dispatch_platform_event_view(self, event: Any) -> None:
+        self._dispatch_x11(event, super().dispatch_platform_event_view)  # type: ignore[misc]
+
+    def _dispatch_x11(self, event: Any, dispatch: Callable[[Any], None]) -> None:
+        if event.type in _X11_KEY_EVENTS:
+            self._scan_code = event.xkey.keycode - 8
+            # pyglet tells repeats by symbol, and so loses a key whose release it did not know.
+            self.pressed_keys: set[int] = set()
+        dispatch(event)
+
+    def on_key_press(self, symbol: int | None, modifiers: int) -> None:
+        if symbol is not None:  # macOS has no symbol for some keys.
+            self._press(self._scan_code or symbol, key_name(symbol, self._scan_code))
+
+    def on_key_release(self, symbol: int | None, modifiers: int) -> None:
+        self._release(self._scan_code or symbol)
 
     def on_deactivate(self) -> None:
-        """The releases of keys that are down will go to another window."""
-        for symbol in list(self._keys_down):
-            self.on_key_release(symbol, 0)
+        """The releases of all that is down will go to another window."""
+        for code in list(self._down):
+            self._release(code)
 
     def on_text(self, text: str) -> None:
         if self._showing is not None and text.isprintable():
@@ -113,15 +135,23 @@ class Window(arcade.Window):
 
     def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
         self.on_mouse_motion(x, y, 0, 0)
-        self._send(_BUTTONS.get(button, ""), True)
+        if button in BUTTONS:
+            self._press(BUTTONS[button], BUTTONS[button])
 
     def on_mouse_release(self, x: int, y: int, button: int, modifiers: int) -> None:
-        self._send(_BUTTONS.get(button, ""), False)
+        self._release(BUTTONS.get(button))
 
     def on_mouse_scroll(self, x: int, y: int, scroll_x: float, scroll_y: float) -> None:
         if self._showing is not None:
-            self._showing.wheel(scroll_y)
+            # pyglet turns macOS's wheel over, as it does the pointer's y.
+            self._showing.wheel(-scroll_y if sys.platform == "darwin" else scroll_y)
 
-    def _send(self, name: str, down: bool) -> None:
-        if self._showing is not None:
-            self._showing.key(name, down)
+    def _press(self, code: object, name: str) -> None:
+        if code not in self._down and self._showing is not None:  # Else the key is repeating.
+            self._down[code] = name
+            self._showing.key(name, True)
+
+    def _release(self, code: object) -> None:
+        name = self._down.pop(code, None)
+        if name and self._showing is not None and name not in self._down.values():  # Two shifts.
+            self._showing.key(name, False)

@@ -2,11 +2,14 @@
 
 import contextlib
 import functools
+import re
 from collections.abc import Callable
 
 import pyglet
 from pyglet.input import Controller
 from pyglet.math import Vec2
+
+from ecs_keep.runtime.keys import KEY_NAMES
 
 _DEAD_ZONE = 0.38  # The sine of 22.5 degrees, so that eight directions share a stick evenly.
 
@@ -29,7 +32,7 @@ class Gamepads:
             self.on_disconnect(pad)
 
     def on_connect(self, pad: Controller) -> None:
-        with contextlib.suppress(pyglet.input.DeviceException):
+        with contextlib.suppress(pyglet.input.DeviceException, OSError):
             pad.open()
             pad.push_handlers(self)
             self._open.append(pad)
@@ -43,7 +46,7 @@ class Gamepads:
             self._hold(pad, control, set())
 
     def on_button_press(self, pad: Controller, button: str) -> None:
-        self._hold(pad, button, {"pad_" + button.replace("shoulder", "_shoulder")})
+        self._hold(pad, button, {"pad_" + re.sub("(?=shoulder|stick)", "_", button)} & {*KEY_NAMES})
 
     def on_button_release(self, pad: Controller, button: str) -> None:
         self._hold(pad, button, set())

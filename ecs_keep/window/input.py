@@ -1,15 +1,13 @@
 """Turns the real keys, buttons and pointer into a world's input."""
 
+from ecs_keep.components.ui import Button, Panel, Slider
 from ecs_keep.core import Vec2
 from ecs_keep.render.view import View
-from ecs_keep.runtime.input import InputState
 from ecs_keep.runtime.state import Resource, State
 
 
 class _Fed(Resource):
-    """The actions that keys hold down. As a resource, it is forgotten when a game is restored."""
-
-    actions: frozenset[str] | None = None
+    """Marks a world that knows the real keys. It is forgotten when a game is restored."""
 
 
 class Controls:
@@ -21,6 +19,7 @@ class Controls:
         self.view: View | None = None
         """The one that the player is looking at."""
         self.wheel = 0.0
+        self.tilt = Vec2()
         self._down: set[str] = set()
         self._events: list[tuple[str, bool]] = []
 
@@ -29,25 +28,33 @@ class Controls:
 
     def feed(self, state: State) -> None:
         """Call before each step."""
-        player, fed = state.input, state.resource(_Fed)
-        if fed.actions is None:
-            fed.actions = player.actions_on(self._down) if state.steps else frozenset()
-            if state.steps:
-                player.overrule(fed.actions)
-        self._follow_keys(player, fed)  # The bindings may have changed.
+        player = state.input
+        if any(map(state.store.count, (Panel, Button, Slider))):
+            player.use("accept", "last_key", "view_size")
+        self._feed_keys(state)
+        player.wheel, self.wheel = player.wheel + self.wheel, 0.0
+        if player.uses("tilt"):
+            player.tilt = self.tilt
+        if (view := self.view) is None:
+            return
+        if player.uses("view_size"):
+            player.view_size = Vec2(view.area.width, view.area.height) / view.hud.scale
+        if self.pointer is not None:
+            player.pointer = view.world.from_pixels(self.pointer)
+            player.screen_pointer = view.hud.from_pixels(self.pointer)
+
+    def _feed_keys(self, state: State) -> None:
+        player = state.input
+        if _Fed not in state.resources:
+            state.resource(_Fed)
+            if state.steps or state.paused:
+                player.overrule(self._down)
+            else:
+                self._events[:0] = [(name, True) for name in sorted(self._down)]
+        player.follow_keys()  # The bindings may have changed.
         for name, down in self._events:
             (self._down.add if down else self._down.discard)(name)
-            self._follow_keys(player, fed)
+            (player.press_key if down else player.release_key)(name)
         self._events.clear()
-        player.wheel, self.wheel = player.wheel + self.wheel, 0.0
-        if self.pointer is not None and self.view is not None:
-            player.pointer = self.view.world.from_pixels(self.pointer)
-            player.screen_pointer = self.view.hud.from_pixels(self.pointer)
-
-    def _follow_keys(self, player: InputState, fed: _Fed) -> None:
-        """Only changes are passed on, so a game may press and release actions itself too."""
-        before, fed.actions = fed.actions or frozenset(), player.actions_on(self._down)
-        for action in fed.actions - before:
-            player.press(action)
-        for action in before - fed.actions:
-            player.release(action)
+        if not player.uses("last_key"):
+            player.last_key = None

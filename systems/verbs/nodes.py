@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ecs_keep.components.sprites import Label
+from ecs_keep.components.labels import Label
 from ecs_keep.core import KeepError, Node, Pair, Vec2, as_number, as_point, as_reach, suggest
 from ecs_keep.core.inner import groups_of, parent_of, row_of, store_of
 from ecs_keep.runtime.state import state_of

@@ -6,7 +6,7 @@ from pyglet.math import Vec2 as Tilt
 
 from ecs_keep import KeepError, World, play
 from ecs_keep.components import Camera, Path, PathFollow, Sprite
-from ecs_keep.runtime.input import KEY_NAMES
+from ecs_keep.runtime.keys import KEY_NAMES
 from ecs_keep.scenes import scene_of
 from ecs_keep.window import session as pacing
 from ecs_keep.window.game_screen import GameScreen
@@ -114,12 +114,10 @@ def test_a_restart_counts_its_steps_afresh_and_needs_a_build_function(clock):
 
 
 def test_every_key_that_can_be_bound_can_be_pressed():
-    from pyglet.window import key
+    from ecs_keep.window.keyboard import BUTTONS, PLACES, SYMBOLS
 
-    from ecs_keep.window.app import key_name
-
-    on_the_keyboard = {name for name in KEY_NAMES if not name.startswith(("pad_", "mouse_"))}
-    assert on_the_keyboard <= {key_name(getattr(key, name)) for name in dir(key) if name.isupper()}
+    named = {*PLACES.values(), *SYMBOLS.values(), *BUTTONS.values()}
+    assert named == {name for name in KEY_NAMES if not name.startswith("pad_")}
 
 
 class Device(EventDispatcher):

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import msgspec
 
 from ecs_keep.components.animation import AnimatedSprite, Animations, Clip, Frame
+from ecs_keep.components.labels import Label
 from ecs_keep.components.paths import Path
 from ecs_keep.components.properties import Properties, Shape
-from ecs_keep.components.sprites import Label, Sprite
+from ecs_keep.components.sprites import Sprite
 from ecs_keep.core import KeepError, Vec2
 from ecs_keep.levels.drafts import Draft
 from ecs_keep.levels.sources import Sources, beside, color_of, inside, multiply
