@@ -12,7 +12,6 @@ from ecs_keep.render.interpolation import Columns, Poses, remember
 from ecs_keep.render.renderer import Renderer
 from ecs_keep.runtime.state import EPSILON
 from ecs_keep.scenes import Scene
-from ecs_keep.systems.agents import warm_up
 from ecs_keep.user_code import explain
 from ecs_keep.window.input import Controls
 from ecs_keep.world import World, state_in
@@ -122,7 +121,6 @@ class Session:
         self._steps_left = self._steps
         state_in(world).on_sound = self._on_sound
         self._print_problems()
-        warm_up(state_in(world))
         if self._on_world is not None:
             self._on_world(world)
 

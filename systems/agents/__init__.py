@@ -22,7 +22,6 @@ __all__ = [
     "problems",
     "walk_number",
     "walk_result",
-    "warm_up",
 ]
 
 
@@ -57,14 +56,6 @@ def movement(state: State) -> None:
     move_bodies(state)
     if len(rows):
         stepping.conclude(walks, rows, bodies)
-
-
-def warm_up(state: State) -> None:
-    """Compile or load the kernels that this scene will need, changing nothing."""
-    if state.store.count(NavAgent):
-        from ecs_keep.systems.agents import warmup
-
-        warmup.warm_up(state.resource(Walks))
 
 
 def _let_go(walks: Walks) -> None:

@@ -4,10 +4,10 @@ import numpy as np
 
 from ecs_keep.runtime.arrays import Ints
 from ecs_keep.runtime.state import Resource, State
-from ecs_keep.systems.agents.agent_state import NOBODY, Walks
+from ecs_keep.systems.agents.agent_state import Walks
 from ecs_keep.systems.agents.kernels import arrival, neighbours, steering
 from ecs_keep.systems.agents.planning import pick_maps
-from ecs_keep.systems.agents.walkable import NO_MAP, floors
+from ecs_keep.systems.agents.walkable import floors
 from ecs_keep.systems.navigation.grid import Grid
 
 
@@ -34,12 +34,6 @@ def avoid(walks: Walks) -> None:
         arrival.settle(crowd.discs)
     for members, grid in floors(walks, crowd.discs["row"], any_mapless):
         _steer(walks, crowd, members, grid)
-
-
-def warm_up(walks: Walks) -> None:
-    crowd = _gather(walks, neighbours.avoiders(NOBODY, walks.records)[0])
-    arrival.settle(crowd.discs)
-    _steer(walks, crowd, NOBODY, NO_MAP)
 
 
 def _gather(walks: Walks, rows: Ints) -> steering.Crowd:

@@ -73,7 +73,7 @@ def plan(walks: Walks) -> None:
 
 
 def lead_on(walks: Walks, rows: Ints, nav_map: SceneMap, options: Options, starts: Floats) -> bool:
-    """False if no start can need moving, so that most scenes never compile the kernel."""
+    """False if no start can need moving."""
     grid = nav_map.grid(options)
     by_centres = not (options.smooth and grid.diagonal)
     if not (by_centres or walks.state.store.count(CharacterBody)):

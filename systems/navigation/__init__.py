@@ -45,7 +45,7 @@ def map_of(node: Node, walkable_painted: bool | None = None) -> SceneMap:
             raise KeepError(f"{node} is a NavRegion, and walkable_painted is for tile maps.")
         walkable_painted = None
     found = maps_of(state_of(node)).of(node, walkable_painted)
-    found.chart.check_size()
+    found.baked.check_size()
     return found
 
 

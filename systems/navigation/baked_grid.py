@@ -18,10 +18,10 @@ from ecs_keep.systems.physics.shapes import Box
 class BakedGrid:
     """What a `NavMap` is a handle on. A subclass says what is painted on it."""
 
-    def __init__(self, hand: Overrides) -> None:
-        self.hand = hand
+    def __init__(self, overrides: Overrides) -> None:
+        self.overrides = overrides
         self.frame = GridBounds()
-        self.hand_frame = GridBounds()
+        self.local_frame = GridBounds()
         """The same, relative to the map's node."""
         self.diagonal = True
         self.clearance = 0.0
@@ -40,7 +40,7 @@ class BakedGrid:
         raise NotImplementedError
 
     def placed(self) -> BakedGrid:
-        """This chart, or the one that has replaced it, with its frame and its links up to date."""
+        """This grid, or the one that has replaced it, with its frame and its links up to date."""
         return self
 
     def bake(self) -> None:
@@ -64,14 +64,14 @@ class BakedGrid:
 
     def set_blocked(self, bounds: Box, blocked: bool) -> None:
         box = self.frame.cells_in(bounds)
-        self.hand.set(self.hand_frame, box, blocked)
+        self.overrides.set(self.local_frame, box, blocked)
         self.invalidate(self.frame.bounds(box))
 
     def paint(self, box: CellBox, own_costs: OwnCosts = ()) -> Rasterizer:
         canvas = Rasterizer(self.frame, box, self.clearance, own_costs)
         self.draw(canvas)
-        if self.hand:
-            canvas.block(self.hand.sample(self.hand_frame, box), WALL)
+        if self.overrides:
+            canvas.block(self.overrides.sample(self.local_frame, box), WALL)
         return canvas
 
     def note_change(self, box: CellBox) -> None:
@@ -109,7 +109,7 @@ class ArrayGrid(BakedGrid):
         self, frame: GridBounds, blocked: Mask, costs: Floats | None, diagonal: bool
     ) -> None:
         super().__init__(Overrides())
-        self.frame = self.hand_frame = frame
+        self.frame = self.local_frame = frame
         self.diagonal = diagonal
         self._blocked, self._costs = blocked, costs
 

@@ -22,7 +22,7 @@ from ecs_keep.systems.navigation.route import Found, Plans, Resume
 from ecs_keep.systems.navigation.searcher import Searcher
 
 FEWEST_TO_SHARE = 8
-"""Also the shortest run. So a scene with fewer walkers never compiles the kernels for runs."""
+"""Also the shortest run."""
 CELLS_PER_CLEARING = 4
 """A new flood is charged a unit for every so many cells, for wiping out the last."""
 WORK_IN_PYTHON = 4 * WORK_PER_CALL

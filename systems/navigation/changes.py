@@ -55,24 +55,24 @@ class Lookout:
     _links: int
     _revision: int
 
-    def __init__(self, chart: BakedGrid) -> None:
-        self._chart = chart
+    def __init__(self, baked: BakedGrid) -> None:
+        self._baked = baked
         self._see_all()
 
     def take(self) -> Changes | None:
-        """The chart must be baked."""
-        chart = self._chart
-        if self._revision == chart.revision:
+        """The grid must be baked."""
+        baked = self._baked
+        if self._revision == baked.revision:
             return None
-        if self._layout != _layout(chart) or self._seen.shape != chart.cells.shape:
+        if self._layout != _layout(baked) or self._seen.shape != baked.cells.shape:
             self._see_all()
             return Changes(_EVERYWHERE, eased=True, links=True)
-        cells = self._differing(chart.unseen.take())
-        window = np.divmod(cells, chart.frame.columns + 2)
-        was, now = self._seen[window], _looks(chart, window)
+        cells = self._differing(baked.unseen.take())
+        window = np.divmod(cells, baked.frame.columns + 2)
+        was, now = self._seen[window], _looks(baked, window)
         self._seen[window] = now
-        links = self._links != _links(chart)
-        self._links, self._revision = _links(chart), chart.revision
+        links = self._links != _links(baked)
+        self._links, self._revision = _links(baked), baked.revision
         repriced = was >> 8 != now >> 8
         closed = repriced | (now & _LEVEL > was & _LEVEL)
         eased = links or bool((repriced | (now & _LEVEL == OPEN)).any())
@@ -80,11 +80,11 @@ class Lookout:
 
     def snapshot(self) -> SeenData:
         shape = None
-        if self._layout != _layout(self._chart) or self._seen.shape != self._chart.cells.shape:
+        if self._layout != _layout(self._baked) or self._seen.shape != self._baked.cells.shape:
             # The grid may change back before the walkers look, so all that they saw is kept.
             cells, shape = np.flatnonzero(self._seen), (len(self._seen), len(self._seen.T))
         else:
-            cells = self._differing(self._chart.unseen.boxes)
+            cells = self._differing(self._baked.unseen.boxes)
         pairs = zip(cells.tolist(), self._seen.ravel()[cells].tolist(), strict=True)
         return SeenData(self._layout, self._links, list(pairs), shape)
 
@@ -98,23 +98,23 @@ class Lookout:
         for cell, was in data.cells:
             self._seen.ravel()[cell] = was
         self._layout, self._links, self._revision = data.layout, data.links, -1
-        self._chart.unseen.add(self._chart.frame.whole)
+        self._baked.unseen.add(self._baked.frame.whole)
 
     def _see_all(self) -> None:
-        chart = self._chart
-        chart.unseen.take()
-        self._seen = _looks(chart, (slice(None), slice(None)))
-        self._layout, self._links, self._revision = _layout(chart), _links(chart), chart.revision
+        baked = self._baked
+        baked.unseen.take()
+        self._seen = _looks(baked, (slice(None), slice(None)))
+        self._layout, self._links, self._revision = _layout(baked), _links(baked), baked.revision
 
     def _differing(self, boxes: list[CellBox]) -> Ints:
-        found, frame = [np.empty(0, np.int64)], self._chart.frame
+        found, frame = [np.empty(0, np.int64)], self._baked.frame
         for box in (box.within(frame.whole) for box in boxes):
-            rows, columns = np.nonzero(self._seen[box.window] != _looks(self._chart, box.window))
+            rows, columns = np.nonzero(self._seen[box.window] != _looks(self._baked, box.window))
             found.append((rows + box.top) * (frame.columns + 2) + columns + box.left)
         return np.unique(np.concatenate(found))
 
     def _boxes(self, cells: Ints) -> Floats:
-        left, top, width, height, columns, _ = self._chart.frame
+        left, top, width, height, columns, _ = self._baked.frame
         stride = columns + 2
         blocks = np.unique(cells // stride // BLOCK * stride + cells % stride // BLOCK)
         xs = left + (blocks % stride * BLOCK - 1) * width
@@ -122,15 +122,15 @@ class Lookout:
         return np.column_stack((xs, ys, xs + BLOCK * width, ys + BLOCK * height))
 
 
-def _looks(chart: BakedGrid, window: Window | tuple[Ints, Ints]) -> Ints:
+def _looks(baked: BakedGrid, window: Window | tuple[Ints, Ints]) -> Ints:
     """Each cell's level, with the tag of its prices above it."""
-    looks: Ints = chart.tags[window].astype(np.int64) << 8 | chart.cells[window]
+    looks: Ints = baked.tags[window].astype(np.int64) << 8 | baked.cells[window]
     return looks
 
 
-def _layout(chart: BakedGrid) -> int:
-    return zlib.crc32((np.array((*chart.frame, chart.diagonal), "<f8") + 0.0).tobytes())
+def _layout(baked: BakedGrid) -> int:
+    return zlib.crc32((np.array((*baked.frame, baked.diagonal), "<f8") + 0.0).tobytes())
 
 
-def _links(chart: BakedGrid) -> int:
-    return zlib.crc32(chart.links.tobytes())
+def _links(baked: BakedGrid) -> int:
+    return zlib.crc32(baked.links.tobytes())

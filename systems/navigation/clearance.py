@@ -38,26 +38,26 @@ def _gaps(radius: float, cell_size: float) -> Floats:
 class Clearance:
     """A distance field. It looks no farther than the widest walker needs, so edits stay local."""
 
-    def __init__(self, chart: BakedGrid) -> None:
-        self._chart = chart
-        self._squares = np.zeros(chart.frame.padded_shape)
+    def __init__(self, baked: BakedGrid) -> None:
+        self._baked = baked
+        self._squares = np.zeros(baked.frame.padded_shape)
         self._room = 0.0
         self.stale = Stale()
 
     def is_tight(self, box: CellBox, room: float) -> Mask:
         """Which cells of a box have less room than that."""
-        frame = self._chart.frame
+        frame = self._baked.frame
         if room > self._room:
             self._room, self.stale = room, Stale(frame.whole)
         if self.stale.boxes:
             gaps = [_gaps(self._room**0.5, size) for size in (frame.cell_width, frame.cell_height)]
             for stale in self.stale.take():
                 left, top, right, bottom = self.reach_of(stale, self._room)
-                write_distances(self._chart.cells, self._squares, (left, top, right, bottom), *gaps)
+                write_distances(self._baked.cells, self._squares, (left, top, right, bottom), *gaps)
         return self._squares[box.window] < room
 
     def reach_of(self, box: CellBox, room: float) -> CellBox:
         """The cells that a change in a box can give that much room, or take it from."""
-        frame, radius = self._chart.frame, room**0.5
+        frame, radius = self._baked.frame, room**0.5
         columns, rows = int(radius / frame.cell_width) + 1, int(radius / frame.cell_height) + 1
         return box.grown(columns, rows).within(frame.whole)

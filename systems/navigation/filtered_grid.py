@@ -18,17 +18,17 @@ from ecs_keep.systems.navigation.route import OwnCosts
 class FilteredGrid:
     """The cells that fit, their tables, and the areas that they form.
 
-    It is a cache: all that it tells depends on the chart as it is now, and not on its past.
+    It is a cache: all that it tells depends on the baked grid as it is now, and not on its past.
     """
 
     def __init__(
-        self, chart: BakedGrid, clearance: Clearance, room: float, own_costs: OwnCosts
+        self, baked: BakedGrid, clearance: Clearance, room: float, own_costs: OwnCosts
     ) -> None:
-        self.chart = chart
+        self.baked = baked
         self._clearance, self._room, self._own_costs = clearance, room, own_costs
-        rows, columns = shape = chart.frame.padded_shape
-        self._cells = np.full(shape, EDGE, np.uint8) if room or own_costs else chart.cells
-        self._costs = np.ones(shape) if own_costs else chart.costs
+        rows, columns = shape = baked.frame.padded_shape
+        self._cells = np.full(shape, EDGE, np.uint8) if room or own_costs else baked.cells
+        self._costs = np.ones(shape) if own_costs else baked.costs
         self.cells, self.costs = self._cells.ravel(), self._costs.ravel()
         self._moves = np.zeros(rows * columns, np.uint8)
         self._jumps = np.zeros((rows * columns, 4), np.int16)
@@ -39,16 +39,16 @@ class FilteredGrid:
         )
         """Each chunk's number of open cells, and their least and most cost."""
         self._pairs = np.empty(4 * rows * columns // CHUNK + 1, np.int32)
-        self.stale = Stale(chart.frame.whole)
+        self.stale = Stale(baked.frame.whole)
         self._revision = -1
 
     def update(self) -> None:
-        if self._revision == self.chart.revision:
+        if self._revision == self.baked.revision:
             return
-        self._revision = self.chart.revision
+        self._revision = self.baked.revision
         if changed := [self._classify(box) for box in self.stale.take()]:
             # The cells beside a change gain or lose moves, and so may part from their area.
-            boxes = [box.grown(1, 1).within(self.chart.frame.whole) for box in changed]
+            boxes = [box.grown(1, 1).within(self.baked.frame.whole) for box in changed]
             self._tabulate(boxes)
             self._label(boxes)
         counts, leasts, mosts = self._chunks
@@ -60,7 +60,7 @@ class FilteredGrid:
         """By whether diagonals are allowed."""
 
     def grid(self, diagonal: bool) -> Grid:
-        left, top, width, height, columns, _ = self.chart.frame
+        left, top, width, height, columns, _ = self.baked.frame
         tables = self.cells, self.costs, self._moves, self._jumps
         return Grid(
             left, top, width, height, columns + 2, diagonal, self.least_cost, self.uniform, *tables
@@ -82,23 +82,23 @@ class FilteredGrid:
 
     def _classify(self, box: CellBox) -> CellBox:
         """Say what each cell is to this walker. Gives the box that the change reached."""
-        if self._cells is self.chart.cells:
+        if self._cells is self.baked.cells:
             return box
         if self._room:
             box = self._clearance.reach_of(box, self._room)
         cells = self._cells[box.window]
-        cells[:] = self.chart.cells[box.window]
+        cells[:] = self.baked.cells[box.window]
         if self._room:
             np.maximum(cells, BLOCKED, out=cells, where=self._clearance.is_tight(box, self._room))
         if self._own_costs:
-            costs = self.chart.paint(box, self._own_costs).costs()
+            costs = self.baked.paint(box, self._own_costs).costs()
             forbidden = np.isinf(costs)
             np.maximum(cells, FORBIDDEN, out=cells, where=forbidden)
-            self._costs[box.window] = np.where(forbidden, self.chart.costs[box.window], costs)
+            self._costs[box.window] = np.where(forbidden, self.baked.costs[box.window], costs)
         return box
 
     def _tabulate(self, boxes: list[CellBox]) -> None:
-        height, stride = self.chart.frame.padded_shape
+        height, stride = self.baked.frame.padded_shape
         rows, columns = np.zeros(height, np.bool_), np.zeros(stride, np.bool_)
         for left, top, right, bottom in boxes:
             write_moves(self.cells, self._moves, stride, left, top, right, bottom)
@@ -107,7 +107,7 @@ class FilteredGrid:
         write_jumps(self._moves, self.cells, self._jumps, stride, *lines)
 
     def _label(self, boxes: list[CellBox]) -> None:
-        stride = self.chart.frame.columns + 2
+        stride = self.baked.frame.columns + 2
         chunks = {
             (row, column)
             for left, top, right, bottom in boxes
@@ -123,7 +123,7 @@ class FilteredGrid:
 
     def _list_links(self) -> None:
         """Keep the links whose two ends fit, and add the hops to and from them to their cost."""
-        self.links = links = self.chart.links
+        self.links = links = self.baked.links
         self._exits: dict[int, set[int]] = {}
         self._linked_from: dict[int, set[int]] = {}
         if len(links):
@@ -136,7 +136,7 @@ class FilteredGrid:
                 self._exits.setdefault(self.area(entry), set()).add(self.area(exit_))
 
     def _hop_costs(self, cells: Ints, xs: Floats, ys: Floats) -> Floats:
-        left, top, width, height, columns, _ = self.chart.frame
+        left, top, width, height, columns, _ = self.baked.frame
         row, column = np.divmod(cells, columns + 2)
         lengths = np.hypot(left + (column - 0.5) * width - xs, top + (row - 0.5) * height - ys)
         costs: Floats = lengths * self.costs[cells]

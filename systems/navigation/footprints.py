@@ -85,7 +85,7 @@ class Sheet(NamedTuple):
         return any(row.max() != NO_TILE for row in rows)
 
 
-Mark: TypeAlias = Solid | Obstacle | Price | Sheet
+Footprint: TypeAlias = Solid | Obstacle | Price | Sheet
 
 
 class Nudge(NamedTuple):
@@ -118,18 +118,20 @@ class Link(NamedTuple):
     two_way: bool
 
 
-def marks_of(node: Node) -> list[Mark]:
-    marks: list[Mark] = []
+def footprints_of(node: Node) -> list[Footprint]:
+    footprints: list[Footprint] = []
     if not is_walker(node):
-        marks += [Solid(shape.bounds(), shape, bits) for shape, bits in solid_shapes(node)]
+        footprints += [Solid(shape.bounds(), shape, bits) for shape, bits in solid_shapes(node)]
     if (obstacle := node.get(NavObstacle)) and obstacle.enabled:
         circle = Circle(node.global_position, obstacle.radius)
-        marks.append(Obstacle(circle.bounds(), circle))
+        footprints.append(Obstacle(circle.bounds(), circle))
     if (price := node.get(NavCost)) and price.enabled:
-        marks.append(Price(centered_box(node.global_position, price.size), price.cost, price.kind))
+        footprints.append(
+            Price(centered_box(node.global_position, price.size), price.cost, price.kind)
+        )
     if tile_map := node.get(TileMap):
-        marks += _sheets(node, tile_map)
-    return marks
+        footprints += _sheets(node, tile_map)
+    return footprints
 
 
 def link_of(node: Node) -> Link | None:
@@ -142,10 +144,12 @@ def link_of(node: Node) -> Link | None:
     )
 
 
-def differences(old: list[Mark], new: list[Mark]) -> Iterator[tuple[Mark | Nudge, Box]]:
-    """Each mark that came, went or changed, and where it did."""
+def differences(
+    old: list[Footprint], new: list[Footprint]
+) -> Iterator[tuple[Footprint | Nudge, Box]]:
+    """Each footprint that came, went or changed, and where it did."""
     if list(map(type, old)) != list(map(type, new)):
-        yield from ((mark, mark.bounds) for mark in old + new)
+        yield from ((footprint, footprint.bounds) for footprint in old + new)
         return
     for before, after in zip(old, new, strict=True):
         if isinstance(before, Sheet) and isinstance(after, Sheet) and before[:-1] == after[:-1]:
@@ -160,7 +164,7 @@ def differences(old: list[Mark], new: list[Mark]) -> Iterator[tuple[Mark | Nudge
             yield after, after.bounds
 
 
-def _nudge(before: Mark, after: Mark) -> Nudge | None:
+def _nudge(before: Footprint, after: Footprint) -> Nudge | None:
     if not (isinstance(before, Obstacle) and isinstance(after, Obstacle)):
         return None
     (start, radius), (end, new_radius) = before.circle, after.circle

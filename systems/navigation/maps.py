@@ -41,18 +41,18 @@ class SceneMap(NavMap):
     """The map of a node, with what those who walk on it need to know."""
 
     __slots__ = ()
-    _chart: SceneGrid
+    _baked: SceneGrid
 
     def refresh(self) -> BakedGrid:
         return self._refresh()
 
     @property
-    def chart(self) -> SceneGrid:
-        return self._chart
+    def baked(self) -> SceneGrid:
+        return self._baked
 
     @property
     def frame(self) -> GridBounds:
-        return self._chart.frame
+        return self._baked.frame
 
     def grid(self, options: Options) -> Grid:
         return self._planner(options).grid
@@ -63,9 +63,6 @@ class SceneMap(NavMap):
     def reaches(self, x0: float, y0: float, x1: float, y1: float, options: Options) -> bool:
         return self._planner(options).reaches(x0, y0, x1, y1)
 
-    def warm_up(self, options: Options, walkers: int = 1) -> None:
-        self._queries().warm_up(options, walkers)
-
     def plan(
         self, starts: Floats, goals: Floats, options: Options, budget: int, resume: Resume | None
     ) -> Plans:
@@ -74,12 +71,12 @@ class SceneMap(NavMap):
 
     @property
     def node(self) -> Node:
-        return self._chart.node
+        return self._baked.node
 
     def take_changes(self) -> Changes | None:
         """What has changed since the last call. The first call only begins to watch."""
         self._refresh()
-        return maps_of(state_of(self.node)).lookout(self._chart).take()
+        return maps_of(state_of(self.node)).lookout(self._baked).take()
 
     def has_link(self, entity: int, x0: float, y0: float, x1: float, y1: float) -> bool:
         """Whether that node's link still leads from the one point to the other."""
@@ -93,8 +90,8 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.survey = FootprintIndex()
-        self._marked = self.watch(Collider, SpriteShape, NavObstacle, NavCost, placement=True)
+        self.footprints = FootprintIndex()
+        self._changed = self.watch(Collider, SpriteShape, NavObstacle, NavCost, placement=True)
         self._linked = self.watch(NavLink, placement=True)
         self._mapped = self.watch(NavRegion, TileMap, placement=True)
         self._walkers = self.watch(CharacterBody, NavAgent)
@@ -102,7 +99,7 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
         """Each agent's parent, if that has a shape: it is a wall again when the agent goes."""
         self._maps: dict[Node, dict[bool | None, SceneMap]] = {}
         """By node, and then by `walkable_painted`."""
-        self._hands: dict[Node, Overrides] = {}
+        self._overrides: dict[Node, Overrides] = {}
         self._lookouts: dict[Node, Lookout] = {}
         self._preferred: list[SceneMap] | None = None
 
@@ -125,74 +122,74 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
 
     def at(self, x: float, y: float) -> SceneMap | None:
         """The map that an agent standing here walks on."""
-        return next((found for found in self.all() if found.chart.frame.cell(x, y)), None)
+        return next((found for found in self.all() if found.baked.frame.cell(x, y)), None)
 
     def locate(self, points: Floats) -> Ints:
         """`at` for many points: an index into `all()` for each, or -1."""
         indexes = np.full(len(points), -1, np.int64)
         for index, found in reversed(list(enumerate(self.all()))):
-            left, top, width, height, columns, rows = found.chart.frame
+            left, top, width, height, columns, rows = found.baked.frame
             column, row = (points[:, 0] - left) / width, (points[:, 1] - top) / height
             indexes[(column >= 0) & (column < columns) & (row >= 0) & (row < rows)] = index
         return indexes
 
-    def charts_of(self, *nodes: Node) -> list[SceneGrid]:
-        return [found.chart for node in nodes for found in self._maps[node].values()]
+    def grids_of(self, *nodes: Node) -> list[SceneGrid]:
+        return [found.baked for node in nodes for found in self._maps[node].values()]
 
-    def lookout(self, chart: SceneGrid) -> Lookout:
-        if chart.node not in self._lookouts:
-            self._lookouts[chart.node] = Lookout(chart)
-        return self._lookouts[chart.node]
+    def lookout(self, baked: SceneGrid) -> Lookout:
+        if baked.node not in self._lookouts:
+            self._lookouts[baked.node] = Lookout(baked)
+        return self._lookouts[baked.node]
 
     def catch_up(self) -> None:
-        """Read what has changed in the scene, and mark it on each map for the next baking."""
+        """Read what has changed in the scene, and note it on each map for the next baking."""
         if self._walkers:
             self._read_walkers()
-        if self._marked or self._mapped or self._linked:
+        if self._changed or self._mapped or self._linked:
             mapped = self._mapped.drain()
-            self._read_marks([*self._marked.drain(), *mapped])
-            if sum(map(self.survey.read_link, self._linked.drain())):
-                for chart in self.charts_of(*self._maps):
-                    chart.read_links()
+            self._read_footprints([*self._changed.drain(), *mapped])
+            if sum(map(self.footprints.read_link, self._linked.drain())):
+                for baked in self.grids_of(*self._maps):
+                    baked.read_links()
             if mapped:
                 self._read_settings(mapped)
 
     def bake(self) -> None:
         """Bring up to date every map that has been asked about."""
         self.catch_up()
-        for chart in self.charts_of(*self._maps):
-            if chart.is_baked:
-                chart.bake()
+        for baked in self.grids_of(*self._maps):
+            if baked.is_baked:
+                baked.bake()
 
     def drop_caches(self) -> None:
         """Forget all that can be worked out again. It changes nothing in the game."""
         self.catch_up()
-        self.survey = FootprintIndex()
+        self.footprints = FootprintIndex()
         nodes = list(self.state.store.nodes.values())
-        self._read_marks(nodes)
+        self._read_footprints(nodes)
         for node in nodes:
-            self.survey.read_link(node)
-        for chart in self.charts_of(*self._maps):
-            chart.forget()
+            self.footprints.read_link(node)
+        for baked in self.grids_of(*self._maps):
+            baked.forget()
 
     def successor(self, node: Node, walkable_painted: bool | None) -> SceneGrid:
         """A node's grid here, or in the resource that a restore has put in this one's place."""
-        return self.state.resource(Maps).of(node, walkable_painted).chart
+        return self.state.resource(Maps).of(node, walkable_painted).baked
 
     def close(self) -> None:
         super().close()
         for changes in self._watched:
             changes.clear()
-        for chart in self.charts_of(*self._maps):
-            chart.is_map = False
+        for baked in self.grids_of(*self._maps):
+            baked.is_map = False
 
     def snapshot(self) -> MapsData:
         self.catch_up()
         kept = []
         for node in sorted(self._maps, key=spawn_order):
-            data = MapData(node, self._hands[node].snapshot())
+            data = MapData(node, self._overrides[node].snapshot())
             if node in self._lookouts:
-                self._map(node, None).chart.bake()
+                self._map(node, None).baked.bake()
                 data.seen = self._lookouts[node].snapshot()
             if data.blocked or data.seen:
                 kept.append(data)
@@ -201,52 +198,52 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
     def restore(self, data: MapsData) -> None:
         for kept in data.maps:
             live_row(kept.node)
-            chart = self._map(kept.node, None).chart
+            baked = self._map(kept.node, None).baked
             if kept.blocked:
-                chart.hand.restore(kept.blocked, kept.node)
-                chart.forget()
+                baked.overrides.restore(kept.blocked, kept.node)
+                baked.forget()
             if kept.seen:
-                chart.bake()
-                self.lookout(chart).restore(kept.seen, kept.node)
+                baked.bake()
+                self.lookout(baked).restore(kept.seen, kept.node)
 
     def _map(self, node: Node, walkable_painted: bool | None) -> SceneMap:
         self.catch_up()
         variants = self._maps.setdefault(node, {})
         if walkable_painted not in variants:
-            chart = SceneGrid(
-                self, node, walkable_painted, self._hands.setdefault(node, Overrides())
+            baked = SceneGrid(
+                self, node, walkable_painted, self._overrides.setdefault(node, Overrides())
             )
-            chart.read_settings()
-            variants[walkable_painted] = SceneMap(chart)
+            baked.read_settings()
+            variants[walkable_painted] = SceneMap(baked)
         return variants[walkable_painted]
 
     def _read_walkers(self) -> None:
         """A shape stops being a wall when its node becomes a walker, and the other way round."""
         for node in self._walkers:
             if _has_shape(node):
-                self._marked.add(node)
+                self._changed.add(node)
             if node in self._moved_by:
-                self._marked.add(self._moved_by.pop(node))
+                self._changed.add(self._moved_by.pop(node))
             if (parent := parent_of(node)) is not None and _has_shape(parent):
-                self._marked.add(parent)
+                self._changed.add(parent)
         self._walkers.clear()
 
-    def _read_marks(self, nodes: Iterable[Node]) -> None:
-        charts = self.charts_of(*self._maps)
+    def _read_footprints(self, nodes: Iterable[Node]) -> None:
+        grids = self.grids_of(*self._maps)
         for node in nodes:
             if children_of(node) and _has_shape(node):
                 self._moved_by |= {child: node for child in node.children if NavAgent in child}
-            for mark, bounds in self.survey.read_marks(node):
-                for chart in charts:
-                    if chart.takes(mark):
-                        chart.invalidate(bounds)
+            for footprint, bounds in self.footprints.read_footprints(node):
+                for baked in grids:
+                    if baked.takes(footprint):
+                        baked.invalidate(bounds)
 
     def _read_settings(self, changed: list[Node]) -> None:
-        for chart in self.charts_of(*self._maps):
-            chart.read_settings()
+        for baked in self.grids_of(*self._maps):
+            baked.read_settings()
         for node in changed:
             if not node.alive:
-                for kept in (self._maps, self._hands, self._lookouts):
+                for kept in (self._maps, self._overrides, self._lookouts):
                     kept.pop(node, None)
         self._preferred = None
 

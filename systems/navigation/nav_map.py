@@ -37,14 +37,14 @@ class NavMap:
     before the question.
     """
 
-    __slots__ = ("_chart",)
+    __slots__ = ("_baked",)
 
-    def __init__(self, chart: BakedGrid) -> None:
-        if not isinstance(chart, BakedGrid):
+    def __init__(self, baked: BakedGrid) -> None:
+        if not isinstance(baked, BakedGrid):
             raise KeepError(
                 "A NavMap comes from NavMap.from_array(blocked) or world.nav_map(node)."
             )
-        self._chart = chart
+        self._baked = baked
 
     @staticmethod
     def from_array(
@@ -69,7 +69,7 @@ class NavMap:
         return NavMap(ArrayGrid(frame, walls, costs, diagonal))
 
     def __repr__(self) -> str:
-        return f"<NavMap, {self._chart.frame.columns} by {self._chart.frame.rows} cells>"
+        return f"<NavMap, {self._baked.frame.columns} by {self._baked.frame.rows} cells>"
 
     @property
     def cell_count(self) -> int:
@@ -125,10 +125,10 @@ class NavMap:
 
     def is_walkable(self, point: Pair, radius: float = 0) -> bool:
         """Whether the cell that holds a point is open, and has room for that radius."""
-        chart = self._refresh()
-        cell = chart.frame.cell(*as_point(point, "point", "is_walkable"))
+        baked = self._refresh()
+        cell = baked.frame.cell(*as_point(point, "point", "is_walkable"))
         radius = checked(_SIZE, radius, "radius", "is_walkable")
-        cells = self._planner(Options(radius)).grid.cells if radius else chart.cells
+        cells = self._planner(Options(radius)).grid.cells if radius else baked.cells
         return cells.item(cell) == OPEN
 
     def cell_at(self, point: Pair) -> tuple[int, int]:
@@ -155,27 +155,27 @@ class NavMap:
         right = x + checked(_SIZE, width, "width", "set_blocked")
         bottom = y + checked(_SIZE, height, "height", "set_blocked")
         blocked = checked(_FLAG, blocked, "blocked", "set_blocked")
-        self._chart = self._chart.placed()
-        self._chart.set_blocked((x, y, right, bottom), blocked)
+        self._baked = self._baked.placed()
+        self._baked.set_blocked((x, y, right, bottom), blocked)
 
     def rebake(self) -> None:
         """Build the map again from the scene. It keeps up by itself, so this is never needed."""
-        self._chart = self._chart.placed()
-        self._chart.forget()
+        self._baked = self._baked.placed()
+        self._baked.forget()
         self._refresh()
 
     def _refresh(self) -> BakedGrid:
-        chart = self._chart = self._chart.placed()
-        chart.bake()
-        return chart
+        baked = self._baked = self._baked.placed()
+        baked.bake()
+        return baked
 
     def _queries(self) -> QueryCache:
-        chart = self._refresh()
-        if chart.cache is None:
+        baked = self._refresh()
+        if baked.cache is None:
             from ecs_keep.systems.navigation.query_cache import QueryCache
 
-            chart.cache = QueryCache(chart)
-        cache: QueryCache = chart.cache
+            baked.cache = QueryCache(baked)
+        cache: QueryCache = baked.cache
         return cache
 
     def _planner(self, options: Options) -> Planner:

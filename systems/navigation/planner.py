@@ -44,17 +44,17 @@ class Planner:
     """
 
     def __init__(self, terrain: FilteredGrid, searcher: Searcher, options: Options) -> None:
-        chart = terrain.chart
+        baked = terrain.baked
         self.terrain, self.options, self.work = terrain, options, 0
-        self.grid = terrain.grid(chart.diagonal if options.diagonal is None else options.diagonal)
+        self.grid = terrain.grid(baked.diagonal if options.diagonal is None else options.diagonal)
         self.links = terrain.links if options.use_links else NO_LINKS
         self.may_go_straight = options.smooth and self.grid.diagonal
         self.may_jump = terrain.uniform or (
             terrain.least_cost == 1
             and terrain.open_count >= SMALLEST_MAP
-            and chart.priced_count <= FEW_PRICED * terrain.open_count
+            and baked.priced_count <= FEW_PRICED * terrain.open_count
         )
-        self._frame, self.searcher = chart.frame, searcher
+        self._frame, self.searcher = baked.frame, searcher
         self._nearest_to: dict[object, tuple[int, ...]] = {}
 
     def find(self, x0: float, y0: float, x1: float, y1: float) -> Found | None:

@@ -17,7 +17,7 @@ def problems(state: State) -> Iterator[Problem]:
     maps = []
     for found in maps_of(state).all():
         try:
-            found.chart.check_size()
+            found.baked.check_size()
         except KeepError as error:
             yield Problem(found.node, str(error))
         else:
@@ -54,8 +54,8 @@ def _fault(node: Node, link: NavLink, maps: list[SceneMap]) -> str | None:
 
 
 def _is_wall(nav_map: SceneMap, point: Vec2) -> bool:
-    chart = nav_map.refresh()
-    return chart.cells.item(chart.frame.cell(*point)) == WALL
+    baked = nav_map.refresh()
+    return baked.cells.item(baked.frame.cell(*point)) == WALL
 
 
 def _place(point: Vec2) -> str:

@@ -1,4 +1,4 @@
-"""The chart of a region's or a tile map's node, which is painted from the scene."""
+"""The grid of a region's or a tile map's node, which is painted from the scene."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ecs_keep.core.index import spawn_order
 from ecs_keep.core.inner import components_of, store_of
 from ecs_keep.systems.navigation.baked_grid import BakedGrid
 from ecs_keep.systems.navigation.footprint_index import FootprintIndex
-from ecs_keep.systems.navigation.footprints import Mark, Nudge, Sheet, Solid
+from ecs_keep.systems.navigation.footprints import Footprint, Nudge, Sheet, Solid
 from ecs_keep.systems.navigation.grid import LINK, TOLERANCE, WALL
 from ecs_keep.systems.navigation.grid_bounds import CellBox, GridBounds
 from ecs_keep.systems.navigation.overrides import Overrides
@@ -25,10 +25,10 @@ from ecs_keep.systems.physics.shapes import Box
 class Maps(Protocol):
     """What a grid needs of the maps of its world."""
 
-    survey: FootprintIndex
+    footprints: FootprintIndex
 
     def catch_up(self) -> None: ...
-    def charts_of(self, *nodes: Node) -> list[SceneGrid]: ...
+    def grids_of(self, *nodes: Node) -> list[SceneGrid]: ...
     def successor(self, node: Node, walkable_painted: bool | None) -> SceneGrid: ...
 
 
@@ -36,7 +36,7 @@ class Settings(NamedTuple):
     """A change to any of these bakes the whole map again."""
 
     frame: GridBounds = GridBounds()
-    hand_frame: GridBounds = GridBounds()
+    local_frame: GridBounds = GridBounds()
     is_region: bool = False
     diagonal: bool = True
     clearance: float = 0.0
@@ -47,9 +47,9 @@ class Settings(NamedTuple):
 
 class SceneGrid(BakedGrid):
     def __init__(
-        self, maps: Maps, node: Node, walkable_painted: bool | None, hand: Overrides
+        self, maps: Maps, node: Node, walkable_painted: bool | None, overrides: Overrides
     ) -> None:
-        super().__init__(hand)
+        super().__init__(overrides)
         self.maps, self.node, self.walkable_painted = maps, node, walkable_painted
         self.settings = Settings()
         self.is_map = False
@@ -71,27 +71,29 @@ class SceneGrid(BakedGrid):
     def set_blocked(self, bounds: Box, blocked: bool) -> None:
         self.check_size()
         super().set_blocked(bounds, blocked)
-        for chart in self.maps.charts_of(self.node):
-            if chart is not self:
-                chart.invalidate(bounds)
+        for baked in self.maps.grids_of(self.node):
+            if baked is not self:
+                baked.invalidate(bounds)
 
-    def takes(self, mark: Mark | Nudge) -> bool:
-        if isinstance(mark, Nudge):
-            return mark.may_show(self.frame, self.clearance)
-        if isinstance(mark, Solid):
-            return bool(mark.bits & self.settings.collider_mask)
-        if isinstance(mark, Sheet) and self.settings.is_region:
-            return bool(mark.bits & self.settings.tile_mask) and (mark.blocks or mark.cost != 1)
-        return not isinstance(mark, Sheet) or self.node in mark.lineage
+    def takes(self, footprint: Footprint | Nudge) -> bool:
+        if isinstance(footprint, Nudge):
+            return footprint.may_show(self.frame, self.clearance)
+        if isinstance(footprint, Solid):
+            return bool(footprint.bits & self.settings.collider_mask)
+        if isinstance(footprint, Sheet) and self.settings.is_region:
+            return bool(footprint.bits & self.settings.tile_mask) and (
+                footprint.blocks or footprint.cost != 1
+            )
+        return not isinstance(footprint, Sheet) or self.node in footprint.lineage
 
     def draw(self, canvas: Rasterizer) -> None:
-        near = self.maps.survey.touching(self.frame.bounds(canvas.box), self.clearance)
-        marks = list(filter(self.takes, near))
-        for mark in marks:
-            mark.paint(canvas)
+        near = self.maps.footprints.touching(self.frame.bounds(canvas.box), self.clearance)
+        footprints = list(filter(self.takes, near))
+        for footprint in footprints:
+            footprint.paint(canvas)
         if self.settings.painted_only:
             bare = np.ones(canvas.cells.shape, np.bool_)
-            for sheet in (mark for mark in marks if isinstance(mark, Sheet)):
+            for sheet in (footprint for footprint in footprints if isinstance(footprint, Sheet)):
                 bare &= ~canvas.sample(sheet.tiles, sheet.frame)
             canvas.block(bare, WALL)
 
@@ -105,15 +107,15 @@ class SceneGrid(BakedGrid):
         if settings == self.settings:
             return
         self.settings = settings
-        self.frame, self.hand_frame = settings.frame, settings.hand_frame
+        self.frame, self.local_frame = settings.frame, settings.local_frame
         self.diagonal, self.clearance = settings.diagonal, settings.clearance
         self.forget()
         self.read_links()
 
     def read_links(self) -> None:
         rows = []
-        for node in sorted(self.maps.survey.links, key=spawn_order):
-            start, end, cost, two_way = self.maps.survey.links[node]
+        for node in sorted(self.maps.footprints.links, key=spawn_order):
+            start, end, cost, two_way = self.maps.footprints.links[node]
             for one, other in ((start, end), (end, start))[: 1 + two_way]:
                 if (entry := self.frame.cell(*one)) and (exit_ := self.frame.cell(*other)):
                     rows.append((entry, exit_, *one, *other, cost, cost, node.entity))
@@ -125,10 +127,10 @@ class SceneGrid(BakedGrid):
     def _of_tile_map(self) -> Settings:
         """Its own layers give its grid. With none, the first tile map under it does."""
         sheets = [
-            mark
+            footprint
             for node, _ in store_of(self.node).all(TileMap)
-            for mark in self.maps.survey.marks_of(node)
-            if isinstance(mark, Sheet) and self.node in mark.lineage
+            for footprint in self.maps.footprints.footprints_of(node)
+            if isinstance(footprint, Sheet) and self.node in footprint.lineage
         ]
         if not sheets:
             return Settings()
@@ -141,8 +143,8 @@ class SceneGrid(BakedGrid):
         if painted_only is None:
             painted_only = not any(sheet.has_walls() for sheet in sheets)
         x, y = self.node.global_position
-        hand_frame = frame._replace(left=frame.left - x, top=frame.top - y)
-        return Settings(frame, hand_frame, painted_only=painted_only)
+        local_frame = frame._replace(left=frame.left - x, top=frame.top - y)
+        return Settings(frame, local_frame, painted_only=painted_only)
 
 
 def is_map(node: Node) -> bool:

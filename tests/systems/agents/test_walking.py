@@ -2,7 +2,6 @@ import itertools
 import math
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -418,24 +417,3 @@ def test_agents_that_stand_do_not_load_numba():
         "w.spawn('a', NavAgent()); w.step(3); sys.exit('numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
-
-
-def test_a_few_who_do_not_avoid_load_no_kernel_for_crowds():
-    program = """
-import sys
-from ecs_keep import World
-from ecs_keep.systems.agents import warm_up
-from ecs_keep.systems.navigation.kernels import batch
-from tests.systems.agents.scenes import at, finish, room, walker
-
-world = World()
-room(world, 9, 3, [(4, 0), (4, 1)])
-node = walker(world, at(0, 0), at(8, 0))
-before = world.state_hash()
-warm_up(world._state)
-assert world.state_hash() == before
-finish(world, node)
-assert "ecs_keep.systems.agents.local_avoidance" not in sys.modules
-assert not batch.jump_all.signatures + batch.descend_all.signatures
-"""
-    subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[3], check=True)
