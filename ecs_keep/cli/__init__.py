@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from ecs_keep.core import KeepError
+from ecs_keep.core.terminal import say
 from ecs_keep.user_code import explain
 
 _COMMANDS = {
@@ -34,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         module = importlib.import_module(f"{__name__}.{arguments.command or 'gallery'}")
         return int(module.run(arguments))
     except KeepError as error:
-        print(explain(error), file=sys.stderr)
+        say(explain(error), sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -12,6 +12,7 @@ from ecs_keep.checking.checker import Checker
 from ecs_keep.checking.discovery import files_in
 from ecs_keep.cli.reporting import with_progress
 from ecs_keep.core import KeepError
+from ecs_keep.core.terminal import say
 
 Target = tuple[Path, str | None]
 """A file, and its name as a scene where that is not just its path."""
@@ -31,7 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
             mistakes.update(dict.fromkeys(checker.mistakes(*targets[index])))
     here = Path.cwd()
     for mistake in mistakes:
-        print(mistake.replace(f"{here}{os.sep}", "") if here.name else mistake)
+        say(mistake.replace(f"{here}{os.sep}", "") if here.name else mistake)
     print(f"{_counted(len(mistakes), 'problem')} in {_counted(len(targets), 'file')}.")
     return 1 if mistakes else 0
 

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from ecs_keep.cli.reporting import with_progress
 from ecs_keep.components import CharacterBody, NavAgent, PathFollow
 from ecs_keep.core import Node
+from ecs_keep.core.terminal import as_line, say
 from ecs_keep.world import World
 
 DEFAULT_STEPS = 600
@@ -26,7 +27,7 @@ def step_flat_out(
 
 def warn_of_problems(world: World) -> None:
     for problem in world.problems():
-        print(f"warning: {problem}", file=sys.stderr)
+        say(f"warning: {problem}", sys.stderr)
 
 
 class Journey:
@@ -53,4 +54,4 @@ class Journey:
         x, y = node.global_position
         degrees = math.degrees(math.remainder(node.global_rotation, math.tau))
         facing = f", facing {degrees:.0f} degrees" if degrees else ""
-        return f"{node.name} is at ({x:.2f}, {y:.2f}){facing}"
+        return f"{as_line(node.name)} is at ({x:.2f}, {y:.2f}){facing}"

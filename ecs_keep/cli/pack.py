@@ -11,6 +11,7 @@ from PIL import Image
 from ecs_keep.assets.cache import read_picture, write_whole
 from ecs_keep.components.animation import DEFAULT_FPS
 from ecs_keep.core import Crop, KeepError
+from ecs_keep.core.terminal import say
 from ecs_keep.systems.animation.clips import FASTEST
 
 GAP = 2
@@ -46,7 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
     write_whole(sheet_file, encoded.getvalue())
     clip = {"fps": arguments.fps, "loop": not arguments.no_loop}
     write_whole(clip_file, _anim_text(arguments.name, clip, places).encode())
-    print(f"Wrote {sheet_file} ({sheet.width} by {sheet.height}) and {clip_file}.")
+    say(f"Wrote {sheet_file} ({sheet.width} by {sheet.height}) and {clip_file}.")
     return 0
 
 

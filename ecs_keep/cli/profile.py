@@ -13,6 +13,7 @@ from ecs_keep.assets.cache import write_whole
 from ecs_keep.assets.json_reader import json_file
 from ecs_keep.cli.reporting import count, output_file, with_progress
 from ecs_keep.core import KeepError
+from ecs_keep.core.terminal import say, say_json
 from ecs_keep.profiler import Recorder, Timing
 from ecs_keep.profiler.plot import plot
 from ecs_keep.profiler.report import summarise, whole_step
@@ -63,9 +64,9 @@ def run(arguments: argparse.Namespace) -> int:
     if earlier is not None:
         profile.earlier = _rows(earlier, arguments.system)
     if arguments.json:
-        print(msgspec.json.format(msgspec.json.encode(profile)).decode())
+        say_json(msgspec.json.format(msgspec.json.encode(profile)))
     else:
-        print(_text(profile, samples, arguments.system))
+        say(_text(profile, samples, arguments.system))
     for file, make in ((arguments.trace, trace_file), (arguments.plot, plot)):
         if file is not None:
             write_whole(file, make(samples, scene.name, first_step))

@@ -1,11 +1,15 @@
 """`ecs-keep run`"""
 
 import argparse
+import sys
 
 from ecs_keep import window
 from ecs_keep.cli.headless import DEFAULT_STEPS, Journey, step_flat_out, warn_of_problems
 from ecs_keep.cli.reporting import count, output_file
 from ecs_keep.core import KeepError
+from ecs_keep.core.terminal import say
+from ecs_keep.levels.rules import listed
+from ecs_keep.levels.scene import is_level, solid_names
 from ecs_keep.replay import Recorder
 from ecs_keep.scenes import Scene, find_scene
 from ecs_keep.world import World
@@ -23,7 +27,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--watch", action="store_true", help="reload scripts and the scene when they are saved")
     add("--record", type=output_file, metavar="F", help="record the input, for `replay`")
     add("--save", type=output_file, metavar="F", help="write a world file at the end")
-    add("--solid", action="append", default=[], metavar="NAME", help="what blocks, in a level")
+    add(
+        "--solid",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="what blocks, in a level; leave it out for a list",
+    )
     add("--level", metavar="NAME", help="which level of an LDtk project")
 
 
@@ -36,6 +46,9 @@ def run(arguments: argparse.Namespace) -> int:
 
     def begin(world: World) -> None:
         nonlocal recorder
+        if scene.file and not arguments.solid and is_level(scene.file):
+            choices = listed(solid_names(scene.file, arguments.level))
+            say(f"Nothing blocks. Name the walls with --solid, from: {choices}", sys.stderr)
         if arguments.record:
             recorder = Recorder(world, scene, arguments.solid, arguments.level, arguments.seed)
 
@@ -80,4 +93,4 @@ def _run_windowless(scene: Scene, world: World, arguments: argparse.Namespace) -
 
         save_png(window.screenshot(world, overlay=arguments.overlay), arguments.screenshot)
     if arguments.headless:
-        print(journey.summary())
+        say(journey.summary())

@@ -17,17 +17,19 @@ def load_ldtk(
     level: str | None = None,
     solid: Iterable[str | int] = (),
     costs: Mapping[str, float] | Mapping[int, float] | Mapping[str | int, float] | None = None,
+    in_world: bool = False,
 ) -> Node:
     """Spawn one level of an LDtk project, the first by default, and return its root node.
 
-    `solid` names the IntGrid values (by identifier or number) and layers that block. `costs` maps
-    such names to the cost of walking there.
+    `solid` names the IntGrid values (by identifier or number) and layers that block, or is like
+    "class:Rock" for entities and "tag:wall" for tiles too. `costs` maps such names to the cost of
+    walking there. With `in_world` the level stands at its place among the others.
     """
     from ecs_keep.levels.ldtk import read_level
 
     name = None if level is None else as_text(level, "load_ldtk: level")
     rules = Rules(solid, costs)
-    return _load(world, path, lambda file: read_level(file, name, rules))
+    return _load(world, path, lambda file: read_level(file, name, rules, bool(in_world)))
 
 
 def load_tiled(
@@ -35,16 +37,18 @@ def load_tiled(
     path: str | os.PathLike[str],
     solid: Iterable[str] = (),
     costs: Mapping[str, float] | None = None,
+    tile_shapes: bool = False,
 ) -> Node:
     """Spawn an orthogonal Tiled map, in XML or JSON, and return its root node.
 
     `solid` names the layers that block, or properties that are true of the tiles, objects and
-    layers that do. `costs` maps such names to the cost of walking there.
+    layers that do, or is like "class:Wall" or "name:blocker". `costs` maps such names to the cost
+    of walking there. With `tile_shapes`, the tiles so named block by their own collision shapes.
     """
     from ecs_keep.levels.tiled import read_map
 
     rules = Rules(solid, costs)
-    return _load(world, path, lambda file: read_map(file, rules))
+    return _load(world, path, lambda file: read_map(file, rules, bool(tile_shapes)))
 
 
 @collection_paused()

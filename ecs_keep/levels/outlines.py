@@ -37,7 +37,7 @@ def give_ground(
         return []
     size, closed = properties.size, properties.shape != "polyline" and len(points) != 2
     is_box = not points and properties.shape not in ("ellipse", "capsule")
-    points = points or ([_times(size / 2, q) for q in _QUARTERS] if is_box else _round(properties))
+    points = points or corners_of(properties)
     if ground.solid:
         if is_box:
             draft.components.append(Collider(size=size))
@@ -99,9 +99,11 @@ def _crossings(starts: NDArray[np.float64], ends: NDArray[np.float64], y: float)
     return sorted((x0 + (x1 - x0) * (y - y0) / (y1 - y0)).tolist())
 
 
-def _round(properties: Properties) -> list[Vec2]:
-    """An ellipse or a capsule, as four quarter arcs."""
+def corners_of(properties: Properties) -> list[Vec2]:
+    """A box round its middle; or an ellipse or a capsule, as four quarter arcs."""
     half = properties.size / 2
+    if properties.shape not in ("ellipse", "capsule"):
+        return [_times(half, quarter) for quarter in _QUARTERS]
     radii = half if properties.shape == "ellipse" else Vec2(min(half), min(half))
     points = [
         _times(half - radii, quarter)

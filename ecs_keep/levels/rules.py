@@ -11,6 +11,9 @@ from ecs_keep.core import KeepError, checked, checker, suggest
 
 _check_name = checker(str | int)
 _check_costs = checker(Mapping[str | int, Annotated[float, msgspec.Meta(gt=0)]])
+_KINDS = {"shapes": 1, "class": 2, "tag": 3, "name": 4}
+"""What a name may start with, before a colon, in the order that they are offered."""
+_MOST_LISTED = 100
 
 
 class Ground(NamedTuple):
@@ -33,16 +36,20 @@ class Rules:
         prices = checked(_check_costs, {} if costs is None else costs, "costs")
         self._solid = sorted(map(str, names))
         self._costs: dict[str, float] = {str(name): cost for name, cost in prices.items()}
+        self.choices: list[str] = []
+        """All that the level could be asked for, once it has been read."""
         self._given = {*self._solid, *self._costs}
 
     def check(self, choices: Iterable[str]) -> None:
         """Refuse a name that is none of the level's."""
-        names = [name for name in dict.fromkeys(choices) if name]
+        names = [name for name in dict.fromkeys(choices) if name and not name.endswith(":")]
+        self.choices = sorted(names, key=lambda name: _KINDS.get(name.partition(":")[0], 0))
         known = {_folded(name) for name in names}
         for argument, given in ("solid", self._solid), ("costs", self._costs):
             for name in given:
                 if _folded(name) not in known:
-                    raise KeepError(f'{argument}: nothing is called "{name}".{offer(name, names)}')
+                    hint = offer(name, self.choices)
+                    raise KeepError(f'{argument}: nothing is called "{name}".{hint}')
 
     def of(self, names: Iterable[str], parts: Iterable[str] = ()) -> Ground:
         """The ground of something that goes by all these names.
@@ -64,9 +71,13 @@ def offer(name: str, choices: list[str]) -> str:
     """The end of an error message: any near name, and the choices."""
     if not choices:
         return " There is nothing to choose from."
-    near = suggest(name, choices)
-    listed = ", ".join(choices[:100]) + (", ..." if len(choices) > 100 else ".")
-    return f"{near if near.endswith('?') else ''} Choose from: {listed}"
+    qualified = [each for each in choices if _folded(each).partition(":")[2] == _folded(name)]
+    near = f' Did you mean "{qualified[0]}"?' if qualified else suggest(name, choices)
+    return f"{near if near.endswith('?') else ''} Choose from: {listed(choices)}"
+
+
+def listed(choices: list[str]) -> str:
+    return ", ".join(choices[:_MOST_LISTED]) + (", ..." if choices[_MOST_LISTED:] else ".")
 
 
 def _folded(name: str) -> str:

@@ -11,6 +11,7 @@ from ecs_keep.assets.cache import read_bytes
 from ecs_keep.components import Camera, Confiner, NavAgent, Properties, Sprite, Vec2
 from ecs_keep.core import KeepError, Node, hierarchy
 from ecs_keep.levels.loading import load_ldtk, load_tiled
+from ecs_keep.levels.rules import Rules
 from ecs_keep.systems.navigation import map_of
 from ecs_keep.verbs import walk_to
 from ecs_keep.world import World
@@ -47,6 +48,19 @@ def level_scene(
         _add_walker(world, root)
 
     return build
+
+
+def solid_names(path: Path, level: str | None = None) -> list[str]:
+    """All that `solid` may name in a level."""
+    from ecs_keep.levels.ldtk import read_level
+    from ecs_keep.levels.tiled import read_map
+
+    rules = Rules((), None)
+    if _editor(path) == "LDtk":
+        read_level(path, level, rules)
+    else:
+        read_map(path, rules)
+    return rules.choices
 
 
 def _editor(path: Path) -> str | None:

@@ -101,7 +101,9 @@ LDTK = {
     "limit of 16,777,216 cells": project(GROUND | {"__cWid": 4097, "__cHei": 4096}),
     "62,500 by 62,500 is more": project(GROUND, size=(10**6, 10**6)),
     "limit of 256 MB": project(*[ldtk_layer("Wide", "Tiles", (4096, 4096))] * 4),
-    "tileset 3, which": project(ldtk_layer("Decor", "Tiles", tileset=3), GROUND),
+    "tileset 3, which": project(
+        ldtk_layer("Decor", "Tiles", tileset=3, gridTiles=[ldtk_tile([0, 0], [0, 0])]), GROUND
+    ),
     '"Lever".*field "at"': project(
         ldtk_entities(ldtk_entity("Lever", [0, 0], fields=[("at", "Point", "3,4")])), GROUND
     ),

@@ -25,7 +25,6 @@ def entity_layer(
 ) -> Draft:
     """A node with the entities under it. Those that shape the ground are added to `outlines`."""
     draft, lattice = Draft(layer.identifier, []), lattice_of(layer)
-    ground = rules.of([layer.identifier])
     for entity in layer.entity_instances:
         definition = project.entities.get(entity.def_uid, _UNDEFINED)
         shape: Shape = "ellipse" if definition.render_mode == "Ellipse" else "rectangle"
@@ -38,11 +37,18 @@ def entity_layer(
         center = lattice.corner + entity.px + to_center
         groups = tuple(dict.fromkeys((entity.identifier, *entity.tags)))
         thing = Draft(entity.identifier, [properties, *sprites], center, groups=groups)
+        ground = rules.of([layer.identifier, *entity_names(entity)])
         outlines += give_ground(thing, properties, (), layer.identifier, ground)
         draft.children.append(thing)
     if not layer.visible:
         hide(draft)
     return draft
+
+
+def entity_names(entity: model.Entity) -> list[str]:
+    """What `solid` and `costs` may call it."""
+    tags = (f"tag:{tag}" for tag in entity.tags)
+    return [f"class:{entity.identifier}", f"name:{entity.identifier}", *tags]
 
 
 def field_values(
@@ -68,7 +74,8 @@ def _value(project: Project, kind: str, value: Any, lattice: Lattice) -> Any:
             return color_of(value)
         case "Point":
             point = msgspec.convert(value, model.GridPoint, strict=False)
-            return lattice.corner + Vec2(point.cx + 0.5, point.cy + 0.5) * lattice.cell.x
+            middle = Vec2(point.cx + 0.5, point.cy + 0.5) * lattice.cell.x
+            return project.origin + lattice.corner + middle
         case "EntityRef":
             target = msgspec.convert(value, model.EntityRef)
             level = project.level_names.get(target.level_iid)

@@ -44,10 +44,25 @@ class EntityDef(Record):
     tile_opacity: Fraction = 1.0
 
 
+class EnumTag(Record):
+    enum_value_id: str
+    tile_ids: tuple[int, ...] = ()
+
+
+class CustomData(Record):
+    tile_id: int
+    data: str = ""
+
+
 class TilesetDef(Record):
     uid: int
     tile_grid_size: Side
     rel_path: str | None = None
+    columns: Count = field(name="__cWid", default=0)
+    spacing: Count = 0
+    padding: Count = 0
+    enum_tags: tuple[EnumTag, ...] = ()
+    custom_data: tuple[CustomData, ...] = ()
 
 
 class Defs(Record):
@@ -58,6 +73,7 @@ class Defs(Record):
 
 class World(Record):
     identifier: str = ""
+    world_layout: str | None = None
     levels: tuple[Raw, ...] = ()
 
 
@@ -66,12 +82,17 @@ class Project(Record):
 
     defs: Defs = field(default_factory=Defs)
     levels: tuple[Raw, ...] = ()
+    world_layout: str | None = None
     worlds: tuple[World, ...] = ()
 
 
 class LevelHeader(Record):
     identifier: str
     iid: str = ""
+    world_x: Whole = 0
+    world_y: Whole = 0
+    px_wid: Count = 0
+    px_hei: Count = 0
     external_rel_path: str | None = None
 
 
@@ -119,14 +140,10 @@ class Pixel(Record, array_like=True, forbid_unknown_fields=True):
     y: Whole
 
 
-class Corner(Pixel):
-    x: Count
-    y: Count
-
-
 class PlacedTile(Record):
     px: Pixel
-    src: Corner
+    src: Pixel
+    """Negative once its tileset has been deleted."""
     flips: Annotated[int, msgspec.Meta(ge=0, le=3)] = field(name="f", default=0)
     opacity: Fraction = field(name="a", default=1.0)
 
@@ -165,5 +182,7 @@ class Level(Record):
     bg_color: HexColor = field(name="__bgColor", default="")
     bg_rel_path: str | None = None
     bg_pos: str | None = None
+    bg_pivot_x: Fraction = 0.5
+    bg_pivot_y: Fraction = 0.5
     bg_place: BackgroundPlace | None = field(name="__bgPos", default=None)
     field_instances: tuple[CustomField, ...] = ()

@@ -1,5 +1,7 @@
 """LDtk's IntGrid, tile and auto layers."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -30,7 +32,7 @@ def tile_map_layer(project: Project, layer: model.Layer, rules: Rules) -> Draft:
     values = definition.int_grid_values if layer.type == "IntGrid" else ()
     ground = rules.of([name], parts=[name for value in values for name in value.names])
     tileset = _flat_colors(values)
-    picture = None if layer.tileset_uid is None else project.tileset(layer.tileset_uid)[0]
+    picture = project.picture(layer.tileset_uid)
     has_picture = picture is not None and project.sources.picture_size(picture) is not None
     if layer.type == "IntGrid":
         cells = _int_grid(layer, tileset)
@@ -48,6 +50,7 @@ def tile_map_layer(project: Project, layer: model.Layer, rules: Rules) -> Draft:
             tile_layer(name if number == 1 else f"{name} {number}", sheet, ground, color=fade)
             for number, sheet in enumerate(sheets, 1)
         ]
+    layers += _tag_masks(project, layer, sheets, tileset, rules)
     tile_map = TileMap(tile_size=layer.grid_size, layers=layers, tileset=tileset)
     return layer_draft(name, lattice_of(layer), tile_map, layer.visible)
 
@@ -81,6 +84,40 @@ def _masks(
     ]
 
 
+def _tag_masks(
+    project: Project,
+    layer: model.Layer,
+    sheets: list[NDArray[np.int32]],
+    tileset: list[Tile],
+    rules: Rules,
+) -> list[TileLayer]:
+    """For each tag that is named, the cells whose centres a tile with that tag covers."""
+    tags, grid = project.tags(layer.tileset_uid), layer.grid_size
+    numbers: dict[str, list[int]] = {}
+    for number, tile in enumerate(tileset):
+        for tag in tags.get(tile.crop[:2], ()) if tile.crop else ():
+            numbers.setdefault(tag, []).append(number)
+    masks = []
+    for tag in sorted(numbers):
+        if (ground := rules.of([tag])) == PLAIN:
+            continue
+        project.sources.spend_on_grid(layer.columns, layer.rows)
+        mask = _empty(layer)
+        for sheet in sheets:
+            for row, column in np.argwhere(np.isin(sheet, numbers[tag])).tolist():
+                tile = tileset[sheet[row, column]]
+                (x, y), side = tile.offset, tile.size.x if tile.size else grid
+                mask[_covered(row, y, side, grid), _covered(column, x, side, grid)] = 0
+        masks.append(tile_layer(tag, mask, ground, visible=False))
+    return masks
+
+
+def _covered(own: int, offset: float, side: float, grid: int) -> slice:
+    """A tile too small to cover a centre takes its own cell."""
+    first, stop = (own + math.ceil(edge / grid - 0.5) for edge in (offset, offset + side))
+    return slice(max(first, 0), max(stop, 0)) if first < stop else slice(own, own + 1)
+
+
 def _empty(layer: model.Layer) -> NDArray[np.int32]:
     return np.full((layer.rows, layer.columns), NO_TILE, np.int32)
 
@@ -89,7 +126,8 @@ def _sheets(
     project: Project, layer: model.Layer, definition: model.LayerDef, tileset: list[Tile]
 ) -> list[NDArray[np.int32]]:
     """The layer's tiles, stacked from the bottom up. Their looks are added to `tileset`."""
-    placed = layer.grid_tiles + layer.auto_layer_tiles
+    every = layer.grid_tiles + layer.auto_layer_tiles
+    placed = [tile for tile in every if tile.src.x >= 0 and tile.src.y >= 0]
     if not placed or layer.tileset_uid is None or not layer.columns or not layer.rows:
         return []
     picture, side = project.tileset(layer.tileset_uid)

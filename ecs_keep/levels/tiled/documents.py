@@ -120,7 +120,11 @@ def _map(element: Element) -> dict[str, Any]:
 
 def _tileset(element: Element) -> dict[str, Any]:
     tiles = [
-        _fields(tile) | {"animation": [frame.attrib for frame in tile.iter("frame")]}
+        _fields(tile)
+        | {
+            "animation": [frame.attrib for frame in tile.iter("frame")],
+            "objectgroup": {"objects": list(map(_object, tile.iterfind("objectgroup/object")))},
+        }
         for tile in element.findall("tile")
     ]
     offset = element.find("tileoffset")

@@ -13,13 +13,14 @@ from ecs_keep.core import KeepError, Vec2
 from ecs_keep.levels.drafts import Draft
 from ecs_keep.levels.grids import Lattice, layer_draft, level_draft
 from ecs_keep.levels.outlines import Outline, give_ground, hide
-from ecs_keep.levels.rules import Rules
-from ecs_keep.levels.sources import Sources, beside, check_nesting, color_of, inside, multiply
+from ecs_keep.levels.rules import PLAIN, Ground, Rules
+from ecs_keep.levels.sources import beside, check_nesting, color_of, inside, multiply
 from ecs_keep.levels.tiled import model
 from ecs_keep.levels.tiled.cells import box_of, cells_of, chunks_of
 from ecs_keep.levels.tiled.documents import parse
 from ecs_keep.levels.tiled.objects import Objects
-from ecs_keep.levels.tiled.properties import flag_names, true_names, values_of
+from ecs_keep.levels.tiled.properties import TiledSources, flag_names, true_names
+from ecs_keep.levels.tiled.shapes import TileShape
 from ecs_keep.levels.tiled.tiles import TileMaps
 from ecs_keep.levels.tiled.tilesets import Tileset, Tilesets
 
@@ -34,23 +35,29 @@ class Layer(NamedTuple):
     tint: tuple[int, ...] = WHITE
     visible: bool = True
     values: dict[str, Any] = {}  # noqa: RUF012
+    classes: tuple[str, ...] = ()
 
     @property
     def place(self) -> str:
         return f'layer "{"/".join(self.names)}"'
+
+    @property
+    def aliases(self) -> list[str]:
+        """What `solid` and `costs` may call it."""
+        return [*self.names, *true_names(self.values), *self.classes]
 
     def properties(self, size: Vec2) -> Properties:
         number = self.data.id
         return Properties(size=size, values=self.values, id="" if number is None else str(number))
 
 
-def read_map(path: Path, rules: Rules) -> Draft:
-    sources = Sources()
+def read_map(path: Path, rules: Rules, by_shapes: bool = False) -> Draft:
+    sources = TiledSources(path)
     with inside(path):
-        return _MapReader(path, _open(path, sources), rules, sources).root()
+        return _MapReader(path, _open(path, sources), rules, sources, by_shapes).root()
 
 
-def _open(path: Path, sources: Sources) -> model.Map:
+def _open(path: Path, sources: TiledSources) -> model.Map:
     document = parse(sources.read(path))
     header = document(model.Header)
     if header.type in ("tileset", "template"):
@@ -65,13 +72,15 @@ def _open(path: Path, sources: Sources) -> model.Map:
     return document(model.Map)
 
 
-def _flattened(layers: Iterable[model.Layer], group: Layer, sources: Sources) -> Iterator[Layer]:
+def _flattened(
+    layers: Iterable[model.Layer], group: Layer, sources: TiledSources
+) -> Iterator[Layer]:
     """Every layer and group, from the bottom up."""
     for data in layers:
         check_nesting(len(group.names))
         with inside(f'layer "{data.name}"'):
             sources.spend_on_copy(group.values)
-            values = group.values | values_of(data.properties)
+            values = group.values | sources.values_of(data.properties)
         layer = Layer(
             data,
             (*group.names, data.name),
@@ -79,22 +88,27 @@ def _flattened(layers: Iterable[model.Layer], group: Layer, sources: Sources) ->
             multiply(group.tint, color_of(data.tintcolor), opacity=data.opacity),
             group.visible and data.visible,
             values,
+            (*group.classes, f"class:{data.class_}"),
         )
         yield layer
         yield from _flattened(data.layers, layer, sources)
 
 
 class _MapReader:
-    def __init__(self, path: Path, data: model.Map, rules: Rules, sources: Sources) -> None:
+    def __init__(
+        self, path: Path, data: model.Map, rules: Rules, sources: TiledSources, by_shapes: bool
+    ) -> None:
         self._path, self._data, self._rules, self._sources = path, data, rules, sources
         self._cell = Vec2(float(data.tilewidth), float(data.tileheight))
         opened: dict[Path, Tileset] = {}
         tilesets = Tilesets(data.tilesets, path, sources, opened)
-        self._tile_maps = TileMaps(self._cell, tilesets, rules, sources)
+        self._tile_maps = TileMaps(self._cell, tilesets, rules, sources, by_shapes)
+        self._by_shapes = by_shapes
+        self._walls: list[Draft] = []
         self._objects = Objects(path, tilesets, sources, opened)
         self._outlines: list[Outline] = []
         self._painted: list[Lattice] = []
-        self._flags = [
+        self._names = [
             name for each in tilesets.all for v in each.values.values() for name in flag_names(v)
         ]
 
@@ -102,7 +116,7 @@ class _MapReader:
         data, top = self._data, Layer(model.Layer(type="group"))
         layers = list(_flattened(data.layers, top, self._sources))
         for layer in layers:
-            self._flags += flag_names(layer.values)
+            self._names += [*flag_names(layer.values), *layer.classes]
             if layer.data.type == "tilelayer":
                 with inside(layer.place):
                     self._sources.spend_on_grid(*box_of(chunks_of(layer.data, data))[2:])
@@ -117,14 +131,16 @@ class _MapReader:
                 if layer.data.type == kind:
                     with inside(layer.place):
                         drafts[order] = make(layer)
-        self._rules.check([*(layer.data.name for layer in layers), *self._flags])
+        self._rules.check(
+            [*(layer.data.name for layer in layers), *self._names, *self._tile_maps.names]
+        )
         area, size = self._area()
         return level_draft(
             self._path.stem,
-            Properties(size=size, values=values_of(data.properties)),
+            Properties(size=size, values=self._sources.values_of(data.properties)),
             area,
             color_of(data.backgroundcolor),
-            [drafts[order] for order in sorted(drafts)],
+            [*(drafts[order] for order in sorted(drafts)), *self._walls],
             self._outlines,
             self._sources,
         )
@@ -150,26 +166,52 @@ class _MapReader:
         lattice = Lattice(layer.offset + corner, self._cell, cells.shape[1], cells.shape[0])
         if is_cropped:
             self._painted.append(lattice)
-        ground = self._rules.of([*layer.names, *true_names(layer.values)], self._tile_maps.flags)
-        tile_map = self._tile_maps.make(layer.data.name, cells, ground, layer.tint)
-        draft = layer_draft(layer.data.name, lattice, tile_map, layer.visible)
+        whole, shaped = self._grounds(layer, layer.aliases, self._tile_maps.names)
+        made = self._tile_maps.make(layer.data.name, cells, whole, shaped, layer.tint)
+        self._add_walls(layer, [(shape.moved(lattice.corner), on) for shape, on in made.walls])
+        self._names += [f"shapes:{name}" for name in layer.names if made.has_shapes]
+        draft = layer_draft(layer.data.name, lattice, made.tile_map, layer.visible)
         draft.components.append(layer.properties(lattice.size))
         return draft
 
     def _object_layer(self, layer: Layer) -> Draft:
         draft = Draft(layer.data.name, [layer.properties(Vec2())])
-        names = [*layer.names, *true_names(layer.values)]
+        walls: list[tuple[TileShape, Ground]] = []
         for number, data in enumerate(layer.data.objects, 1):
             with inside(f"object {data.id or number}"):
-                thing, properties, points = self._objects.make(data, layer.offset, layer.tint)
-                self._flags += flag_names(properties.values)
-                ground = self._rules.of([*names, *true_names(properties.values)])
+                made = self._objects.make(data, layer.offset, layer.tint)
+                thing, properties, points, names, shapes = made
+                self._names += [*flag_names(properties.values), *names]
+                self._names += [f"shapes:{name}" for name in layer.names if shapes]
+                ground = self._rules.of([*layer.aliases, *names])
+                if properties.shape == "tile" and (shapes or self._rules.of(names) == PLAIN):
+                    ground, shaped = self._grounds(layer, [*layer.aliases, *names])
+                    walls += [(each, shaped) for each in shapes if thing.visible]
                 self._outlines += give_ground(thing, properties, points, layer.data.name, ground)
             thing.depth = data.y if layer.data.draworder == "topdown" else 0.0
             draft.children.append(thing)
+        self._add_walls(layer, walls)
         if not layer.visible:
             hide(draft)
         return draft
+
+    def _grounds(
+        self, layer: Layer, names: list[str], parts: Iterable[str] = ()
+    ) -> tuple[Ground, Ground]:
+        """The ground of a tile's whole box, and that of its collision shapes."""
+        shapes = [f"shapes:{name}" for name in layer.names]
+        if self._by_shapes:
+            return PLAIN, self._rules.of([*names, *shapes], parts)
+        return self._rules.of(names, parts), self._rules.of(shapes)
+
+    def _add_walls(self, layer: Layer, walls: list[tuple[TileShape, Ground]]) -> None:
+        """They have a node of their own, which is neither hidden nor stretched with the layer."""
+        holder = Draft(f"{layer.data.name} shapes", [])
+        for shape, ground in walls:
+            wall, properties, points = shape.wall()
+            self._outlines += give_ground(wall, properties, points, layer.data.name, ground)
+            holder.children += [wall] * ground.solid
+        self._walls += [holder] * bool(holder.children)
 
     def _image_layer(self, layer: Layer) -> Draft:
         data = layer.data

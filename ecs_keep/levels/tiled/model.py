@@ -18,6 +18,23 @@ class Property(Record):
     name: str = ""
     type: str = ""
     value: Any = None
+    propertytype: str = ""
+    """The name of its class or enum."""
+
+
+class Member(Record, rename="camel"):
+    name: str = ""
+    type: str = ""
+    property_type: str = ""
+
+
+class PropertyType(Record):
+    name: str = ""
+    members: tuple[Member, ...] = ()
+
+
+class Project(Record, rename="camel"):
+    property_types: tuple[PropertyType, ...] = ()
 
 
 Properties: TypeAlias = tuple[Property, ...] | dict[str, Any]
@@ -43,6 +60,10 @@ class Picture(Record):
     transparentcolor: HexColor = ""
 
 
+class ShapeGroup(Record):
+    objects: tuple[Object, ...] = ()
+
+
 class TileInfo(Picture):
     id: Count = 0
     type: str = ""
@@ -53,6 +74,7 @@ class TileInfo(Picture):
     width: Count = 0
     height: Count = 0
     animation: tuple[Frame, ...] = ()
+    objectgroup: ShapeGroup = field(default_factory=ShapeGroup)
     properties: Properties = ()
 
 
@@ -125,6 +147,7 @@ class Layer(Picture, kw_only=True):
     type: Literal["tilelayer", "objectgroup", "imagelayer", "group"]
     id: int | None = None
     name: str = ""
+    class_: str = field(name="class", default="")
     visible: bool = True
     opacity: Fraction = 1.0
     tintcolor: HexColor = ""

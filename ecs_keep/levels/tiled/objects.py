@@ -13,13 +13,15 @@ from ecs_keep.components.properties import Properties, Shape
 from ecs_keep.components.sprites import Sprite
 from ecs_keep.core import KeepError, Vec2
 from ecs_keep.levels.drafts import Draft
-from ecs_keep.levels.sources import Sources, beside, color_of, inside, multiply
+from ecs_keep.levels.sources import beside, color_of, inside, multiply
 from ecs_keep.levels.tiled import model
 from ecs_keep.levels.tiled.documents import parse
-from ecs_keep.levels.tiled.properties import values_of
+from ecs_keep.levels.tiled.properties import TiledSources, true_names
+from ecs_keep.levels.tiled.shapes import TileShape, shapes_of
 from ecs_keep.levels.tiled.tilesets import FLIP_X, FLIP_Y, Tileset, Tilesets
 
 _MARKED_SHAPES: tuple[Shape, ...] = ("point", "ellipse", "capsule", "polygon", "polyline", "text")
+_SHAPE_FIELDS = (*_MARKED_SHAPES, "gid")
 _ACROSS = {"center": 0.5, "right": 1.0}
 _DOWN = {"center": 0.5, "bottom": 1.0}
 _ALIGNMENTS = {
@@ -39,6 +41,10 @@ class Thing(NamedTuple):
     draft: Draft
     properties: Properties
     points: tuple[Vec2, ...]
+    names: list[str]
+    """What `solid` and `costs` may call it."""
+    tile_shapes: list[TileShape]
+    """In the level."""
 
 
 class _Template(NamedTuple):
@@ -51,7 +57,11 @@ class Objects:
     """Makes the node of each object of one map."""
 
     def __init__(
-        self, file: FilePath, tilesets: Tilesets, sources: Sources, opened: dict[FilePath, Tileset]
+        self,
+        file: FilePath,
+        tilesets: Tilesets,
+        sources: TiledSources,
+        opened: dict[FilePath, Tileset],
     ) -> None:
         self._file, self._tilesets, self._sources, self._opened = file, tilesets, sources, opened
         self._templates: dict[str, _Template] = {}
@@ -65,6 +75,7 @@ class Objects:
         points = tuple(Vec2(each.x, each.y) for each in data.polygon or data.polyline or ())
         box, pivot = Vec2(data.width or 0.0, data.height or 0.0), Vec2()
         components: list[Any] = []
+        shapes: list[TileShape] = []
         if data.gid:
             tileset, number = tilesets.find(data.gid)
             info, natural = tileset.info(number), tileset.art(number).size
@@ -73,7 +84,10 @@ class Objects:
             values = tileset.values.get(number, {}) | values
             box = Vec2(box.x or natural.x, box.y or natural.y)
             pivot = _ALIGNMENTS.get(tileset.data.objectalignment, _ALIGNMENTS["bottomleft"])
-            components += _sprite(tileset, number, data.gid, _unsigned(box), tint)
+            flips = data.gid ^ FLIP_X * (box.x < 0) ^ FLIP_Y * (box.y < 0)
+            components += _sprite(tileset, number, flips, _unsigned(box), tint)
+            shapes = shapes_of(tileset, number, flips & (FLIP_X | FLIP_Y), _unsigned(box))
+            self._sources.spend_on_copy(shapes)
         elif points:
             box = Vec2()
             components.append(Path(points=points, closed=shape == "polygon"))
@@ -93,11 +107,13 @@ class Objects:
             groups=(kind,) if kind else (),
             visible=_or(data.visible, True),
         )
-        return Thing(draft, properties, points)
+        names = [*true_names(values), f"class:{kind or ''}", f"name:{data.name or ''}"]
+        shapes = [each.moved(-size / 2).moved(draft.position, rotation) for each in shapes]
+        return Thing(draft, properties, points, names, shapes)
 
     def _with_template(self, data: model.Object) -> tuple[model.Object, dict[str, Any], Tilesets]:
         """The object as a whole, its properties, and the tilesets that its `gid` counts in."""
-        values = values_of(data.properties)
+        values = self._sources.values_of(data.properties)
         if not data.template:
             return data, values, self._tilesets
         if data.template not in self._templates:
@@ -106,6 +122,8 @@ class Objects:
         given = template.object
         self._sources.spend_on_copy((template.values, given.polygon, given.polyline, given.text))
         own = {name: v for name, v in msgspec.structs.asdict(data).items() if v is not None}
+        if any(own.get(name) for name in _SHAPE_FIELDS):
+            own = dict.fromkeys(_SHAPE_FIELDS) | own
         tilesets = self._tilesets if data.gid else template.tilesets
         return msgspec.structs.replace(given, **own), template.values | values, tilesets
 
@@ -119,7 +137,7 @@ class Objects:
                 )
             entries = [template.tileset] if template.tileset else []
             tilesets = Tilesets(entries, path, self._sources, self._opened)
-            values = values_of(template.object.properties)
+            values = self._sources.values_of(template.object.properties)
             return _Template(template.object, values, tilesets)
 
 

@@ -6,16 +6,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ecs_keep.core import Crop, KeepError, Vec2
-from ecs_keep.levels.sources import Sources, beside, color_of, inside
+from ecs_keep.levels.sources import beside, color_of, inside
 from ecs_keep.levels.tiled import model
 from ecs_keep.levels.tiled.documents import parse
-from ecs_keep.levels.tiled.properties import values_of
+from ecs_keep.levels.tiled.properties import TiledSources, true_names
 
 FLIP_X, FLIP_Y, TRANSPOSE = 1 << 31, 1 << 30, 1 << 29
 ID_BITS = (1 << 28) - 1
 
 _BUILT_IN = (":/", "qrc:")
 """Where Tiled's own tilesets are, which only its automapping rules use."""
+_HELD = 1e9
+"""Seconds: longer than any game is played."""
 _NO_INFO = model.TileInfo()
 
 
@@ -35,7 +37,7 @@ class Art(NamedTuple):
 class Tileset:
     """A sheet cut into a grid, or a collection of pictures."""
 
-    def __init__(self, data: model.Tileset, file: Path, sources: Sources) -> None:
+    def __init__(self, data: model.Tileset, file: Path, sources: TiledSources) -> None:
         self.data, self._file, self._sources = data, file, sources
         tiles = data.tiles
         self._infos = tiles if isinstance(tiles, dict) else {tile.id: tile for tile in tiles}
@@ -43,7 +45,7 @@ class Tileset:
         self.values: dict[int, dict[str, Any]] = {}
         for number, given in (properties | data.tileproperties).items():
             with inside(f"tile {number}"):
-                self.values[number] = values_of(given)
+                self.values[number] = sources.values_of(given)
         self._arts: dict[int, Art] = {}
         self._columns, self._count = self._measure() if data.image else (0, 0)
 
@@ -51,10 +53,16 @@ class Tileset:
         return self._infos.get(number, _NO_INFO)
 
     def frames(self, number: int) -> list[tuple[int, float]]:
-        """The tile numbers of an animation, each with its seconds."""
+        """The tile numbers of an animation, each with its seconds. One with none ends it."""
         frames = self.info(number).animation
         self._sources.spend_on_copy(frames)
-        return [(frame.tileid, frame.duration / 1000) for frame in frames if frame.duration]
+        last = next((at for at, frame in enumerate(frames) if not frame.duration), len(frames))
+        return [(frame.tileid, frame.duration / 1000 or _HELD) for frame in frames[: last + 1]]
+
+    def names(self, number: int) -> list[str]:
+        """What `solid` and `costs` may call a tile."""
+        kind = self.info(number).type or self.info(number).class_
+        return [*true_names(self.values.get(number, {})), *[f"class:{kind}"] * bool(kind)]
 
     def art(self, number: int) -> Art:
         if number not in self._arts:
@@ -65,8 +73,7 @@ class Tileset:
         data, info = self.data, self.info(number)
         owner: model.Picture = data
         if info.image:
-            owner, (width, height) = info, self._size(info) or (data.tilewidth, data.tileheight)
-            crop = info.x, info.y, max(info.width or width, 1), max(info.height or height, 1)
+            owner, crop = info, self._part_of_picture(info)
         elif number < self._count:
             row, column = divmod(number, self._columns)
             x = data.margin + column * (data.tilewidth + data.spacing)
@@ -78,6 +85,13 @@ class Tileset:
         tint = self._sources.tint(picture, f"{data.name}{number}")
         key = color_of(owner.transparentcolor)
         return Art(picture, crop, tint, key and key[:3])
+
+    def _part_of_picture(self, info: model.TileInfo) -> Crop:
+        """A tile that was the whole of its picture still is, if that has been resized since."""
+        then = self._size(info) or (self.data.tilewidth, self.data.tileheight)
+        crop = info.x, info.y, max(info.width or then[0], 1), max(info.height or then[1], 1)
+        now = self._sources.picture_size(beside(self._file, info.image))
+        return (0, 0, *now) if now and crop == (0, 0, *then) else crop
 
     def fit(self, art: Art, box: Vec2) -> tuple[Vec2, Vec2]:
         """The size at which a picture is drawn in a box, and how far it is off centre."""
@@ -115,7 +129,7 @@ class Tilesets:
         self,
         entries: Iterable[model.Tileset],
         file: Path,
-        sources: Sources,
+        sources: TiledSources,
         opened: dict[Path, Tileset],
     ) -> None:
         self.all: list[Tileset] = []
@@ -140,7 +154,7 @@ class Tilesets:
         return self.all[index], (gid & ID_BITS) - self._firsts[index]
 
 
-def _open(path: Path, sources: Sources) -> Tileset:
+def _open(path: Path, sources: TiledSources) -> Tileset:
     with inside(path):
         document = parse(sources.read(path))
         if document(model.Header).type not in ("", "tileset"):
