@@ -62,13 +62,19 @@ class Source:
         self.file = file
         self.mistakes: list[Diagnostic] = []
         self.names = Names()
+        self.unread: set[str] = set()
+        """The names declared in what the parser had to skip."""
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", self.text))]
 
     def line_of(self, span: Span) -> int:
         return bisect_right(self._line_starts, span.start)
 
     def text_of(self, line: int) -> str:
-        return self.text[self._line_starts[line - 1] :].partition("\n")[0]
+        start, *after = self._line_starts[line - 1 : line + 1]
+        return self.text[start : after[0] - 1 if after else None]
+
+    def offset_of(self, line: int) -> int:
+        return self._line_starts[line - 1] if line <= len(self._line_starts) else len(self.text)
 
     def report(self, span: Span, message: str, hint: str = "") -> None:
         """Note a mistake and go on, unless there are too many to read."""

@@ -2,7 +2,8 @@
 
 import re
 
-from ecs_keep.rgs_compiler.diagnostics import Span
+from ecs_keep.rgs_compiler.diagnostics import Span, near_name
+from ecs_keep.rgs_compiler.prescan import KEYWORDS
 
 _POINT = "write a point as `vec2(x, y)`"
 _RANGE = "count with `for i in 0..n { }`"
@@ -17,7 +18,7 @@ _SYNTAX = {
     r"\blet\s+mut\s+@": "leave out `mut`: every variable can be assigned",
     r"\bpub\s+@|@pub\b": "there is no `pub`: leave it out",
     r"@(impl|class)\b": "fields and functions go together, in a `component`",
-    r"@(use|import|mod)\b": 'name a file as in `use "other.rgs";`; the verbs need no import',
+    r"@(import|mod)\b|\buse\s+@": 'name a file as in `use "other.rgs";`; the verbs need no import',
     r"\blet\s+\w+\s*(:[^=;]*)?@;": "a variable needs a first value, as in `let count = 0;`",
     r"\bloop\s*@\{": "write `while true { }`",
     r"\bfor\s*@\(": _RANGE,
@@ -46,9 +47,13 @@ _SYNTAX = {
 }
 
 # By what the grammar expected, and what it found.
-MISPLACED = {
+_MISPLACED = {
     ("`;`", "}"): "every statement ends with `;`, and a function's value needs `return`",
     ("`,`", ";"): _FIELD,
+    ("`else`", ";"): "an `if` that gives a value needs an `else`",
+    ("`}`", ";"): "a branch that gives a value has no `;`",
+    ("`(`", "=>"): "an arm of `race` is a call, as in `wait(1.0) => { }`",
+    ("something to wait for", "await"): "`race` waits for its arms itself: leave out `await`",
     ("a field, a function or `}`", "let"): _FIELD,
     ("`,` or `}`", "="): "an enum's values have no numbers of their own; `as i32` counts from 0",
 }
@@ -82,6 +87,22 @@ HOOKS = {
 }
 
 
-def syntax_hint(code: str, span: Span) -> str:
+def syntax_hint(code: str, span: Span, expected: str) -> str:
+    word = code[span.start : span.end]
+    if hint := _MISPLACED.get((expected, word)) or _habit(code, span):
+        return hint
+    if word in ("component", "const", "enum", "fn") and expected.endswith("or `}`"):
+        where = "at the top level" + " or in a component" * (word == "fn")
+        return f"`{word}` belongs {where}; a `}}` may be missing above"
+    if word in KEYWORDS and ("name" in expected or code.startswith(":", span.end)):
+        return f"`{word}` is a keyword: choose another name"
+    if expected == "`:`":
+        return "give its type, as in `speed: f32`"
+    if expected == "`{`" and word.isidentifier():
+        return "the body goes in braces, however short"
+    return near_name(word, re.findall(r"`(\w+)`", expected))
+
+
+def _habit(code: str, span: Span) -> str:
     around = code[max(0, span.start - 80) : span.start] + "@" + code[span.start : span.end + 2]
     return next((hint for habit, hint in _SYNTAX.items() if re.search(habit, around)), "")

@@ -1,6 +1,6 @@
 """The syntax tree: a script as it was written, with the place of every piece."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TypeAlias
 
 from ecs_keep.rgs_compiler.diagnostics import Span
@@ -261,7 +261,8 @@ class State:
     name: Name
     parameters: list[tuple[Name, TypeName]]
     members: list[Field | Function | When]
-    attributes: list[Call] = field(default_factory=list)
+    attributes: list[Call]
+    braces: Span
 
 
 @dataclass(slots=True)
@@ -269,7 +270,8 @@ class Component:
     span: Span
     name: Name
     members: list[Field | Function | When | State]
-    attributes: list[Call] = field(default_factory=list)
+    attributes: list[Call]
+    braces: Span
 
 
 @dataclass(slots=True)
@@ -277,6 +279,7 @@ class Struct:
     span: Span
     name: Name
     fields: list[Field]
+    braces: Span
 
 
 @dataclass(slots=True)
@@ -291,7 +294,8 @@ class Enum:
     span: Span
     name: Name
     variants: list[Name]
-    variant_attributes: list[list[Call]] = field(default_factory=list)  # One list for each.
+    variant_attributes: list[list[Call]]  # One list for each.
+    braces: Span
 
 
 @dataclass(slots=True)
