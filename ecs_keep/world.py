@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import random
 from collections.abc import Callable, Iterable, Iterator
@@ -32,6 +33,7 @@ from ecs_keep.core import (
 from ecs_keep.core.node import Node, Signal, check_callback
 from ecs_keep.problems import find_problems
 from ecs_keep.profiler import Report, profile
+from ecs_keep.runtime.arrays import Floats, Ints
 from ecs_keep.runtime.input import Input
 from ecs_keep.runtime.problem import Problem
 from ecs_keep.runtime.signals import Listener
@@ -42,6 +44,7 @@ from ecs_keep.schedule.stepper import Stepper
 from ecs_keep.schedule.user_systems import make_system
 from ecs_keep.systems import animation, navigation, scripts
 from ecs_keep.systems.physics import picking, sight
+from ecs_keep.systems.spatial.groups import nearest_each
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -154,6 +157,11 @@ class World:
         """The shown nodes whose position is in the rectangle with these opposite corners."""
         a, b = as_point(a, "nodes_in_rect: a"), as_point(b, "nodes_in_rect: b")
         return picking.nodes_in_rect(self._state, a, b, group)
+
+    def nearest_each(self, group: str, other: str, within: float = math.inf) -> tuple[Ints, Floats]:
+        """`nearest` for each of a group: its index in `group(other)` or -1, and its distance."""
+        names = as_text(group, "nearest_each: the group"), as_text(other, "nearest_each: the other")
+        return nearest_each(self._state, *names, as_reach(within, "nearest_each: within"))
 
     def raycast(self, a: Pair, b: Pair, mask: int = 1) -> sight.Hit | None:
         """The first wall on the line from a to b. A collider that holds `a` does not count."""

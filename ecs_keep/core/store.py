@@ -51,6 +51,8 @@ class Store:
         """Dead handles that somebody still holds, which restoring a save may bring back."""
         self.branch = 0
         """Drawn at each restore, since two games from one save give new nodes the same ids."""
+        self.moves = 0
+        """Goes up whenever any node may have moved, shown or hidden. The spatial index reads it."""
         self.groups: dict[str, Index[None]] = {}
         self.indexes: dict[type, Index[Any]] = {}
         """By component type. A type stays here once it has been used."""
@@ -300,6 +302,7 @@ class Store:
 
     def note_move(self, node: Node) -> None:
         """Call after writing a node's transform columns directly."""
+        self.moves += 1
         if self.transforms.cells["watched"][node._row]:
             for cls in node._components:
                 for changes in self._placement_watchers.get(cls, ()):
@@ -309,6 +312,7 @@ class Store:
 
     def note_moves(self, rows: NDArray[np.int64]) -> None:
         """`note_move` for the transform rows that a kernel wrote."""
+        self.moves += 1
         for row in rows[self.transforms["watched"][rows]].tolist():
             node = self.transforms.nodes[row]
             assert node is not None

@@ -165,8 +165,8 @@ def _function_call(writer: Writer, function: typed_tree.Function, values: list[L
 def _verb_call(
     writer: Writer, call: typed_tree.Call, verb: Signature, values: list[Lanes]
 ) -> Lanes:
-    if verb.formula:
-        parameters = [parameter.type for parameter in verb.parameters]
+    parameters = [parameter.type for parameter in verb.parameters if parameter.required]
+    if verb.formula and len(values) == len(parameters):
         lanes = _formula(writer, verb.formula, parameters, call, values)
         return lanes if verb.result == VEC2 else writer.hold(verb.result, lanes)
     if verb.takes_lanes:

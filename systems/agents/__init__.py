@@ -53,6 +53,7 @@ def movement(state: State) -> None:
     from ecs_keep.systems.agents import stepping
 
     rows, bodies = stepping.take_strides(walks)
+    state.store.moves += 1
     move_bodies(state)
     if len(rows):
         stepping.conclude(walks, rows, bodies)

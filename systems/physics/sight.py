@@ -10,7 +10,7 @@ from ecs_keep.systems.physics.geometry import Contact, first_contact, holds, lin
 from ecs_keep.systems.physics.shape_index import Colliders, Placed
 from ecs_keep.systems.physics.shapes import is_walker
 from ecs_keep.systems.physics.tile_walls import TileWalls
-from ecs_keep.systems.verbs.nodes import distances
+from ecs_keep.systems.verbs.nodes import within
 
 
 class Hit(NamedTuple):
@@ -62,7 +62,8 @@ def can_see(node: Node, point: Pair, mask: int = 1) -> bool:
 @verb
 def nearest_seen(node: Node, group: str, mask: int = 1) -> Node | None:
     """The closest of the group's other shown members that this node can see, or nobody."""
-    for _, other in sorted(distances(node, group), key=lambda pair: pair[0]):
+    others, here = within(node, group, float("inf")), node.global_position
+    for other in sorted(others, key=lambda other: here.distance_to(other.global_position)):
         if can_see(node, other.global_position, mask):
             return other
     return None

@@ -46,7 +46,7 @@ if found is None or found is node:
         found = members.nearest(node, x, y)
 found
 """,
-    "within": _HERE + "found = census[a].within(node, x, y, b)\nfound",
+    "within": _HERE + "found = (*census[a].within(node, x, y, b),)\nfound",
 }
 
 
@@ -57,6 +57,7 @@ def translate(node: Node, x: float, y: float) -> None:
     new_x, new_y = xs[row] + x, ys[row] + y
     if parent_of(node) is None and isfinite(new_x + new_y):
         xs[row], ys[row] = new_x, new_y
+        store.moves += 1
         if cells["watched"][row]:
             store.note_move(node)
     else:

@@ -14,8 +14,8 @@ from ecs_keep.rgs_compiler.codegen.writer import Await, verb_name
 from ecs_keep.runtime.state import Resource, State
 from ecs_keep.systems.scripts.bindings import Binding, built_in_offers, user_offer
 from ecs_keep.systems.scripts.classes import Origin, ScriptComponent, component_class, converted
-from ecs_keep.systems.scripts.group_queries import GroupQueries
 from ecs_keep.systems.scripts.intrinsics import present_names
+from ecs_keep.systems.spatial.groups import StillGroups
 
 # The verb and its arguments, the node first; then the component and the line that gave it.
 Order: TypeAlias = tuple[Callable[..., object], tuple[Any, ...], ScriptComponent, int]
@@ -79,7 +79,7 @@ class Loader(Resource):
         self.scripts: dict[Origin, Loaded] = {}
         self.behaviours: dict[type, Behaviour] = {}
         self.orders: list[Order] = []
-        self.census = GroupQueries(state)
+        self.census = StillGroups(state)
         self.timer: HookTimer | None = None
         self._added: dict[str, Binding] = {}
         self._handles: dict[Origin, Script] = {}

@@ -4,10 +4,22 @@ import math
 from typing import Any
 
 from ecs_keep.components.labels import Label
-from ecs_keep.core import KeepError, Node, Pair, Vec2, as_number, as_point, as_reach, suggest
-from ecs_keep.core.inner import groups_of, parent_of, row_of, store_of
+from ecs_keep.core import (
+    KeepError,
+    Node,
+    Pair,
+    Vec2,
+    as_number,
+    as_point,
+    as_reach,
+    as_text,
+    hierarchy,
+    suggest,
+)
+from ecs_keep.core.inner import groups_of, store_of
 from ecs_keep.runtime.state import state_of
 from ecs_keep.runtime.verb import order, verb
+from ecs_keep.systems.spatial.groups import Groups
 
 # None already means nobody, whom despawn must not take for the node itself.
 _ITSELF: Any = ...
@@ -44,6 +56,12 @@ def position_of(node: Node, other: Node | None) -> Vec2:
 
 
 @verb
+def rotation_of(node: Node, other: Node | None) -> float:
+    """Another node's angle in the world; 0 for nobody or a dead node."""
+    return other.global_rotation if other is not None and other.alive else 0.0
+
+
+@verb
 def find(node: Node, name: str) -> Node | None:
     """The first node of that name or path, or nobody."""
     return store_of(node).find(name)
@@ -61,28 +79,71 @@ def in_group(node: Node, other: Node | None, group: str) -> bool:
     return other is not None and group in groups_of(other)
 
 
-def distances(node: Node, group: str) -> list[tuple[float, Node]]:
-    """The group's other shown members in spawn order, each with how far away it is."""
-    here, cells = node.global_position, store_of(node).transforms.cells
-    xs, ys, shown = cells["position_x"], cells["position_y"], cells["shown"]
-    return [
-        (math.dist(here, other.global_position if parent_of(other) else (xs[row], ys[row])), other)
-        for other in store_of(node).group(group)
-        if shown[row := row_of(other)] and other is not node
-    ]
+@verb
+def add_to_group(node: Node, group: str) -> None:
+    """Have this node join a group."""
+    node.add_to_group(group)
 
 
 @verb
-def nearest(node: Node, group: str) -> Node | None:
-    """The group's closest other shown member, or nobody. The earlier spawned wins a tie."""
-    return min(distances(node, group), key=lambda pair: pair[0], default=(0, None))[1]
+def remove_from_group(node: Node, group: str) -> None:
+    """Have this node leave a group, if it is in it."""
+    node.remove_from_group(group)
+
+
+@verb
+def members(node: Node, group: str) -> list[Node]:
+    """Everyone in a group, hidden or not, in spawn order."""
+    return list(store_of(node).group(as_text(group, "members: the group", node)))
+
+
+@verb
+def nearest(node: Node, group: str, within: float = math.inf) -> Node | None:
+    """The group's closest other shown member at most `within` away, or nobody.
+
+    The earlier spawned wins a tie.
+    """
+    reach, (x, y) = as_reach(within, "nearest: within", node), node.global_position
+    return state_of(node).resource(Groups).of(group).nearest(node, x, y, reach)
 
 
 @verb
 def within(node: Node, group: str, radius: float) -> list[Node]:
     """The group's other shown members at most `radius` away, in spawn order."""
-    radius = as_reach(radius, "within: the radius", node)
-    return [other for distance, other in distances(node, group) if distance <= radius]
+    radius, (x, y) = as_reach(radius, "within: the radius", node), node.global_position
+    return state_of(node).resource(Groups).of(group).within(node, x, y, radius)
+
+
+@verb
+def parent(node: Node) -> Node | None:
+    """The node that this one is under, or nobody."""
+    return node.parent
+
+
+@verb
+def parent_of(node: Node, other: Node | None) -> Node | None:
+    """The node that another is under, or nobody."""
+    return other.parent if other is not None and other.alive else None
+
+
+@verb
+def child(node: Node, name: str) -> Node | None:
+    """This node's first child of that name, or the node at a path below it; or nobody."""
+    return hierarchy.follow([node], as_text(name, "child: the name", node).split("/"))
+
+
+@verb
+def children(node: Node) -> list[Node]:
+    """The nodes just under this one, in spawn order."""
+    return node.children
+
+
+@verb
+def set_parent(node: Node, other: Node | None) -> None:
+    """Go under another node, or with nobody to the top, with no move or turn in the world."""
+    place, angle = node.global_position, node.global_rotation
+    node.parent = None if isinstance(other, Node) and not other.alive else other
+    node.global_position, node.global_rotation = place, angle
 
 
 @verb

@@ -21,6 +21,8 @@ QUESTIONS = {
     "arrived": ("", []),
     "can_reach": ("vec2(104, 24)", [(104, 24)]),
     "can_see": ("vec2(104, 24), 2", [(104, 24), 2]),
+    "child": ('"tail"', ["tail"]),
+    "children": ("", []),
     "distance_left": ("", []),
     "find": ('"far"', ["far"]),
     "flag": ('"Timer", "autostart"', ["Timer", "autostart"]),
@@ -33,11 +35,14 @@ QUESTIONS = {
     "in_state": ('"rest"', ["rest"]),
     "is_walking": ("", []),
     "kept_point": ('"cheese", vec2(1, 1)', ["cheese", (1, 1)]),
+    "members": ('"mice"', ["mice"]),
     "nearest": ('"mice"', ["mice"]),
     "nearest_seen": ('"mice", 1', ["mice", 1]),
     "number": ('"NavAgentComponent", "speed"', ["NavAgent", "speed"]),
     "number_of": ('find("far"), "Transform", "position.x"', ["<far>", "Transform", "position.x"]),
     "overlapping": ("", []),
+    "parent": ("", []),
+    "parent_of": ('find("tail")', ["<tail>"]),
     "pointer": ("", []),
     "position": ("", []),
     "position_of": ('find("far")', ["<far>"]),
@@ -46,12 +51,14 @@ QUESTIONS = {
     "released": ('"jump"', ["jump"]),
     "road_distance": ("vec2(104, 24)", [(104, 24)]),
     "rotation": ("", []),
+    "rotation_of": ('find("probe")', ["<probe>"]),
     "this": ("", []),
     "time": ("", []),
     "time_left": ("", []),
     "within": ('"mice", 200', ["mice", 200]),
 }
 ORDERS = {
+    "add_to_group": ('"mice"', ["mice"]),
     "anneal_position": ("vec2(30, 50), 0.5, .OutQuad", [(30, 50), 0.5, c.Ease.OutQuad]),
     "anneal_rotation": ("2, 0.5, Ease.InSine", [2, 0.5, c.Ease.InSine]),
     "despawn": ('find("far")', ["<far>"]),
@@ -60,6 +67,7 @@ ORDERS = {
     "keep_point": ('"cheese", vec2(7, 8)', ["cheese", (7, 8)]),
     "move_to": ("vec2(24, 56)", [(24, 56)]),
     "pulse_turn": ("0.5, 0.1, .InOutBack", [0.5, 0.1, c.Ease.InOutBack]),
+    "remove_from_group": ('"cats"', ["cats"]),
     "set_blocked": (
         'find("nav"), vec2(64, 48), vec2(16, 16), true',
         ["<nav>", (64, 48), (16, 16), True],
@@ -68,6 +76,7 @@ ORDERS = {
     "set_number": ('"NavAgent", "speed", 7', ["NavAgent", "speed", 7]),
     "set_param_flag": ('"scared", true', ["scared", True]),
     "set_param_number": ('"fear", 9', ["fear", 9]),
+    "set_parent": ('find("far")', ["<far>"]),
     "set_rotation": ("-1", [-1]),
     "set_text": ('"purr"', ["purr"]),
     "set_velocity": ("vec2(0, 30)", [(0, 30)]),
@@ -87,6 +96,9 @@ def furnished(name, body):
     world, shown = start(f'component Probe {{ fn on_signal() {{ if heard("hey") {{ {body} }} }} }}')
     probe = world.find("probe")
     probe.position = (24, 24)
+    probe.add_to_group("cats")
+    probe.parent = world.spawn("basket")
+    world.spawn("tail", parent=probe)
     graph = c.StateGraph(
         entry="rest",
         states={"rest": "rest", "flee": "flee"},
@@ -137,7 +149,8 @@ def nodes_after_a_while(world):
     kinds = (c.Transform, c.NavAgent, c.Timer, c.Label, c.StateMachine)
     parts = [repr(node.get(kind)) for node in world.nodes for kind in kinds]
     blocked = world.nav_map(world.find("nav")).blocked_count
-    return parts, heard, blocked, probe.visible, verbs.kept_point(probe, "cheese", (0, 0))
+    cheese = verbs.kept_point(probe, "cheese", (0, 0))
+    return parts, heard, blocked, probe.visible, probe.groups, cheese
 
 
 def test_no_verb_is_left_out():

@@ -65,3 +65,45 @@ def test_a_missing_sound_is_an_error_even_when_silent(tmp_path):
     verbs.play_sound(node, "bell.wav")
     with pytest.raises(LoadError, match=r'Did you mean "bell\.wav"'):
         verbs.play_sound(node, "bel.wav")
+
+
+def test_scripts_reach_their_family_and_change_groups(world):
+    source = """component Kin {
+        above: Node, grand: Node, hand: Node, none: Node, below: [Node], turn: f32, peers: [Node],
+        fn on_create() {
+            above = parent(); grand = parent_of(above); below = children();
+            hand = child("arm/hand"); none = child("leg"); turn = rotation_of(above);
+            add_to_group("new"); remove_from_group("old");
+        }
+        fn loop() { peers = members("new"); }
+    }"""
+    cart = world.spawn("cart", rotation=0.5)
+    rider = world.spawn("rider", world.compile_script(source).Kin(), parent=cart, groups=["old"])
+    arm = world.spawn("arm", parent=rider)
+    hand = world.spawn("hand", parent=arm)
+    world.step(2)
+    kin = rider["Kin"]
+    assert (kin.above, kin.grand, kin.hand, kin.none, kin.turn) == (cart, None, hand, None, 0.5)
+    assert (list(kin.below), list(kin.peers), rider.groups) == ([arm], [rider], {"new"})
+
+
+def test_set_parent_keeps_the_place_in_the_world(world):
+    cart = world.spawn("cart", position=(9, 9), rotation=1, scale=(2, 2))
+    coin = world.spawn("coin", position=(3, 4), rotation=0.25)
+    for parent in (cart, None):
+        verbs.set_parent(coin, parent)
+        assert coin.parent is parent
+        assert (*coin.global_position, coin.global_rotation) == pytest.approx((3, 4, 0.25))
+
+
+def test_a_games_own_function_wins_over_a_newer_verb(world):
+    def members(node) -> int:
+        return 3
+
+    world.add_script_function(members)
+    source = """fn child(age: i32) -> i32 { return age; }
+    component Old { parent: i32, fn children() -> i32 { return 2; }
+        fn loop() { parent = child(1) + children() + members(); } }"""
+    node = world.spawn("old", world.compile_script(source).Old())
+    world.step()
+    assert node["Old"].parent == 6

@@ -1,0 +1,1 @@
+"""The spatial index, and the questions about groups that it answers."""

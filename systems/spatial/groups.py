@@ -1,0 +1,172 @@
+"""Who of a group is near a place."""
+
+from collections.abc import Sequence
+from math import hypot, inf
+
+import numpy as np
+
+from ecs_keep.core import Node
+from ecs_keep.core.inner import parent_of, row_of
+from ecs_keep.runtime.arrays import Floats, Ints
+from ecs_keep.runtime.state import Resource, State
+from ecs_keep.systems.spatial.records import Tree, new_tree, transforms_of
+
+FEW = 16
+"""Among so few, looking at each from Python is quicker than calling a kernel."""
+_POINTS: Floats = np.empty(0)
+# Answering for every node at once costs about as much as answering one in so many singly.
+_NODES_PER_ASKER = 16
+_MIN_ASKERS = 32
+
+
+def rows_of(nodes: Sequence[Node]) -> Ints:
+    return np.fromiter(map(row_of, nodes), np.int64, len(nodes))
+
+
+class Crowd:
+    """Some nodes in a tree that follows them. It leaves out those that are hidden."""
+
+    def __init__(self, state: State, rows: Ints, radii: Floats = _POINTS) -> None:
+        from ecs_keep.systems.spatial.kernels import points
+
+        self._follow, self.nearest, self._within = points.follow, points.nearest, points.within
+        self._in_box, self.nearest_each = points.in_box, points.nearest_each
+        self._state, self.rows, self._radii = state, rows, radii
+        self._tree, self._found, self._moves = new_tree(rows), np.empty_like(rows), -1
+
+    @property
+    def tree(self) -> Tree:
+        if self._moves != self._state.store.moves:
+            self._follow(self._tree, transforms_of(self._state), self._radii)
+            self._moves = self._state.store.moves
+        return self._tree
+
+    def within(self, x: float, y: float, asker: int, radius: float) -> list[Node]:
+        return self._nodes(self._within(self.tree, x, y, asker, radius, self._found))
+
+    def in_box(self, left: float, top: float, right: float, bottom: float) -> list[Node]:
+        return self._nodes(self._in_box(self.tree, left, top, right, bottom, self._found))
+
+    def _nodes(self, count: int) -> list[Node]:
+        nodes: list[Node] = self._state.store.transforms.nodes  # type: ignore[assignment]
+        return list(map(nodes.__getitem__, self._found[:count].tolist()))
+
+
+class Members:
+    """A group's members, for as long as none joins or leaves. Get it from `Groups.of`."""
+
+    def __init__(self, state: State, nodes: list[Node]) -> None:
+        self._state, self.nodes, self.moves = state, nodes, -1
+        self._crowd: Crowd | None = None
+        self.few: list[tuple[float, float, Node]] | None = None
+        """The shown members of a small group, and where they stand."""
+        self.only: Node | None = None
+        """The one shown member of a small group."""
+        self.nearest_by_row: list[Node | None] = []
+        """Every node's answer, once many have asked with no limit and nothing has moved."""
+        self._askers_left = 0
+
+    def refresh(self) -> None:
+        store = self._state.store
+        cells, self.moves, self.nearest_by_row = store.transforms.cells, store.moves, []
+        xs, ys, shown = cells["position_x"], cells["position_y"], cells["shown"]
+        self._askers_left = _MIN_ASKERS + len(xs) // _NODES_PER_ASKER
+        if len(self.nodes) <= FEW:
+            self.few = few = [
+                (xs[row], ys[row], node) if not parent_of(node) else (*node.global_position, node)
+                for node in self.nodes
+                if shown[row := row_of(node)]
+            ]
+            self.only = few[0][2] if len(few) == 1 else None
+
+    @property
+    def crowd(self) -> Crowd:
+        if self._crowd is None:
+            self._crowd = Crowd(self._state, rows_of(self.nodes))
+        return self._crowd
+
+    def nearest(self, node: Node, x: float, y: float, reach: float = inf) -> Node | None:
+        if reach == inf:
+            self._askers_left -= 1
+            if not self._askers_left:
+                self.nearest_by_row = self._nearest_to_every_row()
+        if self.few is None:
+            crowd = self.crowd
+            row = crowd.nearest(crowd.tree, x, y, row_of(node), reach)
+            return self._state.store.transforms.nodes[row] if row >= 0 else None
+        found = None
+        for other_x, other_y, other in self.few:
+            distance = hypot(other_x - x, other_y - y)
+            if (distance < reach or (found is None and distance == reach)) and other is not node:
+                found, reach = other, distance
+        return found
+
+    def within(self, node: Node | None, x: float, y: float, radius: float) -> list[Node]:
+        if self.few is None:
+            return self.crowd.within(x, y, row_of(node) if node else -1, radius)
+        return [
+            other
+            for other_x, other_y, other in self.few
+            if hypot(other_x - x, other_y - y) <= radius and other is not node
+        ]
+
+    def nearest_each(self, rows: Ints, reach: float) -> tuple[Ints, Floats]:
+        return self.crowd.nearest_each(self.crowd.tree, transforms_of(self._state), rows, reach)
+
+    def _nearest_to_every_row(self) -> list[Node | None]:
+        orders, _ = self.nearest_each(np.arange(len(self._state.store.transforms.nodes)), inf)
+        return list(map([*self.nodes, None].__getitem__, orders.tolist()))
+
+
+class Groups(Resource):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._members: dict[str, Members] = {}
+        self._nobody = Members(state, [])
+        self._nobody.refresh()
+        self._everyone: Crowd | None = None
+
+    def of(self, group: str) -> Members:
+        """A group as it stands now."""
+        store, members = self.state.store, self._members.get(group)
+        if not (nodes := store.group(group)):
+            return self._nobody
+        if members is None or members.nodes is not nodes:
+            if len(self._members) > 2 * len(store.groups):  # Let go of groups that are no more.
+                self._members.clear()
+            members = self._members[group] = Members(self.state, nodes)
+        if members.moves != store.moves:
+            members.refresh()
+        return members
+
+    def crowd(self, group: str | None) -> Crowd:
+        """A group, or with None every node."""
+        if group is not None:
+            return self.of(group).crowd
+        rows = self.state.store.transforms.rows()
+        if self._everyone is None or self._everyone.rows is not rows:
+            self._everyone = Crowd(self.state, rows)
+        return self._everyone
+
+
+class StillGroups(dict[str, Members]):
+    """`Groups.of` as a look-up, for while nothing moves. Clear it afterwards."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+
+    def __missing__(self, group: str) -> Members:
+        members = self[group] = self._state.resource(Groups).of(group)
+        return members
+
+
+def trees_of(state: State, groups: Sequence[str]) -> tuple[Tree, Ints]:
+    """Several groups' trees end to end, for one kernel; and where each starts, then the end."""
+    trees = [state.resource(Groups).crowd(group).tree for group in groups]
+    starts = np.array([0, *map(len, trees)], np.int64).cumsum()
+    return trees[0] if len(trees) == 1 else np.concatenate([np.empty((0, 6)), *trees]), starts
+
+
+def nearest_each(state: State, group: str, other: str, reach: float) -> tuple[Ints, Floats]:
+    groups = state.resource(Groups)
+    return groups.of(other).nearest_each(groups.crowd(group).rows, reach)

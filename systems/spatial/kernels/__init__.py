@@ -1,0 +1,1 @@
+"""Kernels of the spatial index. They know nothing of worlds."""
