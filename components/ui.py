@@ -66,6 +66,7 @@ class Button(Component, BuiltIn):
     rebinds: Annotated[
         str, about("An action. A press waits for a key, binds it, and emits `ui:changed`.")
     ] = ""
+    shortcut: Annotated[str, about("An action that presses it, wherever the focus is.")] = ""
     size: WidgetSize = default(None)
     color: Annotated[Color, about("Fills it.")] = default(_FACE)
     text_color: TextColor = default(_INK)

@@ -1,14 +1,15 @@
 """What a drawer draws on."""
 
+import os
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Literal, Protocol
 
 from ecs_keep.components.sprites import CENTER, WHITE
 from ecs_keep.core import Node, Pair, Vec2
 
 
 class Canvas(Protocol):
-    """One frame, over the scene and under the HUD. Later marks cover earlier ones.
+    """One frame, over the scene. What is drawn later covers what was drawn earlier.
 
     Places and sizes are in world units, or with `screen=True` in view units from the top left.
     `width` is the thickness of a line, or of the outline of a shape that is not `filled`.
@@ -76,5 +77,22 @@ class Canvas(Protocol):
         size: float = 8,
         anchor: Pair = CENTER,
         screen: bool = False,
+        font: str | os.PathLike[str] | None = None,
+        width: float | None = None,
+        align: Literal["left", "center", "right"] | None = None,
     ) -> None:
         """Text as a `Label` draws it."""
+
+    def image(
+        self,
+        texture: str | os.PathLike[str],
+        position: Pair,
+        color: Sequence[int] = WHITE,
+        *,
+        region: str = "",
+        size: Pair | None = None,
+        anchor: Pair = CENTER,
+        rotation: float = 0,
+        screen: bool = False,
+    ) -> None:
+        """A picture or a named part of it, tinted, as a `Sprite` draws it."""

@@ -34,6 +34,7 @@ from ecs_keep.core.node import Node, Signal, check_callback
 from ecs_keep.problems import find_problems
 from ecs_keep.profiler import Report, profile
 from ecs_keep.runtime.arrays import Floats, Ints
+from ecs_keep.runtime.display import Display
 from ecs_keep.runtime.input import Input
 from ecs_keep.runtime.problem import Problem
 from ecs_keep.runtime.signals import Listener
@@ -42,7 +43,7 @@ from ecs_keep.runtime.state import State
 from ecs_keep.schedule.order import Schedule
 from ecs_keep.schedule.stepper import Stepper
 from ecs_keep.schedule.user_systems import make_system
-from ecs_keep.systems import animation, navigation, scripts
+from ecs_keep.systems import animation, navigation, scripts, ui
 from ecs_keep.systems.physics import picking, sight
 from ecs_keep.systems.spatial.groups import nearest_each
 
@@ -88,6 +89,14 @@ class World:
         """Make a node. Its components are checked first, and a mistake spawns nothing."""
         placed = position, rotation, scale
         return spawn(self._state, name, components, placed, parent, groups, visible)
+
+    def spawn_menu(self, name: str, *items: ui.MenuItem, parent: Node | None = None) -> Node:
+        """Spawn a `Panel`, and under it a node for each item, named for its text.
+
+        An item is a text, a component, a list for a row, or `(widget, fn)`, where a text stands
+        for a `Button`. A `Panel` among them is the menu's own, and None is left out.
+        """
+        return ui.spawn_menu(self._state, name, items, parent)
 
     def add_prefab(self, name: str, fn: Callable[[World, Vec2], Node]) -> None:
         """Let scripts `spawn(name, point)` the node that `fn(world, position)` makes."""
@@ -321,11 +330,34 @@ class World:
         """What the player is doing."""
         return self._state.input
 
-    def add_drawer(self, fn: Callable[[World, Canvas], object]) -> None:
-        """Call `fn(world, canvas)` each frame, to draw over the scene."""
+    @property
+    def focus(self) -> Node | None:
+        """The widget that the keys and a gamepad work. Setting None leaves them to the game."""
+        return ui.focus_of(self._state)
+
+    @focus.setter
+    def focus(self, node: Node | None) -> None:
+        ui.set_focus(self._state, node)
+
+    @property
+    def widgets(self) -> dict[Node, Vec2]:
+        """Each widget that a click would work now, and the `input.screen_pointer` that is on it."""
+        return ui.pressable(self._state)
+
+    @property
+    def fullscreen(self) -> bool:
+        """Whether the window fills the screen. It is not saved with the world."""
+        return self._state.resource(Display).fullscreen
+
+    @fullscreen.setter
+    def fullscreen(self, fullscreen: bool) -> None:
+        self._state.resource(Display).fullscreen = bool(fullscreen)
+
+    def add_drawer(self, fn: Callable[[World, Canvas], object], over_hud: bool = False) -> None:
+        """Call `fn(world, canvas)` each frame, to draw over the scene, or over the HUD too."""
         if not callable(fn):
             raise KeepError(f"add_drawer needs a function of (world, canvas), not {fn!r}.")
-        self._state.drawers.append(fn)
+        self._state.drawers.append((fn, bool(over_hud)))
 
     @property
     def random(self) -> random.Random:

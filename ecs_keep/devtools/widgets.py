@@ -1,12 +1,15 @@
 """Text, boxes and places to click, laid out afresh each frame in screen pixels."""
 
+import itertools
 from collections.abc import Callable, Iterator
 
 from ecs_keep.core import Vec2
 from ecs_keep.devtools import theme
 from ecs_keep.render.draw_list import DrawList
-from ecs_keep.render.fonts import Font, smooth_font
 from ecs_keep.render.view import Area
+from ecs_keep.text.blocks import Block
+from ecs_keep.text.faces import Face, liberation
+from ecs_keep.text.wrapping import each_line
 
 Color = tuple[int, ...]
 Action = Callable[[], object]
@@ -14,10 +17,10 @@ Action = Callable[[], object]
 ROW = 18
 PADDING = 10
 
-BODY = smooth_font(13)
-BOLD = smooth_font(13, "Sans_Bold")
-SMALL = smooth_font(12)
-MONO = smooth_font(13, "Mono_Regular")
+BODY = liberation("Sans_Regular", 13, ROW, 14)
+BOLD = liberation("Sans_Bold", 13, ROW, 14)
+SMALL = liberation("Sans_Regular", 12, 16, 13)
+MONO = liberation("Mono_Regular", 13, ROW, 14)
 
 
 class Ui:
@@ -59,7 +62,7 @@ class Ui:
             self.fill(area, theme.HOVER)
 
     def text(
-        self, text: str, area: Area, color: Color = theme.TEXT, font: Font = BODY, align: float = 0
+        self, text: str, area: Area, color: Color = theme.TEXT, font: Face = BODY, align: float = 0
     ) -> Area:
         """One line, cut short to fit. `align` is 0 for left and 1 for right. Gives what is left."""
         if font.fitting(text, area.width) < len(text):
@@ -68,10 +71,10 @@ class Ui:
         if width <= area.width:
             left = area.left + round((area.width - width) * align)
             top = area.top + (area.height - font.line_height) // 2
-            self.marks.write(font, text, (left, top), color, font.line_height, Vec2())
+            self.marks.write(Block(font, text, font.line_height), (left, top), color)
         return area.cut_left(width + 6)[1]
 
-    def paragraph(self, lines: list[str], area: Area, color: Color, font: Font = BODY) -> None:
+    def paragraph(self, lines: list[str], area: Area, color: Color, font: Face = BODY) -> None:
         for line, row in zip(lines, rows_of(area), strict=False):
             self.text(line, row, color, font)
 
@@ -87,19 +90,9 @@ def rows_of(area: Area, height: int = ROW) -> Iterator[Area]:
         yield Area(area.left, top, area.width, height)
 
 
-def wrapped(text: str, width: int, most: int, font: Font = BODY) -> list[str]:
-    """The first lines of a text, broken at spaces where it can be."""
-    lines: list[str] = []
-    for line in text.expandtabs(4).splitlines():
-        while len(lines) < most:
-            end = max(font.fitting(line, width), 1)
-            if end >= len(line):
-                lines.append(line)
-                break
-            end = max(line.rfind(" ", 1, end + 1), 0) or end
-            lines.append(line[:end])
-            line = line[end:].lstrip()
-    return lines
+def wrapped(text: str, width: int, most: int, font: Face = BODY) -> list[str]:
+    """The first lines of a text."""
+    return [line.text for line in itertools.islice(each_line(font, text, width), most)]
 
 
 class Scroll:

@@ -1,30 +1,47 @@
 """The `Canvas` that a drawer is given."""
 
+import os
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
+from ecs_keep.assets.sprite_sheets import region_of
 from ecs_keep.components.sprites import CENTER, WHITE
 from ecs_keep.core import Node, Pair, Vec2, as_number, as_point, as_text, checked, checker
-from ecs_keep.core.fields import Rgba
+from ecs_keep.core.fields import FileName, Rgba
+from ecs_keep.render import quads
 from ecs_keep.render.draw_list import DrawList
-from ecs_keep.render.fonts import PIXEL_FONT
 from ecs_keep.render.interpolation import Poses
+from ecs_keep.render.textures import Textures
 from ecs_keep.render.view import Lens, View
+from ecs_keep.runtime.state import State
+from ecs_keep.text.blocks import Block
+from ecs_keep.text.faces import PIXEL_FACE, read_face
 
 _check_color = checker(Rgba)
+_check_file = checker(FileName)
+_check_align = checker(Literal["left", "center", "right"] | None)
 _check_points = checker(tuple[Vec2, ...])
 
 
 class ViewCanvas:
-    """Checks a drawer's marks and takes them to pixels. `Canvas` describes each method."""
+    """Checks a drawer's arguments and takes them to pixels. `Canvas` describes each method."""
 
-    def __init__(self, marks: DrawList, view: View, poses: Poses) -> None:
-        self._marks, self._view, self._poses = marks, view, poses
+    def __init__(
+        self, state: State, textures: Textures, draws: DrawList, view: View, poses: Poses
+    ) -> None:
+        self._state, self._textures = state, textures
+        self._draws, self._view, self._poses = draws, view, poses
+
+    def call_drawers(self, over_hud: bool) -> None:
+        for drawer, is_over_hud in self._state.drawers:
+            if is_over_hud == over_hud:
+                drawer(self._state.store.world, self)
 
     @property
     def view_size(self) -> Vec2:
-        return Vec2(self._view.area.width, self._view.area.height) / self._view.hud.scale
+        return self._view.size
 
     def position_of(self, node: Node) -> Vec2:
         x, y, *_ = self._poses.of(checked(checker(Node), node, "canvas.position_of: the node"))
@@ -42,7 +59,7 @@ class ViewCanvas:
         lens = self._lens(screen)
         first = lens.to_pixels(as_point(start, "canvas.line: the start"))
         last = lens.to_pixels(as_point(end, "canvas.line: the end"))
-        self._marks.line(first, last, _color(color, "line"), _thickness(width, lens, "line"))
+        self._draws.line(first, last, _color(color, "line"), _thickness(width, lens, "line"))
 
     def rect(
         self,
@@ -59,9 +76,9 @@ class ViewCanvas:
         x1, y1 = lens.to_pixels(corner + as_point(size, "canvas.rect: the size"))
         edges = min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
         if filled:
-            self._marks.box(edges, _color(color, "rect"))
+            self._draws.box(edges, _color(color, "rect"))
         else:
-            self._marks.frame(edges, _color(color, "rect"), _thickness(width, lens, "rect"))
+            self._draws.frame(edges, _color(color, "rect"), _thickness(width, lens, "rect"))
 
     def circle(
         self,
@@ -77,7 +94,7 @@ class ViewCanvas:
         middle = lens.to_pixels(as_point(center, "canvas.circle: the center"))
         reach = max(as_number(radius, "canvas.circle: the radius"), 0) * lens.scale
         band = reach if filled else _thickness(width, lens, "circle")
-        self._marks.rings(np.array([middle]), np.array([reach]), _color(color, "circle"), band)
+        self._draws.rings(np.array([middle]), np.array([reach]), _color(color, "circle"), band)
 
     def polygon(
         self,
@@ -92,10 +109,10 @@ class ViewCanvas:
         given = checked(_check_points, points, "canvas.polygon: the points")
         corners = [lens.to_pixels(as_point(point, "canvas.polygon: a point")) for point in given]
         if filled:
-            self._marks.fill(corners, tint)
+            self._draws.fill(corners, tint)
         elif corners:
             starts, band = np.array(corners), _thickness(width, lens, "polygon")
-            self._marks.lines(starts, np.roll(starts, -1, axis=0), tint, band)
+            self._draws.lines(starts, np.roll(starts, -1, axis=0), tint, band)
 
     def text(
         self,
@@ -106,16 +123,47 @@ class ViewCanvas:
         size: float = 8,
         anchor: Pair = CENTER,
         screen: bool = False,
+        font: str | os.PathLike[str] | None = None,
+        width: float | None = None,
+        align: Literal["left", "center", "right"] | None = None,
     ) -> None:
         lens = self._lens(screen)
-        self._marks.write(
-            PIXEL_FONT,
+        block = Block(
+            PIXEL_FACE if font is None else self._state.assets.load(_file(font, "text"), read_face),
             as_text(text, "canvas.text: the text"),
-            lens.to_pixels(as_point(position, "canvas.text: the position")),
-            _color(color, "text"),
-            as_number(size, "canvas.text: the size") * lens.scale,
+            as_number(size, "canvas.text: the size"),
             as_point(anchor, "canvas.text: the anchor"),
+            None if width is None else as_number(width, "canvas.text: the width"),
+            checked(_check_align, align, "canvas.text: align"),
         )
+        at = lens.to_pixels(as_point(position, "canvas.text: the position"))
+        self._draws.write(block, at, _color(color, "text"), lens.scale)
+
+    def image(
+        self,
+        texture: str | os.PathLike[str],
+        position: Pair,
+        color: Sequence[int] = WHITE,
+        *,
+        region: str = "",
+        size: Pair | None = None,
+        anchor: Pair = CENTER,
+        rotation: float = 0,
+        screen: bool = False,
+    ) -> None:
+        lens, file = self._lens(screen), _file(texture, "image")
+        crop = region_of(
+            self._state.assets, file, as_text(region, "canvas.image: the region"), None
+        )
+        width, height = crop[2:] if size is None else as_point(size, "canvas.image: the size")
+        across, down = as_point(anchor, "canvas.image: the anchor")
+        edges = -across * width, -down * height, (1 - across) * width, (1 - down) * height
+        row = quads.box(
+            edges, quads.ink(_color(color, "image")), self._textures.patch(file, region)
+        )
+        x, y = lens.to_pixels(as_point(position, "canvas.image: the position"))
+        turn = as_number(rotation, "canvas.image: the rotation")
+        self._draws.add(quads.placed(quads.batch([row]), x, y, turn, lens.scale, lens.scale))
 
     def _lens(self, screen: bool) -> Lens:
         return self._view.hud if screen else self._view.world
@@ -124,6 +172,10 @@ class ViewCanvas:
 def _color(color: Sequence[int], method: str) -> tuple[int, ...]:
     tint: tuple[int, ...] = checked(_check_color, color, f"canvas.{method}: the color")
     return tint
+
+
+def _file(name: str | os.PathLike[str], method: str) -> str:
+    return str(checked(_check_file, name, f"canvas.{method}: the file"))
 
 
 def _thickness(width: float, lens: Lens, method: str) -> float:

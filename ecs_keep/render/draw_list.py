@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from ecs_keep.core import Pair, Vec2
 from ecs_keep.render import quads
-from ecs_keep.render.atlas import Page
-from ecs_keep.render.fonts import Font
+from ecs_keep.render.atlas import FLAT, Page, Patch
+from ecs_keep.render.fonts import set_text
 from ecs_keep.render.quads import Four, Quads, Row
+from ecs_keep.text.blocks import Block
 
 
 class DrawList:
@@ -33,8 +34,8 @@ class DrawList:
             self._rows = []
         self._batches.append(batch)
 
-    def box(self, edges: Four, color: tuple[int, ...]) -> None:
-        self._rows.append(quads.box(edges, quads.ink(color)))
+    def box(self, edges: Four, color: tuple[int, ...], patch: Patch = FLAT) -> None:
+        self._rows.append(quads.box(edges, quads.ink(color), patch))
 
     def frame(self, edges: Four, color: tuple[int, ...], width: float) -> None:
         """A box's outline, on the inside of its edges."""
@@ -75,13 +76,11 @@ class DrawList:
     def fill(self, corners: Sequence[Vec2], color: tuple[int, ...]) -> None:
         self._rows += [quads.quad(xs, ys, quads.ink(color)) for xs, ys in _trapezoids(corners)]
 
-    def write(
-        self, font: Font, text: str, at: Pair, color: tuple[int, ...], size: float, anchor: Vec2
-    ) -> None:
-        letters = font.set(text, color, size, anchor)
-        letters[:, quads.X] += at[0]
-        letters[:, quads.Y] += at[1]
-        self.add(letters)
+    def write(self, block: Block, at: Pair, color: tuple[int, ...], scale: float = 1) -> None:
+        """`scale` is the pixels in one of the block's units."""
+        letters, pages = set_text(block, color, scale)
+        self.pages += pages
+        self.add(quads.placed(letters, at[0], at[1], 0, scale, scale))
 
 
 def _trapezoids(corners: Sequence[Vec2]) -> Iterator[tuple[Four, Four]]:

@@ -1,145 +1,106 @@
-"""Turns text into quads: a pixel font for games, and a smooth one for the tools."""
+"""Turns blocks of text into quads, for labels, widgets, drawers and the tools."""
 
 import functools
-import importlib.util
-import re
 import unicodedata
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageFont
 
-from ecs_keep.core import Vec2
 from ecs_keep.render import quads
-from ecs_keep.render.atlas import ATLAS, FLAT, Patch
-from ecs_keep.render.quads import Four, Quads
+from ecs_keep.render.atlas import ATLAS, FLAT, Page, Patch
+from ecs_keep.render.quads import Four, Quads, Row
+from ecs_keep.text.blocks import ALIGNMENTS, Block
+from ecs_keep.text.faces import Face, Mask, OutlineFace
 
 _WHITE = quads.ink((255, 255, 255))
-_HEADROOM = 3  # Rows above a capital, for its accent.
-_BASELINE = _HEADROOM + 6
-_MARKS_BELOW = (202, 220)  # Unicode's combining classes.
-_FINENESS = 4  # Of a glyph that the pixel font borrows from the smooth one.
+_LARGEST_LINE = 256  # Pixels. Larger text is stretched from this.
+_LONGEST_SHAPED = 8192  # Pixels, which is as wide as a texture is sure to be.
 
 
-class Glyph(NamedTuple):
-    patch: Patch
-    edges: Four
-    """From the pen's place, at the top of the line."""
-    advance: float
+class Letters(NamedTuple):
+    quads: Quads
+    pages: tuple[Page, ...]
+    """To be held for as long as the quads are drawn."""
 
 
-class Font:
-    """Sets text at one size. `line_height` and all else are in its own pixels."""
-
-    def __init__(self, line_height: int, gap: int, glyph: Callable[[str], Glyph]) -> None:
-        self.line_height = line_height
-        self._gap = gap
-        self._glyph = functools.cache(glyph)
-        self.layout = functools.lru_cache(maxsize=2048)(self._layout)
-
-    def width(self, line: str) -> float:
-        return max(0, sum(self._glyph(character).advance for character in line) - self._gap)
-
-    def fitting(self, line: str, width: float) -> int:
-        """How many characters from the start of a line fit a width."""
-        for count, character in enumerate(line):
-            width -= self._glyph(character).advance
-            if width + self._gap < 0:
-                return count
-        return len(line)
-
-    def _layout(self, text: str, anchor: Vec2) -> Quads:
-        """White text round its anchor, which also aligns the lines. The result is shared."""
-        lines = unicodedata.normalize("NFC", text).expandtabs(4).splitlines()
-        rows = []
-        for number, line in enumerate(lines):
-            x = -self.width(line) * anchor.x
-            y = (number - len(lines) * anchor.y) * self.line_height
-            for patch, (left, top, right, bottom), advance in map(self._glyph, line):
-                if patch is not FLAT:
-                    rows.append(
-                        quads.box((x + left, y + top, x + right, y + bottom), _WHITE, patch)
-                    )
-                x += advance
-        return quads.batch(rows)
-
-    def set(self, text: str, color: tuple[int, ...], size: float, anchor: Vec2) -> Quads:
-        """Text whose lines are `size` high."""
-        letters, scale = self.layout(text, anchor).copy(), size / self.line_height
-        letters[:, quads.COLOR] = quads.ink(color)
-        letters[:, : quads.Y.stop] *= scale
-        return letters
+def set_text(block: Block, color: tuple[int, ...], pixels_per_unit: float = 1) -> Letters:
+    """Quads round the block's anchor, in its units. An outline face is made sharp at that scale."""
+    face = block.face
+    if isinstance(face, OutlineFace):
+        pixels = max(round(min(block.size * pixels_per_unit, _LARGEST_LINE)), 2)
+        face = face if pixels == face.line_height else face.scaled(pixels)
+    white, pages = _set(block, face)
+    letters = white.copy()
+    letters[:, quads.COLOR] = quads.ink(color)
+    letters[:, : quads.Y.stop] *= block.size / face.line_height
+    return Letters(letters, pages)
 
 
-@functools.cache
-def smooth_font(size: int, face: str = "Sans_Regular") -> Font:
-    """One of the Liberation faces that come with arcade."""
-    line_height = round(size * 1.35)
-    return Font(line_height, 0, functools.partial(_smooth_glyph, face, size, size + 1))
+@functools.lru_cache(maxsize=2048)
+def _set(block: Block, drawn: Face) -> Letters:
+    """In the pixels of the face that is drawn. The block's own face gives the measures."""
+    rows: list[Row] = []
+    pages: list[Page] = []
+    lines, ratio = block.lines(), drawn.line_height / block.face.line_height
+    width = block.extent().x / block.scale * ratio if block.scale else 0
+    align = ALIGNMENTS[block.align] if block.align else block.anchor.x
+    for number, line in enumerate(lines):
+        text = line.text if block.shown is None else line.text[: max(block.shown - line.start, 0)]
+        left = width * (align - block.anchor.x)
+        y = (number - len(lines) * block.anchor.y) * drawn.line_height
+        if not isinstance(drawn, OutlineFace):
+            rows += _glyphs(text, block.face, drawn, left - line.width * align, y)
+        elif _needs_shaping(text) and line.width * ratio < _LONGEST_SHAPED:
+            page, edges = _shaped(drawn, text)
+            whole = drawn.shaped_width(line.text)
+            left += whole - drawn.shaped_width(text) if _reads_leftwards(text) else 0
+            rows.append(_quad(page.whole(), edges, round(left - whole * align), round(y)))
+            pages.append(page)
+        else:
+            rows += _glyphs(text, block.face, drawn, left - line.width * ratio * align, round(y))
+    return Letters(quads.batch(rows), tuple(pages))
 
 
-@functools.cache
-def _truetype(face: str, size: int) -> ImageFont.FreeTypeFont:
-    arcade = importlib.util.find_spec("arcade")
-    assert arcade is not None and arcade.origin is not None
-    folder = Path(arcade.origin).parent / "resources/system/fonts/ttf/Liberation"
-    return ImageFont.truetype(folder / f"Liberation_{face}.ttf", size)
+def _glyphs(text: str, measured: Face, drawn: Face, x: float, y: float) -> Iterator[Row]:
+    ratio, snaps = drawn.line_height / measured.line_height, isinstance(drawn, OutlineFace)
+    for character in text:
+        patch, edges = _glyph(drawn, character)
+        if patch is not FLAT:
+            yield _quad(patch, edges, round(x) if snaps else x, y)
+        x += measured.advance(character) * ratio
 
 
-def _smooth_glyph(face: str, size: int, baseline: int, character: str) -> Glyph:
-    font = _truetype(face, size)
-    left, top, right, bottom = map(int, font.getbbox(character, anchor="ls"))
-    mask = Image.new("L", (right - left, bottom - top))
-    ImageDraw.Draw(mask).text((-left, -top), character, 255, font, anchor="ls")
-    edges = left, baseline + top, right, baseline + bottom
-    return Glyph(_patch(np.array(mask)), edges, round(font.getlength(character)))
+def _quad(patch: Patch, edges: Four, x: float, y: float) -> Row:
+    left, top, right, bottom = edges
+    return quads.box((x + left, y + top, x + right, y + bottom), _WHITE, patch)
 
 
-def _patch(mask: NDArray[np.uint8]) -> Patch:
-    if not mask.any():
-        return FLAT
-    return ATLAS.add(np.dstack([np.full_like(mask, 255)] * 3 + [mask]))
+@functools.lru_cache(maxsize=16384)
+def _glyph(face: Face, character: str) -> tuple[Patch, Four]:
+    mask = face.mask(character)
+    return ATLAS.add(_pixels(mask)) if mask.alpha.any() else FLAT, mask.edges
 
 
-@functools.cache
-def _drawings() -> dict[str, NDArray[np.bool_]]:
-    """font.txt is blocks of drawings, each under its character, or its code if it is an accent."""
-    drawings = {}
-    for block in Path(__file__).with_name("font.txt").read_text("utf-8").split("\n\n"):
-        names, *rows = block.splitlines()
-        for name, span in zip(names.split(), re.finditer(r"\S+", rows[0]), strict=True):
-            dots = np.array([list(row[span.start() : span.end()]) for row in rows])
-            drawings[name if len(name) == 1 else chr(int(name, 16))] = dots == "#"
-    return drawings
+@functools.lru_cache(maxsize=256)
+def _shaped(face: Face, line: str) -> tuple[Page, Four]:
+    """A whole line, on a page of its own, since the atlas would keep every line for ever."""
+    mask = face.mask(line)
+    if not mask.alpha.size:
+        mask = Mask(np.zeros((1, 1), np.uint8), (0, 0, 1, 1))
+    return Page(_pixels(mask)), mask.edges
 
 
-def _pixel_glyph(character: str) -> Glyph:
-    if character.isspace():
-        return Glyph(FLAT, (0, 0, 0, 0), 3)
-    letter, *marks = list(unicodedata.normalize("NFD", character))
-    if not {letter, *marks} <= _drawings().keys() or unicodedata.combining(letter):
-        patch, edges, advance = _smooth_glyph("Sans_Bold", 8 * _FINENESS, 7 * _FINENESS, character)
-        left, top, right, bottom = (edge / _FINENESS for edge in edges)
-        return Glyph(patch, (left, top, right, bottom), advance / _FINENESS)
-    dots = _drawings()["\N{LATIN SMALL LETTER DOTLESS I}" if letter == "i" and marks else letter]
-    width = max(dots.shape[1], 4 if marks else 0)
-    drawing = np.zeros((_BASELINE + 2, width), np.bool_)
-    _stamp(drawing, dots, _HEADROOM)
-    for mark in marks:
-        above = max(int(drawing.any(axis=1).argmax()) - 3, 0)
-        below = unicodedata.combining(mark) in _MARKS_BELOW
-        _stamp(drawing, _drawings()[mark], _BASELINE if below else above)
-    top = 1 - _HEADROOM
-    mask = drawing.astype(np.uint8) * np.uint8(255)
-    return Glyph(_patch(mask), (0, top, width, top + len(drawing)), width + 1)
+def _pixels(mask: Mask) -> NDArray[np.uint8]:
+    return np.dstack([np.full_like(mask.alpha, 255)] * 3 + [mask.alpha])
 
 
-def _stamp(drawing: NDArray[np.bool_], dots: NDArray[np.bool_], top: int) -> None:
-    left = (drawing.shape[1] - dots.shape[1]) // 2
-    drawing[top : top + dots.shape[0], left : left + dots.shape[1]] |= dots
+def _needs_shaping(text: str) -> bool:
+    """Whether its letters join, stack or change places, as in Arabic, Thai and Devanagari."""
+    marks = (unicodedata.category(character).startswith("M") for character in text)
+    return not text.isascii() and (any(marks) or _reads_leftwards(text))
 
 
-PIXEL_FONT = Font(8, 1, _pixel_glyph)
+def _reads_leftwards(text: str) -> bool:
+    return any(unicodedata.bidirectional(character) in ("R", "AL") for character in text)

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from ecs_keep.components.animation import AnimatedSprite
 from ecs_keep.components.labels import Label
 from ecs_keep.components.sprites import Sprite, SpriteShape
+from ecs_keep.components.ui import in_ui
 from ecs_keep.core import Node, Vec2
 from ecs_keep.core.inner import components_of
 from ecs_keep.render import quads
-from ecs_keep.render.fonts import PIXEL_FONT
+from ecs_keep.render.labels import Labels
 from ecs_keep.render.quads import Row
 from ecs_keep.render.sprite_shapes import bands
 from ecs_keep.render.textures import Textures
@@ -36,9 +37,8 @@ def figures(state: State, node: Node, pictures: Textures) -> Iterator[NodeQuads]
         pivots = animated is not None and animated.frame_size
         rows = [_picture(sprite, look, look is looks[-1], pivots, pictures) for look in looks]
         yield NodeQuads(rows, sprite.sort_layer)
-    if label := held.get(Label):
-        letters = PIXEL_FONT.set(label.text, label.color, label.size, label.anchor)
-        yield NodeQuads(letters.tolist(), label.sort_layer, label.screen)
+    if (label := held.get(Label)) and not in_ui(node):
+        yield NodeQuads(state.resource(Labels).rows(node, label), label.sort_layer, label.screen)
 
 
 def _picture(

@@ -11,6 +11,7 @@ from ecs_keep.render.canvas import ViewCanvas
 from ecs_keep.render.draw_list import DrawList
 from ecs_keep.render.interpolation import Poses
 from ecs_keep.render.node_quads import DRAWN
+from ecs_keep.render.panels import Panels
 from ecs_keep.render.sprite_batch import SpriteBatch
 from ecs_keep.render.textures import Textures
 from ecs_keep.render.tile_maps import TileMaps
@@ -31,7 +32,9 @@ class Renderer(Resource):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         pictures = Textures(state.assets)
-        self._sprites = SpriteBatch(state, pictures, self.watch(*DRAWN))
+        self._textures, changes = pictures, self.watch(*DRAWN)
+        self._sprites = SpriteBatch(state, pictures, changes)
+        self._panels = Panels(state, pictures, changes)
         self._tile_maps = TileMaps(state, pictures)
         self._framed: Box | None = None
         self.nodes_drawn = 0
@@ -58,16 +61,20 @@ class Renderer(Resource):
         view = self.view(screen, poses)
         if followed is not None:
             view = view.centered_on(poses.of(followed).to_world((0, 0)))
+        self._panels.prepare(view)
+        self._sprites.refresh()
         gpu.clear(screen, view.background)
         self._paint_scene(gpu, view, poses)
         if scene_only:
             return view
-        marks, world = DrawList(), self.state.store.world
-        for drawer in self.state.drawers:
-            drawer(world, ViewCanvas(marks, view, poses))
+        marks = DrawList()
+        canvas = ViewCanvas(self.state, self._textures, marks, view, poses)
+        canvas.call_drawers(over_hud=False)
         if overlay:
             overlay(self.state, marks, view, poses)
         marks.add(self._sprites.in_view(poses, view.hud, view.area, on_hud=True).quads)
+        self._panels.draw(marks, view)
+        canvas.call_drawers(over_hud=True)
         gpu.draw(marks.finish(), view.area)
         return view
 

@@ -1,6 +1,7 @@
 """The quads of every drawn node, kept in arrays so that a frame visits only nodes that changed."""
 
 import bisect
+import itertools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_keep.components.animation import AnimatedSprite
+from ecs_keep.components.ui import in_ui
 from ecs_keep.core import Node
 from ecs_keep.core.index import Changes
 from ecs_keep.core.inner import entity_of, row_of
@@ -113,7 +115,7 @@ class SpriteBatch:
     def _cut(self, nodes: list[Node]) -> Pieces:
         rows: list[quads.Row] = []
         facts: list[tuple[int, int, float, bool]] = []
-        for node in nodes:
+        for node in itertools.filterfalse(in_ui, nodes):  # `Panels` draws those.
             for figure in figures(self._state, node, self._pictures) if node.alive else ():
                 rows += figure.rows
                 facts += [(entity_of(node), row_of(node), figure.layer, figure.on_hud)] * len(

@@ -82,6 +82,11 @@ class View(NamedTuple):
     hud: Lens = Lens()
     background: tuple[int, ...] = _DEFAULT.background
 
+    @property
+    def size(self) -> Vec2:
+        """In view units."""
+        return Vec2(self.area.width, self.area.height) / self.hud.scale
+
     def centered_on(self, point: Vec2) -> "View":
         return self._replace(world=_centered(self.area, point, self.world.scale, snap=True))
 

@@ -57,6 +57,7 @@ class Input:
         self._stepping = False
         self._pressed_late: set[str] = set()
         self._released_late: set[str] = set()
+        self._last_key: str | None
         self._last_key_late: str | None = None
         self._load(InputFrame())
 
@@ -90,14 +91,20 @@ class Input:
 
     def held(self, action: str) -> bool:
         """True from a press until its release."""
+        if action == "accept":
+            self._use_accept()
         return action in self._held
 
     def pressed(self, action: str) -> bool:
         """True for exactly one step after a press."""
+        if action == "accept":
+            self._use_accept()
         return action in self._pressed
 
     def released(self, action: str) -> bool:
         """True for exactly one step after a release, and again after a pause that it fell in."""
+        if action == "accept":
+            self._use_accept()
         return action in self._released
 
     def direction(self, analog: bool = False) -> Vec2:
@@ -191,6 +198,18 @@ class Input:
     def wheel(self, notches: float) -> None:
         self._wheel = as_number(notches, "input.wheel")
 
+    def _use_accept(self) -> None:
+        """It shares Space with `jump`, so until it is asked for it stays out of the hashes."""
+        if "accept" in self._used:
+            return
+        self._used.add("accept")
+        is_held = "accept" in self._actions_on(self._keys)
+        if self._last_key and "accept" in self._actions_on([self._last_key]):
+            self._pressed.add("accept")
+            (self._held if is_held else self._released).add("accept")
+        if is_held:  # A key that was down before now presses nothing.
+            self._held_by_keys |= {"accept"}
+
     def _actions_on(self, keys: Iterable[str]) -> frozenset[str]:
         keys = set(keys)
         for spare in keys & STANDS_IN_FOR.keys():
@@ -233,15 +252,17 @@ class InputState(Input):
     def follow_keys(self) -> None:
         self._follow_keys()
 
+    def settle_keys(self) -> None:
+        """After rebinding: a key that is down does not press its new action."""
+        self._held_by_keys |= self._actions_on(self._keys)
+
     def uses(self, extra: Extra) -> bool:
         """The window feeds these only to a game that uses them, as they enter its hashes."""
         return extra in self._used
 
-    def use(self, *extras: Extra) -> None:
-        """A key that is already down does not press `accept` when that comes into use."""
-        if not self._used.issuperset(extras):
-            self._used.update(extras)
-            self._held_by_keys |= self._actions_on(self._keys) & {"accept"}
+    def use_for_widgets(self) -> None:
+        self._use_accept()
+        self._used |= {"last_key", "view_size"}
 
     def overrule(self, keys: set[str]) -> None:
         """Put real keys in place of a saved game's, with no press or release."""
@@ -280,7 +301,7 @@ class InputState(Input):
         else:
             self._released.discard(action)
 
-    def begin_step(self, paused: bool = False) -> None:
+    def begin_step(self, paused: bool) -> None:
         self._stepping = True
         if paused and self._held_at_pause is None:
             self._held_at_pause = tuple(sorted((self._held | self._released) - self._pressed))

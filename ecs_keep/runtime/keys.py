@@ -26,7 +26,7 @@ STANDS_IN_FOR = {f"num_{name}": name for name in (*string.digits, "enter")}
 """Keys of the number pad that act as their namesakes, until they are bound themselves."""
 
 
-def as_key(key: object, action: str | None = None) -> str:
+def as_key(key: str, action: str | None = None) -> str:
     """A key that has no other name is `key_` and its code."""
     name = as_text(key, f'a key for "{action}"' if action else "a key's name").lower()
     if name not in KEY_NAMES and not re.fullmatch(r"key_[0-9]+", name):

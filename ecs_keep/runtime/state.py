@@ -32,7 +32,8 @@ class State(Clock):
         self.input = InputState()
         self.random = random.Random(seed)
         self.prefabs: dict[str, Callable[[Any, Vec2], Node]] = {}
-        self.drawers: list[Callable[[Any, Any], object]] = []
+        self.drawers: list[tuple[Callable[[Any, Any], object], bool]] = []
+        """Each with whether it draws over the HUD."""
         self.quitting = False
         self.on_sound: Callable[[Path], object] | None = None
         """Set by a window."""

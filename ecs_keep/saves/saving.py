@@ -103,7 +103,7 @@ class _Description:
                 n: count for n, count in store.name_counts.items() if count != self._names[n]
             },
             random=_random_entry(state),
-            input=state.input.frame(),
+            input=state.input.frame(self._for_hash),
             systems=self._systems(),
         )
         return self._encode(whole, "the world")

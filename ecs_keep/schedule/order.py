@@ -21,6 +21,7 @@ from ecs_keep.systems.scripts import scripted_count, scripts
 from ecs_keep.systems.signals import signals
 from ecs_keep.systems.timers import timers
 from ecs_keep.systems.tweens import tweens
+from ecs_keep.systems.ui import ui
 
 
 def _carriers(*types: type) -> Callable[[State], int]:
@@ -32,6 +33,7 @@ def _avoiders(state: State) -> int:
 
 
 BUILT_IN: dict[Callable[[State], None], Callable[[State], int]] = {
+    ui: _carriers(c.Panel, c.Button, c.Slider),
     signals: lambda state: len(state.signals.heard),
     scripts: scripted_count,
     timers: _carriers(c.Timer),
@@ -48,7 +50,7 @@ BUILT_IN: dict[Callable[[State], None], Callable[[State], int]] = {
 }
 """Each with how to count what it works on, for the profiler."""
 
-ALWAYS: tuple[Callable[[State], None], ...] = ()
+ALWAYS: tuple[Callable[[State], None], ...] = (ui,)
 """Those that run while the world is paused too."""
 
 _OF_1_0 = (

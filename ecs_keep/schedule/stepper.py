@@ -28,7 +28,7 @@ class Stepper:
             self.before_step()
         self._running, state.stepping = True, not state.paused
         state.in_paused_step = state.paused
-        state.input.begin_step()
+        state.input.begin_step(state.paused)
         try:
             self._schedule.run(state.paused)
         finally:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import contextlib
 import gc
+import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
 from ecs_keep.core import KeepError, checked, checker
+from ecs_keep.core.fields import FileName
 from ecs_keep.render.opengl import NoWindowError as NoWindowError
 from ecs_keep.render.opengl import has_display, needing_opengl
 from ecs_keep.scenes import Scene, being_read, scene_of
@@ -19,6 +22,8 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from ecs_keep.window.app import Window
+    from ecs_keep.window.screen import Screen
+    from ecs_keep.window.session import Session
 
 SIZE = (1280, 720)
 
@@ -26,11 +31,32 @@ _Side = Annotated[int, msgspec.Meta(ge=1, le=16384)]
 _check_size = checker(tuple[_Side, _Side])
 
 
-def play(scene: World | Callable[[World], object], size: Sequence[int] = SIZE) -> None:
-    """Play a build function or a world in a window, until it is closed or the game quits."""
+def play(
+    scene: World | Callable[[World], object],
+    size: Sequence[int] = SIZE,
+    *,
+    title: str | None = None,
+    icon: str | os.PathLike[str] | None = None,
+    fullscreen: bool = False,
+    tools: bool | None = None,
+) -> None:
+    """Play a build function or a world in a window, until it is closed or the game quits.
+
+    Without `tools`, the function keys are the game's and any error is raised. None means that
+    they are on, except in a bundle.
+    """
     pixels = checked(_check_size, size, "play: the size")
+    title = checked(checker(str | None), title, "play: the title")
+    picture = checked(checker(FileName | None), icon, "play: the icon")
     if not being_read:
-        play_scene(scene if isinstance(scene, World) else scene_of(scene), size=pixels)
+        play_scene(
+            scene if isinstance(scene, World) else scene_of(scene),
+            size=pixels,
+            title=title,
+            icon=picture,
+            fullscreen=bool(fullscreen),
+            tools=not hasattr(sys, "frozen") if tools is None else tools,
+        )
 
 
 def screenshot(world: World, size: Sequence[int] = SIZE, overlay: bool = False) -> Image:
@@ -58,6 +84,10 @@ def play_scene(
     overlay: bool = False,
     watch: bool = False,
     on_world: Callable[[World], object] | None = None,
+    title: str | None = None,
+    icon: str | None = None,
+    fullscreen: bool = False,
+    tools: bool = True,
 ) -> World:
     """`play`, with the command line's options. Gives the world as it ended.
 
@@ -67,14 +97,27 @@ def play_scene(
     with contextlib.ExitStack() as stack:
         stack.callback(gc.unfreeze)
         with _loading():
-            from ecs_keep.window.game_screen import GameScreen
             from ecs_keep.window.session import Session
 
             window = stack.enter_context(open_window(size))
-            session = Session(scene, window.sounds.play, seed, steps, on_world)
-        window.run_screen(GameScreen(session, overlay, watch))
+            session = Session(scene, window.sounds.play, seed, steps, on_world, fullscreen)
+            screen = _screen_for(session, tools, overlay, watch)
+            if icon is not None:
+                window.show_icon(state_in(session.world).assets.picture(icon))
+        window.run_screen(screen, title)
     state_in(session.world).quitting = False  # So that it can be played again.
     return session.world
+
+
+def _screen_for(session: Session, tools: bool, overlay: bool, watch: bool) -> Screen:
+    if tools:
+        from ecs_keep.window.game_screen import GameScreen
+
+        return GameScreen(session, overlay, watch)
+    from ecs_keep.window.plain_screen import PlainScreen
+
+    session.survives = ()  # There is nothing to show an error with.
+    return PlainScreen(session)
 
 
 def gallery() -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import arcade
 import pyglet
+from PIL.Image import Image
 from pyglet.window import key
 
 from ecs_keep.core import Vec2
@@ -46,12 +47,16 @@ class Window(arcade.Window):
         self.sounds = Sounds()
         self._last_update: float | None = None
 
-    def run_screen(self, screen: Screen) -> None:
+    def show_icon(self, icon: Image) -> None:
+        rows = icon.convert("RGBA").tobytes()
+        self.set_icon(pyglet.image.ImageData(*icon.size, "RGBA", rows, -4 * icon.width))
+
+    def run_screen(self, screen: Screen, title: str | None = None) -> None:
         """Show a screen until it is over, or the window is closed."""
-        self._gpu, self._showing = Gpu(self.ctx), screen
-        gamepads = Gamepads(screen.key)
+        self._gpu, self._showing, self._title = Gpu(self.ctx), screen, title
+        gamepads = Gamepads(screen.key, screen.tilt)
         try:
-            self.set_caption(screen.title)
+            self._follow(screen)
             self.set_visible(True)
             arcade.run()
         finally:
@@ -73,10 +78,16 @@ class Window(arcade.Window):
         now = time.perf_counter()
         elapsed, self._last_update = now - (self._last_update or now), now
         self._showing.update(elapsed)
-        if self._showing.title != self.caption:
-            self.set_caption(self._showing.title)
+        self._follow(self._showing)
         if self._showing.over:
             pyglet.app.exit()
+
+    def _follow(self, screen: Screen) -> None:
+        if (title := self._title or screen.title) != self.caption:
+            self.set_caption(title)
+        if screen.fullscreen != self.fullscreen:
+            self.on_deactivate()  # The window may be made anew, and so miss the releases.
+            self.set_fullscreen(screen.fullscreen)
 
     def on_draw(self) -> None:
         width, height = self.get_framebuffer_size()
@@ -97,10 +108,10 @@ class Window(arcade.Window):
                 self._scan_code = None
 
     def dispatch_platform_event(self, event: Any) -> None:
-        self._dispatch_x11(event, super().dispatch_platform_event)  # type: ignore[misc]
+        self._dispatch_x11(event, super().dispatch_platform_event)
 
     def dispatch_platform_event_view(self, event: Any) -> None:
-        self._dispatch_x11(event, super().dispatch_platform_event_view)  # type: ignore[misc]
+        self._dispatch_x11(event, super().dispatch_platform_event_view)
 
     def _dispatch_x11(self, event: Any, dispatch: Callable[[Any], None]) -> None:
         if event.type in _X11_KEY_EVENTS:

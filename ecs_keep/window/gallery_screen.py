@@ -9,11 +9,12 @@ from ecs_keep.core import Vec2
 from ecs_keep.demos import DEMOS
 from ecs_keep.devtools import theme
 from ecs_keep.devtools.widgets import Color, Ui
-from ecs_keep.render.fonts import PIXEL_FONT
 from ecs_keep.render.interpolation import Poses
 from ecs_keep.render.renderer import Renderer
 from ecs_keep.render.view import Area
 from ecs_keep.scenes import find_scene
+from ecs_keep.text.blocks import Block
+from ecs_keep.text.faces import PIXEL_FACE
 from ecs_keep.window.game_screen import GameScreen
 from ecs_keep.window.session import Session
 from ecs_keep.world import World, state_in
@@ -52,9 +53,13 @@ class GalleryScreen:
     def title(self) -> str:
         return "ecs-keep" if self.game is None else self.game.title
 
+    @property
+    def fullscreen(self) -> bool:
+        return self.game is not None and self.game.fullscreen
+
     def key(self, name: str, down: bool) -> None:
         if self.game is not None:
-            if down and name in _LEAVES and not self.game.is_typing:
+            if down and name in _LEAVES and not (self.game.is_typing or self.game.wants(name)):
                 self.close()
             else:
                 self.game.key(name, down)
@@ -76,6 +81,10 @@ class GalleryScreen:
     def wheel(self, notches: float) -> None:
         if self.game is not None:
             self.game.wheel(notches)
+
+    def tilt(self, tilt: Vec2) -> None:
+        if self.game is not None:
+            self.game.tilt(tilt)
 
     def update(self, elapsed: float) -> None:
         if self.game is not None:
@@ -172,4 +181,6 @@ class GalleryScreen:
         self, text: str, at: tuple[int, int], color: Color, size: int, align: float = 0
     ) -> None:
         place = self._placed(Area(*at, 0, 0))[:2]
-        self._ui.marks.write(PIXEL_FONT, text, place, color, size * self._scale, Vec2(align, 0))
+        self._ui.marks.write(
+            Block(PIXEL_FACE, text, size, Vec2(align, 0)), place, color, self._scale
+        )

@@ -17,6 +17,8 @@ from ecs_keep.render.capture import save_png
 from ecs_keep.render.interpolation import Poses
 from ecs_keep.render.renderer import Renderer
 from ecs_keep.render.view import Area, View
+from ecs_keep.systems.ui.menus import awaiting_key
+from ecs_keep.window.plain_screen import PlainScreen
 from ecs_keep.window.session import Session
 from ecs_keep.world import schedule_in, state_in
 
@@ -27,11 +29,9 @@ if TYPE_CHECKING:
 _NOTICE_SECONDS = 2.5
 
 
-class GameScreen:
-    """A `Screen`."""
-
+class GameScreen(PlainScreen):
     def __init__(self, session: Session, overlay: bool = False, watch: bool = False) -> None:
-        self.session = session
+        super().__init__(session)
         self._overlay = overlay
         self._inspector: Inspector | None = None
         self._profile: ProfilerPanel | None = None
@@ -60,15 +60,16 @@ class GameScreen:
         return "ecs-keep" if self.session.scene is None else f"{self.session.scene.name} - ecs-keep"
 
     @property
-    def over(self) -> bool:
-        return self.session.over
-
-    @property
     def is_typing(self) -> bool:
         return self._inspector is not None and self._inspector.is_typing
 
+    def wants(self, key: str) -> bool:
+        """Whether the game has bound a key, or a button of its menu waits for one."""
+        state = state_in(self.session.world)
+        return bool(state.input.actions_on({key}) or awaiting_key(state))
+
     def key(self, name: str, down: bool) -> None:
-        if name in self._tools and not state_in(self.session.world).input.actions_on({name}):
+        if name in self._tools and not self.wants(name):
             if down:
                 self._tools[name]()
         elif not (down and self._tools_take(name)):

@@ -1,9 +1,9 @@
 """Turns the real keys, buttons and pointer into a world's input."""
 
-from ecs_keep.components.ui import Button, Panel, Slider
 from ecs_keep.core import Vec2
 from ecs_keep.render.view import View
 from ecs_keep.runtime.state import Resource, State
+from ecs_keep.systems.ui.layout import has_ui
 
 
 class _Fed(Resource):
@@ -29,8 +29,8 @@ class Controls:
     def feed(self, state: State) -> None:
         """Call before each step."""
         player = state.input
-        if any(map(state.store.count, (Panel, Button, Slider))):
-            player.use("accept", "last_key", "view_size")
+        if has_ui(state):
+            player.use_for_widgets()
         self._feed_keys(state)
         player.wheel, self.wheel = player.wheel + self.wheel, 0.0
         if player.uses("tilt"):
@@ -38,7 +38,7 @@ class Controls:
         if (view := self.view) is None:
             return
         if player.uses("view_size"):
-            player.view_size = Vec2(view.area.width, view.area.height) / view.hud.scale
+            player.view_size = view.size
         if self.pointer is not None:
             player.pointer = view.world.from_pixels(self.pointer)
             player.screen_pointer = view.hud.from_pixels(self.pointer)

@@ -14,6 +14,9 @@ class Screen(Protocol):
     def title(self) -> str: ...
 
     @property
+    def fullscreen(self) -> bool: ...
+
+    @property
     def over(self) -> bool:
         """The window should close."""
 
@@ -27,6 +30,9 @@ class Screen(Protocol):
         """The pointer moved, to so many pixels from the top left."""
 
     def wheel(self, notches: float) -> None: ...
+
+    def tilt(self, tilt: Vec2) -> None:
+        """The left stick moved. Down is positive."""
 
     def update(self, elapsed: float) -> None: ...
 

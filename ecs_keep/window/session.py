@@ -1,5 +1,6 @@
 """A world in play: stepping it in real time, pausing, restarting, and what went wrong."""
 
+import dataclasses
 import sys
 import traceback
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from time import perf_counter
 from typing import Literal
 
 from ecs_keep.core import KeepError, LoadError, ScriptError
+from ecs_keep.core.terminal import say
 from ecs_keep.render.interpolation import Columns, Poses, remember
 from ecs_keep.render.renderer import Renderer
 from ecs_keep.runtime.state import EPSILON
@@ -31,6 +33,7 @@ class Session:
         seed: int = 0,
         steps: int | None = None,
         on_world: Callable[[World], object] | None = None,
+        fullscreen: bool = False,
     ) -> None:
         self.scene = None if isinstance(scene, World) else scene
         self.world: World
@@ -50,7 +53,9 @@ class Session:
         self._steps_left: int | None
         self._owed = 0.0
         self._before: Columns | None = None
-        self._begin(scene if isinstance(scene, World) else scene.new_world(seed))
+        if isinstance(scene, World):
+            scene.fullscreen |= fullscreen
+        self._begin(scene if isinstance(scene, World) else self._built(scene, fullscreen))
 
     @property
     def over(self) -> bool:
@@ -87,7 +92,7 @@ class Session:
 
     def restart(self, scene: Scene) -> None:
         """If the scene fails to build, the old world plays on."""
-        world = scene.new_world(self._seed)
+        world = self._built(scene, self.world.fullscreen)
         self.close()
         self.scene = scene
         self.forget_error()
@@ -100,7 +105,7 @@ class Session:
         else:
             message, in_full = _brief_traceback(error), "".join(traceback.format_exception(error))
         if message != self.error:
-            print(in_full, file=sys.stderr)
+            say(in_full, sys.stderr)
         self.error, self.is_fault = message, False
 
     def forget_error(self) -> None:
@@ -114,6 +119,13 @@ class Session:
         state.on_sound = None
         if (renderer := state.resources.pop(Renderer, None)) is not None:
             renderer.close()
+
+    def _built(self, scene: Scene, fullscreen: bool) -> World:
+        def build(world: World) -> None:
+            world.fullscreen = fullscreen  # First, for an options menu to read or overrule.
+            scene.build(world)
+
+        return dataclasses.replace(scene, build=build).new_world(self._seed)
 
     def _begin(self, world: World) -> None:
         # A step is owed at once, or the first frame would show what systems have yet to place.
@@ -129,9 +141,9 @@ class Session:
         fresh = [message for message in messages if message not in self._problems_printed]
         self._problems_printed.update(fresh)
         for message in fresh[:_PROBLEMS_PRINTED]:
-            print(f"Problem: {message}", file=sys.stderr)
+            say(f"Problem: {message}", sys.stderr)
         if len(fresh) > _PROBLEMS_PRINTED:
-            print(f"And {len(fresh) - _PROBLEMS_PRINTED} more problems.", file=sys.stderr)
+            say(f"And {len(fresh) - _PROBLEMS_PRINTED} more problems.", sys.stderr)
 
 
 def _brief_traceback(error: Exception) -> str:

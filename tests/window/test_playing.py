@@ -144,7 +144,7 @@ def test_gamepads_steer_press_and_let_go_when_unplugged(world, monkeypatch):
     manager.get_controllers = lambda: [first]
     monkeypatch.setattr(pyglet.input, "ControllerManager", lambda: manager)
     gamepads._manager.cache_clear()
-    pads = gamepads.Gamepads(session.controls.key)
+    pads = gamepads.Gamepads(session.controls.key, lambda tilt: None)
 
     def held_after(device, event, *details):
         device.dispatch_event(event, *details)
