@@ -37,3 +37,4 @@ class NavAgent(ColumnComponent, BuiltIn):
         Literal["none", "arrived", "unreachable", "partial", "stopped", "stuck"],
         about("How its last walk ended.", readonly=True),
     ] = "none"
+    priority: Annotated[float, about("Among those who avoid, the lower gives way.")] = 0.0

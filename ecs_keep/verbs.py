@@ -1,6 +1,7 @@
 """The script verbs as Python functions. Each takes the node first, and acts at once."""
 
 from ecs_keep.runtime.verb import for_python as _for_python
+from ecs_keep.systems.agents.formations import walk_group
 from ecs_keep.systems.agents.verbs import (
     arrived,
     can_reach,
@@ -133,8 +134,9 @@ __all__ = [
     "time",
     "time_left",
     "translate",
+    "walk_group",
     "walk_to",
     "within",
 ]
 
-globals().update({name: _for_python(globals()[name]) for name in __all__})
+globals().update({name: _for_python(globals()[name]) for name in {*__all__} - {"walk_group"}})

@@ -79,6 +79,7 @@ class Walk:
     driver: Int8
     speed: float
     radius: float
+    priority: float
     avoids: bool
     to_x: float
     to_y: float
@@ -138,6 +139,7 @@ class Agents(NamedTuple):
     target_y: Floats
     speed: Floats
     radius: Floats
+    priority: Floats
     avoidance: Flags
     arrive_distance: Floats
     face_walk: Flags

@@ -13,13 +13,13 @@ from ecs_keep.components.tiles import TileMap
 from ecs_keep.core import BuiltIn, KeepError, Node, hierarchy
 from ecs_keep.core.index import spawn_order
 from ecs_keep.core.inner import children_of, components_of, live_row, parent_of
-from ecs_keep.runtime.arrays import Floats, Ints
+from ecs_keep.runtime.arrays import Flags, Floats, Ints
 from ecs_keep.runtime.resource import SavedResource
 from ecs_keep.runtime.state import State, state_of
 from ecs_keep.systems.navigation.baked_grid import BakedGrid
 from ecs_keep.systems.navigation.changes import Changes, Lookout, SeenData
 from ecs_keep.systems.navigation.footprint_index import FootprintIndex
-from ecs_keep.systems.navigation.grid import Grid
+from ecs_keep.systems.navigation.grid import OPEN, Grid
 from ecs_keep.systems.navigation.grid_bounds import GridBounds
 from ecs_keep.systems.navigation.nav_map import NavMap
 from ecs_keep.systems.navigation.overrides import Overrides, SavedOverrides
@@ -62,6 +62,17 @@ class SceneMap(NavMap):
 
     def reaches(self, x0: float, y0: float, x1: float, y1: float, options: Options) -> bool:
         return self._planner(options).reaches(x0, y0, x1, y1)
+
+    def area_at(self, x: float, y: float, options: Options) -> int:
+        """A number that two points share only if a walker can go from one to the other."""
+        planner, cell = self._planner(options), self.frame.cell(x, y)
+        if cell and planner.grid.cells.item(cell) != OPEN and planner.terrain.open_count:
+            cell = next((way[-1] for way in planner.ways_out(cell, x, y)), cell)
+        return planner.terrain.area(cell) if planner.grid.cells.item(cell) == OPEN else -cell
+
+    def have_room(self, points: Floats, options: Options) -> Flags:
+        cells = [self.frame.cell(x, y) for x, y in points.tolist()]
+        return np.equal(self.grid(options).cells[cells], OPEN)
 
     def plan(
         self, starts: Floats, goals: Floats, options: Options, budget: int, resume: Resume | None

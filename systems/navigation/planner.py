@@ -86,7 +86,7 @@ class Planner:
             return Ends([[start]], (goal,), False)
         if not (start and self.terrain.open_count):
             return None
-        ways_out = [[start]] if start_fits else self._ways_out(start, x0, y0)
+        ways_out = [[start]] if start_fits else self.ways_out(start, x0, y0)
         goals = (goal,) if goal_fits else self._snap(x1, y1) if goal and self.options.snap else ()
         if leading := self._leading_to(goals, ways_out):
             return Ends(leading, goals, False)
@@ -179,7 +179,7 @@ class Planner:
         saves = links["full_cost"] < walks
         return float((links["full_cost"][saves] / walks[saves]).min(initial=1.0))
 
-    def _ways_out(self, start: int, x: float, y: float) -> list[list[int]]:
+    def ways_out(self, start: int, x: float, y: float) -> list[list[int]]:
         ways, work = self.searcher.ways_out(self.grid, start, x, y)
         self.work += 2 * WORK_PER_CALL + work
         return ways

@@ -66,8 +66,9 @@ class Disc:
     """The room that those who have arrived at its goal take up round it."""
     to_go: float
     """Infinite for one that stands."""
+    priority: float
     rank: float
-    """The lower has the right of way."""
+    """Of two with one priority, the lower has the right of way."""
     shove_x: float
     shove_y: float
     """The velocity that others are holding it back from, or zero."""
@@ -232,7 +233,7 @@ def _fill(disc: Disc, walk: Walk, points: Waypoints, row: int, entity: int, dt: 
     disc.wish_x, disc.wish_y = walk.velocity_x, walk.velocity_y
     disc.goal_x, disc.goal_y, disc.idle = walk.goal_x, walk.goal_y, walk.idle
     disc.walking, disc.settled, disc.speed = walk.walking, walk.settled, walk.speed
-    disc.crowd_radius, disc.swayed, disc.stays = 0.0, False, False
+    disc.crowd_radius, disc.swayed, disc.stays, disc.priority = 0.0, False, False, walk.priority
     disc.to_go = distance_left(walk, points) if walk.walking else math.inf
     wanted = disc.wish_x * disc.wish_x + disc.wish_y * disc.wish_y
     is_held = disc.wish_x * disc.velocity_x + disc.wish_y * disc.velocity_y < HELD_UP * wanted

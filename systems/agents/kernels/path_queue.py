@@ -79,7 +79,7 @@ def survey(
         mover = mover_row(agents, transforms, row)
         walk.driver = BY_READER if agents.moves[row] == MOVES_NONE else transforms.driver[mover]
         walk.speed, walk.radius, walk.avoids = agents.speed[row], agents.radius[row], avoids
-        was_crossing = walk.crossing
+        walk.priority, was_crossing = agents.priority[row], walk.crossing
         _notice_place(walk, *world_position(transforms, mover))
         if moving:
             _notice_target(walk, agents.target_x[row], agents.target_y[row], now)

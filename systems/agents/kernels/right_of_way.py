@@ -74,7 +74,9 @@ def _is_ahead(me: Disc, other: Disc) -> bool:
 @inlined
 def is_shoved(me: Disc, other: Disc, away_x: float, away_y: float) -> bool:
     """Whether I hold up one that has the right of way."""
-    if _queue_together(me, other):
+    if me.priority != other.priority:
+        goes_first = other.priority > me.priority
+    elif _queue_together(me, other):
         goes_first = _is_ahead(other, me)
     else:
         goes_first = other.rank < me.to_go or (other.rank == me.to_go and other.entity < me.entity)
@@ -83,9 +85,15 @@ def is_shoved(me: Disc, other: Disc, away_x: float, away_y: float) -> bool:
 
 
 @inlined
+def stands_firm(other: Disc, me: Disc) -> bool:
+    """Whether the other will not give way to me at all."""
+    return other.fixed | (other.priority > me.priority)
+
+
+@inlined
 def may_push(me: Disc, other: Disc) -> bool:
     """Whether the other would give way to me, so that I need not steer round it."""
-    return not other.fixed and (
+    return not stands_firm(other, me) and (
         _is_ahead(me, other) if _queue_together(me, other) else me.rank < other.rank
     )
 
@@ -113,7 +121,7 @@ def give_way(choice: Choice, me: Disc, other: Disc, gap: float) -> tuple[float, 
     if shove > FAINT * me.speed:
         share = min(1.0, FADING * shove / length(wish_x, wish_y))
         choice.shove_x, choice.shove_y = wish_x * share, wish_y * share
-        choice.lent_rank = other.rank + 1e-3
+        choice.lent_rank = other.rank * (other.priority == me.priority) + 1e-3
     return wish_x, wish_y
 
 

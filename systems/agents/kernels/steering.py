@@ -174,7 +174,7 @@ def _urge(choice: Choice, me: Disc, discs: Discs, near: Near, count: int, dt: fl
             break
         touched += 1
         away_x, away_y = right_of_way.away_from(me, other, near.gap[i])
-        if near.gap[i] < -RESTING * radii:
+        if near.gap[i] < -RESTING * radii and (other.fixed or other.priority >= me.priority):
             parting_x -= away_x * near.gap[i] * PARTING / dt
             parting_y -= away_y * near.gap[i] * PARTING / dt
         is_first = shover < 0 or other.rank < discs[near.disc[shover]].rank
@@ -226,9 +226,11 @@ def _orca_planes(
     pushes = choice.lent_rank > 0 or me.waits
     for i in range(count):
         other: Disc = discs[uint(near.disc[i])]
+        is_firm = right_of_way.stands_firm(other, me)
         is_pushed = pushes and right_of_way.may_push(me, other)
+        is_pushed |= (other.priority < me.priority) & (not is_firm)
         counts = near.gap[i] > 0 and (me.walking or other.walking) and not is_pushed
-        near.share[i] = either(counts, either(other.fixed, 1.0, 0.5), 0.0)
+        near.share[i] = either(counts, either(is_firm, 1.0, 0.5), 0.0)
     orca_planes(me.velocity_x, me.velocity_y, near)
     for i in range(count):
         if near.share[i]:

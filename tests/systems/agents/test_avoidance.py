@@ -201,3 +201,22 @@ def test_a_crowd_takes_a_link(world, instant):
     world.step(900)
     assert heard == [["link_entered", "link_left", "arrived", "ended"]] * 18
     assert min(cells_of(node.position for node in nodes))[0] > 10
+
+
+def test_a_line_of_higher_priority_holds_its_ground(world):
+    room(world, 16, 7)
+    line = [avoider(world, (128, 6 + 12.5 * i), priority=1) for i in range(9)]
+    places = [node.position for node in line]
+    mob = [avoider(world, at(2 + i // 7, i % 7), at(14, i % 7)) for i in range(21)]
+    world.step(400)
+    assert [node.position for node in line] == places
+    assert max(node.position.x for node in mob) < 128
+
+
+def test_one_of_higher_priority_walks_straight_through_a_crowd(world):
+    room(world, 20, 12)
+    mob = [avoider(world, at(8 + i // 8, 2 + i % 8)) for i in range(32)]
+    king = avoider(world, (24, 90), (296, 90), priority=1)
+    assert max(abs(place.y - 90) for place in finish(world, king, limit=400)) < 3
+    assert arrived(king)
+    assert least_gap([king, *mob]) >= -0.5
