@@ -23,6 +23,7 @@ from ecs_keep.components.timers import Timer
 from ecs_keep.components.tweens import Ease
 from ecs_keep.components.ui import Button, Panel, Slider
 from ecs_keep.core import Vec2
+from ecs_keep.core.columns import ColumnComponent
 from ecs_keep.core.tile_grid import TileGrid
 from ecs_keep.core.transform import Transform
 
@@ -34,6 +35,7 @@ __all__ = [
     "CharacterBody",
     "Clip",
     "Collider",
+    "ColumnComponent",
     "Confiner",
     "Ease",
     "Edge",

@@ -30,6 +30,7 @@ from ecs_keep.core import (
     hierarchy,
     suggest,
 )
+from ecs_keep.core.column_views import Columns
 from ecs_keep.core.node import Node, Signal, check_callback
 from ecs_keep.problems import find_problems
 from ecs_keep.profiler import Report, profile
@@ -38,11 +39,11 @@ from ecs_keep.runtime.display import Display
 from ecs_keep.runtime.input import Input
 from ecs_keep.runtime.problem import Problem
 from ecs_keep.runtime.signals import Listener
-from ecs_keep.runtime.spawn import spawn
+from ecs_keep.runtime.spawn import despawn_many, spawn, spawn_many
 from ecs_keep.runtime.state import State
 from ecs_keep.schedule.order import Schedule
 from ecs_keep.schedule.stepper import Stepper
-from ecs_keep.schedule.user_systems import make_system
+from ecs_keep.schedule.user_systems import copy_systems, make_system
 from ecs_keep.systems import animation, navigation, scripts, ui
 from ecs_keep.systems.physics import picking, sight
 from ecs_keep.systems.spatial.groups import nearest_each
@@ -98,6 +99,16 @@ class World:
         """
         return ui.spawn_menu(self._state, name, items, parent)
 
+    def spawn_many(
+        self, name: str, *components: object, positions: Iterable[Pair], groups: Iterable[str] = ()
+    ) -> list[Node]:
+        """Make a node at each position, with its own copy of the components."""
+        return spawn_many(self._state, name, components, positions, groups)
+
+    def despawn_many(self, nodes: Iterable[Node]) -> None:
+        """Remove these nodes and all under them. Dead ones are passed over."""
+        despawn_many(self._state, nodes)
+
     def add_prefab(self, name: str, fn: Callable[[World, Vec2], Node]) -> None:
         """Let scripts `spawn(name, point)` the node that `fn(world, position)` makes."""
         if not callable(fn):
@@ -140,6 +151,15 @@ class World:
     def query(self, *types: Any) -> Iterator[tuple[Any, ...]]:
         """Each node that has all these components, with them. Spawning meanwhile is safe."""
         return self._store.query(types)
+
+    def columns(
+        self, *types: type | str, group: str | None = None
+    ) -> AbstractContextManager[tuple[Any, ...]]:
+        """In a `with`: the nodes that have all these components, and their fields as arrays.
+
+        What is changed in the arrays is checked and assigned when the block ends.
+        """
+        return Columns(self._store, types, group and as_text(group, "columns: the group"))
 
     def single(self, kind: type[A]) -> A:
         """The one component of a type."""
@@ -388,13 +408,21 @@ class World:
         file, note = self._state.assets.path(Path(path)), saves.checked_note(note)
         self._stepper.between_steps(lambda: saves.save(self._state, file, note))
 
-    def restore(self, path: FilePath) -> None:
-        """Replace the game with a world file's. Systems, prefabs and `connect` callbacks stay."""
-        file = self._state.assets.path(Path(path))
-        if self._stepper.has_plans:  # The file may not be written yet, nor its classes known.
-            self._stepper.between_steps(lambda: saves.prepare_restore(self._state, file)())
-        else:  # Checked now, so that a system can catch the LoadError.
-            self._stepper.between_steps(saves.prepare_restore(self._state, file))
+    def snapshot(self) -> bytes:
+        """The whole game in memory, for `restore` under this release. Quicker than a save."""
+        return saves.snapshot(self._state)
+
+    def restore(self, path: FilePath | bytes) -> None:
+        """Go to a world file's game, or a snapshot's. Systems, prefabs and callbacks stay."""
+        source = path if isinstance(path, bytes) else self._state.assets.path(Path(path))
+        self._stepper.restore(lambda: saves.prepare_restore(self._state, source))
+
+    def clone(self) -> World:
+        """A second world with the same state, systems, prefabs and callbacks."""
+        twin = World()
+        saves.copy_state(self._state, twin._state)
+        copy_systems(self._schedule, twin._schedule, twin._state)
+        return twin
 
 
 # For the layers above. A game has no need of them.

@@ -16,6 +16,7 @@ from ecs_keep.core.validation import fields_of
 from ecs_keep.core.vec2 import Vec2
 
 _FIRST_CAPACITY = 64
+DTYPES: dict[Any, DTypeLike] = {float: np.float64, int: np.int64, bool: np.bool_}
 
 
 class Table:
@@ -113,8 +114,7 @@ class _Cell:
             self.read = lambda cells, row: choices[cells[name][row]]
             self.split = lambda value: (choices.index(value),)
         else:
-            dtypes: dict[Any, DTypeLike] = {float: np.float64, int: np.int64, bool: np.bool_}
-            self.columns = [(name, dtypes.get(bare, object), blank)]
+            self.columns = [(name, DTYPES.get(bare, object), blank)]
 
     def __get__(self, component: ColumnComponent | None, owner: type) -> Any:
         if component is None:

@@ -1,5 +1,6 @@
 """The results of users' queries, kept up to date one node at a time."""
 
+import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -15,7 +16,9 @@ class Query:
     def __init__(self, types: tuple[type, ...], candidates: Iterable[Node]) -> None:
         self._types = types
         self._rows: Index[Row] = Index()
-        self._removals = 0
+        self._listed: list[Row] | None = None
+        self._loops: dict[int, tuple[Iterator[Row], list[Row]]] = {}
+        """For each loop at full speed: where it is, and a list for the rows that it leaves."""
         for node in candidates:
             self.consider(node)
 
@@ -23,18 +26,37 @@ class Query:
         held = node._components
         if all(map(held.__contains__, self._types)):
             self._rows.add(node, (node, *map(held.__getitem__, self._types)))
+            self._listed = None
 
     def discard(self, node: Node) -> None:
         if self._rows.get(node):
             self._rows.remove(node)
-            self._removals += 1
+            self._listed = None
+            if self._loops:
+                self._slow_down()
+
+    def rows(self) -> list[Row]:
+        """The same list until the result changes."""
+        if self._listed is None:
+            self._listed = self._rows.values()
+        return self._listed
 
     def __iter__(self) -> Iterator[Row]:
-        return self._still_matching(self._rows.values(), self._removals)
+        return itertools.chain.from_iterable(self._stages(self.rows()))
 
-    def _still_matching(self, rows: list[Row], removals: int) -> Iterator[Row]:
-        for row in rows:
-            if self._removals == removals:
-                yield row
-            elif present := self._rows.get(row[0]):
-                yield present
+    def _stages(self, rows: list[Row]) -> Iterator[Iterable[Row]]:
+        """No Python runs for each row until a node leaves. Then each that is left is looked up."""
+        left = rows
+        if rows is self._listed:
+            left = []
+            self._loops[id(left)] = (fast := iter(rows)), left
+            try:
+                yield fast
+            finally:
+                self._loops.pop(id(left), None)
+        yield filter(None, (self._rows.get(row[0]) for row in left))
+
+    def _slow_down(self) -> None:
+        while self._loops:
+            fast, left = self._loops.popitem()[1]
+            left.extend(fast)

@@ -64,6 +64,8 @@ class Store:
         """Further checks by component type, from the layers above. They raise `KeepError`."""
         self.on_spawn: Callable[[Node], object] | None = None
         """For `check`, which notes the line that made each node."""
+        self.selections: dict[tuple[tuple[type, ...], str | None], Any] = {}
+        """What each call of `World.columns` found last time."""
         self._tables: dict[type, Table] = {}
         self._queries: dict[tuple[type, ...], Query] = {}
         self._queries_with: dict[type, list[Query]] = {}
@@ -114,20 +116,27 @@ class Store:
             self.esper.tally.found[name] = len(nodes)
         return nodes
 
+    def resolve_all(self, kinds: Iterable[type | str], call: str) -> tuple[type, ...]:
+        types = tuple(map(self._resolve, kinds))
+        if not types:
+            raise KeepError(f"{call} needs a component class. For every node, use world.nodes.")
+        return types
+
+    def matching(self, types: tuple[type, ...]) -> Query:
+        if types not in self._queries:
+            rarest = min((self.indexes.get(cls, _NOBODY) for cls in types), key=len)
+            self._queries[types] = Query(types, rarest)
+            for cls in set(types):
+                self._queries_with.setdefault(cls, []).append(self._queries[types])
+        return self._queries[types]
+
     def query(self, kinds: Iterable[type | str]) -> Iterator[tuple[Any, ...]]:
-        wanted = tuple(map(self._resolve, kinds))
-        if not wanted:
-            raise KeepError("query needs a component class. For every node, use world.nodes.")
-        if wanted not in self._queries:
-            rarest = min((self.indexes.get(cls, _NOBODY) for cls in wanted), key=len)
-            self._queries[wanted] = Query(wanted, rarest)
-            for cls in set(wanted):
-                self._queries_with.setdefault(cls, []).append(self._queries[wanted])
+        found = self.matching(wanted := self.resolve_all(kinds, "query"))
         if self.esper.tally.found is None:
-            return iter(self._queries[wanted])
+            return iter(found)
         counter = self.esper.tally.found[wanted] = itertools.count()
         # No Python runs for each row, which would slow the system that is being timed.
-        return map(itemgetter(0), zip(self._queries[wanted], counter, strict=False))
+        return map(itemgetter(0), zip(found, counter, strict=False))
 
     def register(self, types: Iterable[type]) -> None:
         for cls in types:
@@ -299,6 +308,14 @@ class Store:
             self.note_move(node)
         for changes in self._watchers.get(cls, ()):
             changes.add(node)
+
+    def is_watched(self, cls: type) -> bool:
+        return bool(self._watchers.get(cls))
+
+    def note_changes(self, nodes: list[Node], cls: type) -> None:
+        """`note_change` for many. It does not count as a move."""
+        for changes in self._watchers.get(cls, ()):
+            changes.update(nodes)
 
     def note_move(self, node: Node) -> None:
         """Call after writing a node's transform columns directly."""

@@ -53,6 +53,12 @@ def is_record(cls: object) -> bool:
     )
 
 
+def is_frozen(cls: Any) -> bool:
+    """Can the fields of this Struct or dataclass not be assigned?"""
+    is_struct = issubclass(cls, msgspec.Struct)
+    return bool((cls.__struct_config__ if is_struct else cls.__dataclass_params__).frozen)
+
+
 def fields_of(cls: type) -> dict[str, Field]:
     """A Struct's or dataclass's fields by name, in order."""
     # Kept on the class, so that a script's classes are freed with their script.
@@ -165,16 +171,21 @@ def _dataclass_default(field: "dataclasses.Field[Any]") -> Callable[[], Any] | N
     return None if field.default is dataclasses.MISSING else lambda: field.default
 
 
+def number_range(meta: msgspec.Meta) -> tuple[float, float]:
+    """The least and the greatest number that a field takes."""
+    widest = sys.float_info.max if meta.extra and meta.extra.get("finite") else math.inf
+    low = math.nextafter(meta.gt, math.inf) if meta.gt is not None else meta.ge
+    high = math.nextafter(meta.lt, -math.inf) if meta.lt is not None else meta.le
+    return -widest if low is None else low, widest if high is None else high
+
+
 def _number(kind: type, meta: msgspec.Meta) -> Check:
     finite = bool(meta.extra and meta.extra.get("finite"))
     bounds = {"above": meta.gt, "at least": meta.ge, "below": meta.lt, "at most": meta.le}
     limits = " and ".join(f"{word} {at:.12g}" for word, at in bounds.items() if at is not None)
     noun = "a whole number" if kind is int else "a finite number" if finite else "a number"
     expected = f"{noun} that is {limits}" if limits else noun
-    widest = sys.float_info.max if finite else math.inf
-    low = math.nextafter(meta.gt, math.inf) if meta.gt is not None else meta.ge
-    high = math.nextafter(meta.lt, -math.inf) if meta.lt is not None else meta.le
-    lowest, highest = -widest if low is None else low, widest if high is None else high
+    lowest, highest = number_range(meta)
     family = numbers.Integral if kind is int else numbers.Real
 
     def check(value: Any) -> Any:

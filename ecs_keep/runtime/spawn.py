@@ -1,5 +1,6 @@
 """Makes a node from a user's arguments, or refuses them and makes nothing."""
 
+import copy
 from collections.abc import Iterable
 
 from ecs_keep.core import KeepError, Node, Pair, Transform, as_text, hierarchy
@@ -42,3 +43,22 @@ def _group_names(node: Node, groups: Iterable[str]) -> list[str]:
     if not isinstance(groups, Iterable):
         raise KeepError(f"{node}: groups must be a list of names, not {groups!r}.")
     return [as_text(group, "a group's name", node) for group in groups]
+
+
+def spawn_many(
+    state: State,
+    name: str,
+    components: Iterable[object],
+    positions: Iterable[Pair],
+    groups: Iterable[str],
+) -> list[Node]:
+    groups = groups if isinstance(groups, str) else list(groups)
+    return [
+        spawn(state, name, copy.deepcopy(components), (place, 0, (1, 1)), None, groups, True)
+        for place in positions
+    ]
+
+
+def despawn_many(state: State, nodes: Iterable[Node]) -> None:
+    for node in state.store.own_nodes(nodes, "despawn_many: the argument"):
+        node.despawn()

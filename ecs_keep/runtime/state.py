@@ -86,6 +86,9 @@ class Resource:
         self._watched.append(self.state.store.watch(*types, placement=placement))
         return self._watched[-1]
 
+    def copy_setup(self, clone: State) -> None:
+        """Give a clone what a `lasting` resource was told by the game, and no snapshot holds."""
+
     def close(self) -> None:
         for changes in self._watched:
             self.state.store.unwatch(changes)

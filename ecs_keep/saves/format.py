@@ -9,6 +9,7 @@ from ecs_keep import components
 from ecs_keep.components.tweens import Slide, Turn
 from ecs_keep.core import BuiltIn, FileName, LoadError, Vec2, fields_of
 from ecs_keep.core.component import Checked
+from ecs_keep.core.fields import is_built_in
 from ecs_keep.core.schema import Schema
 from ecs_keep.runtime.input import InputFrame
 
@@ -21,7 +22,7 @@ Place: TypeAlias = Annotated[Vec2, msgspec.Meta(extra={"finite": True})]
 BUILT_IN: dict[str, type] = {
     cls.__name__: cls
     for cls in (*(getattr(components, name) for name in components.__all__), Turn, Slide)
-    if issubclass(cls, Checked) and cls is not components.Transform
+    if issubclass(cls, Checked) and is_built_in(cls) and cls is not components.Transform
 }
 PYTHON_PREFIX = "python:"
 """Marks a user's component that has the name of a built-in one."""

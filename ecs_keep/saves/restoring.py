@@ -25,9 +25,13 @@ from ecs_keep.saves.type_registry import TypeRegistry
 
 
 @collection_paused()
-def prepare_restore(state: State, path: Path) -> Callable[[], None]:
+def prepare_file(state: State, path: Path) -> Callable[[], None]:
     """Read and check a file, and give the function that puts it in the world."""
-    raw = read_json(path := real_file(path, to_write=False))
+    path = real_file(path, to_write=False)
+    return prepare_document(state, path, read_json(path))
+
+
+def prepare_document(state: State, path: Path, raw: Any) -> Callable[[], None]:
     refuse_newer(path, raw, VERSION)
     file: WorldFile = Decoder(path).decode(raw, WorldFile)
     del raw

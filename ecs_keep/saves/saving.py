@@ -38,6 +38,11 @@ def state_hash(state: State) -> str:
     return hashlib.sha256(_as_json(document, order="sorted")).hexdigest()[:32]
 
 
+def describe(state: State) -> dict[str, Any]:
+    description = _Description(state, for_hash=False)
+    return description.document() | {"files": description.encoder.files}
+
+
 @collection_paused()
 def save(state: State, path: Path, note: dict[str, Any] | None = None) -> None:
     path, description = real_file(path, to_write=True), _Description(state, for_hash=False)

@@ -54,6 +54,13 @@ class Stepper:
         else:
             action()
 
+    def restore(self, prepare: Callable[[], Callable[[], object]]) -> None:
+        """`prepare` reads a save, and gives the function that puts it in the world."""
+        if self.has_plans:  # The file may not be written yet, nor its classes known.
+            self.between_steps(lambda: prepare()())
+        else:  # Checked now, so that a system can catch the LoadError.
+            self.between_steps(prepare())
+
     def pause(self, paused: bool) -> None:
         self.between_steps(lambda: setattr(self._state, "paused", paused), is_plan=False)
 

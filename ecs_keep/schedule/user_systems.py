@@ -1,5 +1,7 @@
 """Turns a user's function or esper processor into an entry of the schedule."""
 
+import dataclasses
+import functools
 import itertools
 from collections.abc import Callable
 from typing import Any
@@ -23,7 +25,7 @@ def make_system(
     if not isinstance(system, esper.Processor) and not callable(system):
         raise KeepError(f"A system is a def f(world) or an esper.Processor, not {system!r}.")
 
-    def run() -> None:
+    def run(state: State) -> None:
         with state.store.esper:
             if isinstance(system, esper.Processor):
                 state.call_game(system.process, state.dt)
@@ -34,4 +36,13 @@ def make_system(
         own = getattr(system, "__name__", type(system).__name__)
         names = itertools.chain([own], (f"{own}_{number}" for number in itertools.count(2)))
         name = next(each for each in names if not schedule.has(each))
-    return System(as_text(name, "a system's name"), run, always=always)
+    return System(as_text(name, "a system's name"), functools.partial(run, state), always=always)
+
+
+def copy_systems(original: Schedule, schedule: Schedule, state: State) -> None:
+    """Give a clone the same systems, in the same order."""
+    schedule.systems = []
+    for system in original.systems:
+        assert isinstance(system.run, functools.partial)
+        run = functools.partial(system.run.func, state)
+        schedule.systems.append(dataclasses.replace(system, run=run))
