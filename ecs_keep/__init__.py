@@ -6,6 +6,7 @@ from ecs_keep.core import Vec2
 from ecs_keep.core.errors import CompileError, KeepError, LoadError, ScriptError
 from ecs_keep.core.node import Node, Signal
 from ecs_keep.levels import load_ldtk, load_tiled
+from ecs_keep.playtests import PlaytestRow, playtest
 from ecs_keep.profiler import Report, Timing
 from ecs_keep.runtime.input import Input
 from ecs_keep.runtime.problem import Problem
@@ -24,6 +25,7 @@ __all__ = [
     "LoadError",
     "NavMap",
     "Node",
+    "PlaytestRow",
     "Problem",
     "Report",
     "Route",
@@ -35,6 +37,7 @@ __all__ = [
     "load_ldtk",
     "load_tiled",
     "play",
+    "playtest",
     "read_note",
     "screenshot",
     "user_folder",

@@ -11,7 +11,7 @@ from ecs_keep.core import BuiltIn, KeepError, LoadError
 from ecs_keep.demos import DEMOS
 from ecs_keep.runtime.input import InputFrame
 from ecs_keep.saves.encoding import Encoder, relative_path
-from ecs_keep.saves.format import Count, refuse_newer
+from ecs_keep.saves.format import Count, Json, refuse_newer
 from ecs_keep.saves.saving import lay_out
 from ecs_keep.scenes import Scene
 from ecs_keep.world import World, state_in, stepper_in
@@ -27,6 +27,10 @@ class Recording(msgspec.Struct, BuiltIn, kw_only=True):
     solid: tuple[str, ...] = ()
     level: str | None = None
     seed: int
+    params: dict[str, Json] = {}
+    """For the scene's function."""
+    new_player: bool = False
+    """It began with nothing in the user's folder."""
     steps: Count
     input: list[tuple[Count, InputFrame]] = []
     """The input after that many steps, which stands until the next entry."""
@@ -40,6 +44,18 @@ def read_recording(path: Path) -> Recording:
     if recording.steps not in dict(recording.hashes):
         raise LoadError(f"{path}: hashes has none for the last step, {recording.steps}.")
     return recording
+
+
+def write_recording(path: Path, recording: Recording, scene_folder: Path) -> None:
+    """The file names the scene from where it is itself, so the two can be moved together."""
+    if recording.scene not in DEMOS:
+        scene = relative_path((scene_folder / recording.scene).absolute(), path.parent)
+        recording = msgspec.structs.replace(recording, scene=f"./{scene}")
+    write_whole(path, recording_text(recording))
+
+
+def recording_text(recording: Recording) -> bytes:
+    return lay_out(state_in(World()).resource(Encoder).begin(for_hash=False).record(recording))
 
 
 class Recorder:
@@ -63,10 +79,7 @@ class Recorder:
 
     def write(self, path: Path) -> None:
         self._note(with_hash=True)
-        if (scene := self._recording.scene) not in DEMOS:
-            self._recording.scene = f"./{relative_path(Path(scene).absolute(), path.parent)}"
-        encoder = state_in(self._world).resource(Encoder).begin(for_hash=False)
-        write_whole(path, lay_out(encoder.record(self._recording)))
+        write_recording(path, self._recording, Path())
 
     def _before_step(self) -> None:
         self._note(with_hash=self._recording.steps % max(round(1 / self._world.dt), 1) == 0)

@@ -1,13 +1,15 @@
 """Finds the scene that a name on the command line stands for."""
 
+import copy
 import dataclasses
 import importlib
 import inspect
 import os
 import sys
 import types
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from ecs_keep.assets.cache import existing_file, read_bytes
 from ecs_keep.core import KeepError, LoadError, suggest
@@ -37,6 +39,27 @@ class Scene:
         self.build(world)
         return world
 
+    def with_params(self, params: Mapping[str, Any]) -> "Scene":
+        check_params(self.build, list(params))
+
+        def build(world: World) -> None:
+            self.build(world, **copy.deepcopy(params))
+
+        return dataclasses.replace(self, build=build) if params else self
+
+
+def check_params(build: Callable[..., object], names: list[str]) -> None:
+    signature, called = inspect.signature(build), getattr(build, "__name__", "build")
+    try:
+        signature.bind(None, **dict.fromkeys(names))
+    except TypeError as error:
+        known = list(signature.parameters)[1:]
+        unknown = next((name for name in names if name not in known), None)
+        if unknown is None:
+            raise KeepError(f"{called}: {error}. Give it a default, or values to try.") from None
+        hint = suggest(unknown, known) or f" Add it: def {called}(world, {unknown}=...)."
+        raise KeepError(f'{called} has no parameter "{unknown}".{hint}') from None
+
 
 def scene_of(build: Build) -> Scene:
     """The scene that a build function makes."""
@@ -54,7 +77,7 @@ def find_scene(name: str, solid: Sequence[str] = (), level: str | None = None) -
     def again() -> Scene:
         return find_scene(name, solid, level)
 
-    file, function = _file_and_function(name)
+    file, function = file_and_function(name)
     if (solid or level) and (name in DEMOS or is_python(name) or not is_level(existing_file(file))):
         raise KeepError(f"--solid and --level are for LDtk and Tiled files. Drop them for {name}.")
     if name in DEMOS:
@@ -64,7 +87,7 @@ def find_scene(name: str, solid: Sequence[str] = (), level: str | None = None) -
         raise KeepError(f'There is no demo or file "{name}".{suggest(name, DEMOS)}')
     existing_file(file)
     if is_python(name):
-        return Scene(name, _python_build(file, function), file, again)
+        return Scene(name, function_in(python_module(file), function), file, again)
     if is_level(file):
         return Scene(name, level_scene(file, solid, level), file, again)
     return Scene(name, lambda world: world.restore(file), file, again)
@@ -72,17 +95,17 @@ def find_scene(name: str, solid: Sequence[str] = (), level: str | None = None) -
 
 def is_python(name: str) -> bool:
     """Would finding this scene run a user's Python?"""
-    return name not in DEMOS and _file_and_function(name)[0].suffix == ".py"
+    return name not in DEMOS and file_and_function(name)[0].suffix == ".py"
 
 
-def _file_and_function(name: str) -> tuple[Path, str]:
+def file_and_function(name: str) -> tuple[Path, str]:
     file, _, function = name.rpartition(":")
     if file.endswith(".py"):
         return Path(file).absolute(), function
     return Path(name).absolute(), "build"
 
 
-def _python_build(file: Path, function: str) -> Build:
+def python_module(file: Path) -> types.ModuleType:
     """Run a user's file as `python game.py` would, but under another name than `__main__`."""
     if str(file.parent) not in sys.path:
         sys.path.insert(0, str(file.parent))
@@ -98,6 +121,10 @@ def _python_build(file: Path, function: str) -> Build:
         exec(code, module.__dict__)
     finally:
         being_read.pop()
+    return module
+
+
+def function_in(module: types.ModuleType, function: str) -> Build:
     build: Build | None = getattr(module, function, None)
     if not callable(build):
         functions = [
@@ -105,5 +132,6 @@ def _python_build(file: Path, function: str) -> Build:
             for name, value in vars(module).items()
             if inspect.isfunction(value) and value.__module__ == module.__name__
         ]
-        raise LoadError(f"{file}: it has no def {function}(world).{suggest(function, functions)}")
+        hint = suggest(function, functions)
+        raise LoadError(f"{module.__file__}: it has no def {function}(world).{hint}")
     return build

@@ -15,6 +15,7 @@ _COMMANDS = {
     "profile": "time each system of a scene",
     "check": "compile scripts and list scenes' problems",
     "replay": "play a recording back and verify it",
+    "playtest": "play a scene for many seeds and settings",
     "pack": "pack pictures into a sheet and an animation",
     "new": "write a small working game",
 }

@@ -6,6 +6,7 @@ from pathlib import Path
 from ecs_keep import window
 from ecs_keep.cli.reporting import with_progress
 from ecs_keep.core import KeepError
+from ecs_keep.core.terminal import say
 from ecs_keep.demos import DEMOS
 from ecs_keep.replay import Recording, Replayer, read_recording
 from ecs_keep.saves.scratch import saving_to_scratch
@@ -19,10 +20,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--scene", help="the scene that was recorded, if it is Python")
 
 
-@saving_to_scratch()
 def run(arguments: argparse.Namespace) -> int:
     recording = read_recording(arguments.file)
-    scene = _scene(recording, arguments.file, arguments.scene)
+    with saving_to_scratch(new_player=recording.new_player):
+        say(_verdict(recording, arguments))
+    return 0
+
+
+def _verdict(recording: Recording, arguments: argparse.Namespace) -> str:
+    scene = _scene(recording, arguments.file, arguments.scene).with_params(recording.params)
     replayers: list[Replayer] = []
 
     def begin(world: World) -> None:
@@ -35,8 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
             world.step()
     else:
         window.play_scene(scene, seed=recording.seed, steps=recording.steps, on_world=begin)
-    print(replayers[0].verdict())
-    return 0
+    return replayers[0].verdict()
 
 
 def _scene(recording: Recording, path: Path, chosen: str | None) -> Scene:
