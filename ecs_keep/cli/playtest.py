@@ -53,7 +53,10 @@ def run(arguments: argparse.Namespace) -> int:
     runs = runs_of(plan, range(arguments.seeds), params)
     wrap(plan)  # So that a game that cannot be sent is refused before a cluster is troubled.
     heatmap = Heatmap(plan) if arguments.heatmap else None
-    table, summary = arguments.out and Table(arguments.out), Summary(list(map(param_column, params)))
+    table, summary = (
+        arguments.out and Table(arguments.out),
+        Summary(list(map(param_column, params))),
+    )
     done, last = _resume(table, runs, summary) if table else (0, None)
     with contextlib.ExitStack() as stack:
         executor = stack.enter_context(_cluster(arguments.dask)) if arguments.dask else None

@@ -32,4 +32,6 @@ def playtest(
     from ecs_keep.playtests.plan import make_plan, runs_of
 
     plan = make_plan(build, steps, measure, until, bot, timeout)
-    return [outcome.row for outcome in outcomes(plan, runs_of(plan, seeds, params), executor, workers)]
+    return [
+        outcome.row for outcome in outcomes(plan, runs_of(plan, seeds, params), executor, workers)
+    ]

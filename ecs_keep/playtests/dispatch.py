@@ -38,7 +38,10 @@ def outcomes(
         if executor is None:
             workers = workers or _cores()
             # Each thread only waits for a player process.
-            executor, most_out = stack.enter_context(futures.ThreadPoolExecutor(workers)), 2 * workers
+            executor, most_out = (
+                stack.enter_context(futures.ThreadPoolExecutor(workers)),
+                2 * workers,
+            )
         elif hasattr(executor, "get_executor"):  # A Dask client.
             executor = executor.get_executor(pure=False)
         if not isinstance(executor, futures.Executor):

@@ -29,7 +29,9 @@ class Heatmap:
             self.runs += 1
             self._total.visits.update(heat.visits)
             self._total.stuck.update(heat.stuck)
-            if row.error is None and (not self._backdrop or heat.fullest[0] > self._total.fullest[0]):
+            if row.error is None and (
+                not self._backdrop or heat.fullest[0] > self._total.fullest[0]
+            ):
                 self._backdrop, self._total.fullest = Run(row.seed, row.params), heat.fullest
 
     @saving_to_scratch(new_player=True)
@@ -62,10 +64,14 @@ class Heatmap:
         for (column, row), count in visits.items():
             share = math.log1p(count) / most
             color = [round(a + (b - a) * share) for a, b in zip(_RARE, _OFTEN, strict=True)]
-            canvas.rect((column * CELL, row * CELL), (CELL, CELL), (*color, round(90 + 120 * share)))
+            canvas.rect(
+                (column * CELL, row * CELL), (CELL, CELL), (*color, round(90 + 120 * share))
+            )
         worst = max(stuck.values(), default=1)
         for (column, row), count in stuck.items():
             middle = (column + 0.5) * CELL, (row + 0.5) * CELL
             canvas.circle(middle, CELL * (0.3 + 0.4 * math.sqrt(count / worst)), _STUCK)
-        key = f"{self.runs:,} runs. Blue: seldom. Yellow: often. Red: stuck, {stuck.total():,} times."
+        key = (
+            f"{self.runs:,} runs. Blue: seldom. Yellow: often. Red: stuck, {stuck.total():,} times."
+        )
         canvas.text(key, (4, 4), anchor=(0, 0), screen=True)

@@ -47,7 +47,11 @@ class Match:
 
     def is_over(self) -> bool:
         until = self._plan.until
-        return self.steps == self._plan.steps or self.world.has_quit or bool(until and until(self.world))
+        return (
+            self.steps == self._plan.steps
+            or self.world.has_quit
+            or bool(until and until(self.world))
+        )
 
     def take_input(self) -> None:
         if self._bot is not None:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from ecs_keep.core import KeepError, about, as_text, as_whole, checked, checker
-from ecs_keep.scenes import check_params, scene_of
 from ecs_keep.demos import DEMOS
+from ecs_keep.scenes import check_params, scene_of
 from ecs_keep.user_code import is_demo_file
 from ecs_keep.world import World
 
@@ -52,7 +52,9 @@ def make_plan(
     for name, given in {"measure": measure, "until": until, "bot": bot}.items():
         if not (given is None or callable(given) or (name, given) == ("bot", "random")):
             others = '"random", None or ' * (name == "bot")
-            raise KeepError(f"playtest: {name} must be {others}a function of the world, not {given!r}.")
+            raise KeepError(
+                f"playtest: {name} must be {others}a function of the world, not {given!r}."
+            )
     name = getattr(build, "__name__", "build")
     scene = f"./{file.name if file else 'game.py'}" + f":{name}" * (name != "build")
     if file and is_demo_file(str(file)) and file.stem in DEMOS and name == "build":

@@ -18,7 +18,12 @@ _ENCODING = "utf-8-sig"  # Without the mark, Excel takes it for the system's own
 
 def cells_of(row: PlaytestRow, recording: str = "") -> Cells:
     params = {param_column(name): value for name, value in row.params.items()}
-    cells = {"seed": row.seed, **params, "steps": row.steps, "hash": f"#{row.hash}" * bool(row.hash)}
+    cells = {
+        "seed": row.seed,
+        **params,
+        "steps": row.steps,
+        "hash": f"#{row.hash}" * bool(row.hash),
+    }
     cells |= {"error": row.error, "recording": recording}
     for name, value in row.measures.items():
         cells[as_cell(f"measure:{name}" if as_cell(name) in cells else name)] = value
