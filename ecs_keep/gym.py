@@ -8,9 +8,10 @@ import numpy as np
 from gymnasium import spaces
 
 from ecs_keep.core import KeepError, as_number, as_text, as_whole
+from ecs_keep.saves import lost_callbacks
 from ecs_keep.scenes import scene_of
 from ecs_keep.window import screenshot
-from ecs_keep.world import World
+from ecs_keep.world import World, state_in
 
 __all__ = ["KeepEnv"]
 
@@ -64,10 +65,8 @@ class KeepEnv(gymnasium.Env[Any, Any]):
     ) -> tuple[Any, dict[str, Any]]:
         """A seed builds the scene with it. With none, the last one begins again, with new luck."""
         super().reset(seed=seed)
-        if seed not in (None, self._seed):
-            self._build(seed or 0)
-        else:
-            self.world.restore(self._start)
+        if seed not in (None, self._seed) or not self._go_back():
+            self._build(self._seed if seed is None else seed)
         if seed is None:
             self.world.random.seed(int(self.np_random.integers(2**63)))
         self._held, self._steps = frozenset(), 0
@@ -98,6 +97,16 @@ class KeepEnv(gymnasium.Env[Any, Any]):
     def _build(self, seed: int) -> None:
         self.world = self._scene.new_world(seed)
         self._seed, self._start = seed, self.world.snapshot()
+        self._scenes = state_in(self.world).scene_changes
+
+    def _go_back(self) -> bool:
+        """False if the episode dropped systems or callbacks, which no snapshot can bring back."""
+        state = state_in(self.world)
+        if state.scene_changes != self._scenes:
+            return False
+        self.world.restore(self._start)
+        state.quitting = False
+        return not any(lost_callbacks.problems(state))
 
     def _observation(self) -> Any:
         seen = self._observe(self.world)
@@ -112,7 +121,7 @@ class KeepEnv(gymnasium.Env[Any, Any]):
 
 
 def _held_by(choice: str | Iterable[str] | None) -> frozenset[str]:
-    names = choice if isinstance(choice, list | tuple | set | frozenset) else [choice]
+    names: Any = choice if isinstance(choice, list | tuple | set | frozenset) else [choice]
     return frozenset(as_text(name, "KeepEnv: an action") for name in names if name is not None)
 
 

@@ -250,6 +250,7 @@ class World:
 
         def change() -> None:
             self._state.clear(kept)
+            self._state.scene_changes += 1
             self._state.paused = False
             self._schedule.reset()
             self._state.drawers = []

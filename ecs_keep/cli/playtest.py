@@ -71,9 +71,11 @@ def run(arguments: argparse.Namespace) -> int:
                 outcome = next(coming)
                 recording = _keep_recording(outcome.row, done + number + 1, plan, arguments.out)
                 cells = cells_of(outcome.row, recording)
-                for keeper, item in ((table, cells), (summary, cells), (heatmap, outcome)):
-                    if keeper:
-                        keeper.add(item)
+                if table:
+                    table.add(cells)
+                if heatmap:
+                    heatmap.add(outcome)
+                summary.add(cells)
         except KeyboardInterrupt:
             way_on = "Run it again to go on." if table else "With --out it could have gone on."
             say(f"{summary}\nStopped. {way_on}")

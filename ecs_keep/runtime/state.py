@@ -32,6 +32,7 @@ class State(Clock):
         self.input = InputState()
         self.random = random.Random(seed)
         self.prefabs: dict[str, Callable[[Any, Vec2], Node]] = {}
+        self.scene_changes = 0
         self.drawers: list[tuple[Callable[[Any, Any], object], bool]] = []
         """Each with whether it draws over the HUD."""
         self.quitting = False

@@ -31,7 +31,7 @@ def write_file(file, how, text):
 
 def run_commands(text):
     """Those of a `sh` block that need no window."""
-    for line in text.splitlines():
+    for line in text.replace("\\\n", "").splitlines():
         program, *words = shlex.split(line, comments=True) or [""]
         if program == "ecs-keep" and ("--headless" in words or words[:1] in (["check"], ["new"])):
             assert main(words) == 0, line
