@@ -14,9 +14,11 @@ from ecs_keep.components.bodies import CharacterBody, Collider
 from ecs_keep.components.cameras import Camera, Confiner
 from ecs_keep.components.labels import Label
 from ecs_keep.components.navigation import NavCost, NavLink, NavObstacle, NavRegion
+from ecs_keep.components.particles import Particles
 from ecs_keep.components.paths import Path, PathFollow
 from ecs_keep.components.properties import Properties
 from ecs_keep.components.senses import Fog, Sight
+from ecs_keep.components.sound import Sound
 from ecs_keep.components.sprites import Edge, Sprite, SpriteShape
 from ecs_keep.components.tiles import Tile, TileLayer, TileMap
 from ecs_keep.components.timers import Timer
@@ -48,11 +50,13 @@ __all__ = [
     "NavObstacle",
     "NavRegion",
     "Panel",
+    "Particles",
     "Path",
     "PathFollow",
     "Properties",
     "Sight",
     "Slider",
+    "Sound",
     "Sprite",
     "SpriteShape",
     "StateGraph",

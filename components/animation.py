@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
 from ecs_keep.components.sprites import MaybeCrop
-from ecs_keep.core import Component, Vec2
+from ecs_keep.core import Component, Vec2, write
 from ecs_keep.core.columns import ColumnComponent
 from ecs_keep.core.fields import Accepts, BuiltIn, FileName, MaybeFile, Point, about, default
 from ecs_keep.core.frozen_map import FrozenMap
@@ -27,6 +27,7 @@ class Frame(msgspec.Struct, BuiltIn, frozen=True):
     ] = default(FEET)
     crop: MaybeCrop = None
     texture: Annotated[MaybeFile, about("Its own picture, in place of the sheet.")] = default(None)
+    signal: Annotated[str, about("Emitted to the node each time that this frame begins.")] = ""
 
 
 class Clip(msgspec.Struct, BuiltIn, frozen=True):
@@ -69,6 +70,17 @@ class AnimatedSprite(ColumnComponent, BuiltIn):
     fade_frame: Annotated[int, about("The frame that is fading out.", ge=0, hidden=True)] = 0
     fade_time: Annotated[float, about("The length of the fade.", "s", ge=0, hidden=True)] = 0.0
     fade_left: Annotated[float, about("What is left of it.", "s", ge=0, hidden=True)] = 0.0
+    announced: Annotated[
+        int, about("In a clip with signals, the last frame that began.", ge=-1, hidden=True)
+    ] = -1
+
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name, value):
+            super().__setattr__(name, value)
+            if name == "frame" and self.ended:  # Or a clip of one frame could never play again.
+                write(self, "ended", False)
+                write(self, "announced", -1)
 
 
 class Transition(msgspec.Struct, BuiltIn, frozen=True):

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from ecs_keep.core import Component, Vec2
-from ecs_keep.core.fields import BuiltIn, Color, Point, about, default
+from ecs_keep.core.fields import BuiltIn, Color, MaybePoint, Point, about, default
 
 
 class Camera(Component, BuiltIn):
@@ -22,6 +22,18 @@ class Camera(Component, BuiltIn):
     pixel_snap: Annotated[bool, about("Round the view's place to whole screen pixels.")] = True
     active: Annotated[bool, about("May be used.")] = True
     center: Annotated[Point, about("The middle of the view.", "u", readonly=True)] = default(Vec2())
+    smoothing: Annotated[
+        float, about("How long the view takes to make up two thirds of its lag.", "s", ge=0)
+    ] = 0.0
+    dead_zone: Annotated[
+        Point, about("A box in the middle, in which the node moves and the view stays.", "u", ge=0)
+    ] = default(Vec2())
+    focus: Annotated[
+        MaybePoint, about("Where a lagging view has got to. None cuts to the node.", "u")
+    ] = default(None)
+    last_move: Annotated[Point, about("Of `focus`, in the last step.", "u", hidden=True)] = default(
+        Vec2()
+    )
 
 
 class Confiner(Component, BuiltIn):

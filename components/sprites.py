@@ -58,6 +58,11 @@ class Sprite(Component, BuiltIn):
     tile_size: Annotated[
         MaybePoint, about("One repeat when tiled; None for the picture's size.", "u", gt=0)
     ] = default(None)
+    sort_offset: Annotated[float, about("It sorts as if it stood this much lower.", "u")] = 0.0
+    sort_children: Annotated[
+        bool, about("All under its node sorts as one with it, by layer and then spawn order.")
+    ] = False
+    screen: Annotated[bool, about("Place it in view units from the top left, for a HUD.")] = False
 
 
 class Edge(msgspec.Struct, BuiltIn, frozen=True, kw_only=True):

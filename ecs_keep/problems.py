@@ -4,10 +4,22 @@ from ecs_keep.runtime import losses
 from ecs_keep.runtime.problem import Problem
 from ecs_keep.runtime.state import State
 from ecs_keep.saves import lost_callbacks
-from ecs_keep.systems import agents, animation, navigation, paths, scripts, ui
+from ecs_keep.systems import agents, animation, navigation, particles, paths, scripts, sound, ui
 from ecs_keep.systems.verbs import tiles
 
-_SUBJECTS = (agents, navigation, paths, tiles, animation, scripts, ui, lost_callbacks, losses)
+_SUBJECTS = (
+    agents,
+    navigation,
+    paths,
+    tiles,
+    animation,
+    particles,
+    sound,
+    scripts,
+    ui,
+    lost_callbacks,
+    losses,
+)
 
 
 def find_problems(state: State) -> list[Problem]:

@@ -14,9 +14,11 @@ from ecs_keep.systems.agents.verbs import (
 )
 from ecs_keep.systems.animation.verbs import in_state, set_param_flag, set_param_number
 from ecs_keep.systems.navigation import set_blocked
+from ecs_keep.systems.particles import burst_particles
 from ecs_keep.systems.physics.areas import overlapping
 from ecs_keep.systems.physics.bodies import set_velocity
 from ecs_keep.systems.physics.sight import can_see, nearest_seen
+from ecs_keep.systems.screen_effects import fade_to, shake
 from ecs_keep.systems.scripts.reflection import (
     flag,
     flag_of,
@@ -26,9 +28,9 @@ from ecs_keep.systems.scripts.reflection import (
     set_number,
 )
 from ecs_keep.systems.signals import emit, emit_to, heard, heard_at, heard_from, heard_value
+from ecs_keep.systems.sound import play_music, play_sound, stop_music
 from ecs_keep.systems.timers import start_timer, stop_timer, time_left
 from ecs_keep.systems.tweens import anneal_position, anneal_rotation, pulse_turn, stop_tweens
-from ecs_keep.systems.verbs.audio import play_sound
 from ecs_keep.systems.verbs.blackboard import keep_point, kept_point
 from ecs_keep.systems.verbs.input import held, pointer, pressed, released
 from ecs_keep.systems.verbs.nodes import (
@@ -68,6 +70,7 @@ __all__ = [
     "anneal_position",
     "anneal_rotation",
     "arrived",
+    "burst_particles",
     "can_reach",
     "can_see",
     "cell_at",
@@ -78,6 +81,7 @@ __all__ = [
     "distance_left",
     "emit",
     "emit_to",
+    "fade_to",
     "find",
     "flag",
     "flag_of",
@@ -101,6 +105,7 @@ __all__ = [
     "overlapping",
     "parent",
     "parent_of",
+    "play_music",
     "play_sound",
     "pointer",
     "position",
@@ -125,8 +130,10 @@ __all__ = [
     "set_tile",
     "set_velocity",
     "set_visible",
+    "shake",
     "spawn",
     "start_timer",
+    "stop_music",
     "stop_timer",
     "stop_tweens",
     "stop_walking",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 import random
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
 from contextlib import AbstractContextManager
 from operator import attrgetter
 from pathlib import Path
@@ -44,7 +44,7 @@ from ecs_keep.runtime.state import State
 from ecs_keep.schedule.order import Schedule
 from ecs_keep.schedule.stepper import Stepper
 from ecs_keep.schedule.user_systems import copy_systems, make_system
-from ecs_keep.systems import animation, navigation, scripts, ui
+from ecs_keep.systems import animation, navigation, scripts, sound, ui
 from ecs_keep.systems.physics import picking, sight
 from ecs_keep.systems.spatial.groups import nearest_each
 
@@ -249,7 +249,7 @@ class World:
         kept = self._store.own_nodes(keep, "change_scene: keep")
 
         def change() -> None:
-            self._state.clear(kept)
+            self._state.clear(kept, new_scene=True)
             self._state.scene_changes += 1
             self._state.paused = False
             self._schedule.reset()
@@ -379,6 +379,26 @@ class World:
         if not callable(fn):
             raise KeepError(f"add_drawer needs a function of (world, canvas), not {fn!r}.")
         self._state.drawers.append((fn, bool(over_hud)))
+
+    @property
+    def volumes(self) -> MutableMapping[str, float]:
+        """From 0 to 1, for "master", "music" and "effects". They are no part of a save."""
+        return self._state.resource(sound.Volumes)
+
+    @volumes.setter
+    def volumes(self, volumes: Mapping[str, float]) -> None:
+        self.volumes.update(volumes)
+
+    @property
+    def time_scale(self) -> float:
+        """How fast a window takes steps: 0.5 is slow motion. It is no part of a save."""
+        return self._state.time_scale
+
+    @time_scale.setter
+    def time_scale(self, scale: float) -> None:
+        if as_number(scale, "time_scale") <= 0:
+            raise KeepError(f"time_scale must be above 0, not {scale}. To stop, set world.paused.")
+        self._state.time_scale = float(scale)
 
     @property
     def random(self) -> random.Random:

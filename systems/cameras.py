@@ -7,8 +7,28 @@ from ecs_keep.runtime.state import State
 
 def cameras(state: State) -> None:
     for node, camera in state.store.all(Camera):
+        if camera.smoothing or any(camera.dead_zone):
+            _lag_behind(camera, node.global_position, state.dt)
+        elif camera.focus is not None:
+            write(camera, "focus", None)
+            write(camera, "last_move", Vec2())
         view_size = Vec2(camera.width, camera.extent) / camera.zoom
-        write(camera, "center", confine(state, node.global_position, view_size))
+        write(camera, "center", confine(state, focus_of(node, camera), view_size))
+
+
+def _lag_behind(camera: Camera, target: Vec2, dt: float) -> None:
+    focus = target if camera.focus is None else camera.focus
+    (x, y), (slack_x, slack_y) = target - focus, camera.dead_zone / 2
+    lag = Vec2(x - min(max(x, -slack_x), slack_x), y - min(max(y, -slack_y), slack_y))
+    # Near enough to 1 - exp(-dt / smoothing), and the same on every machine.
+    move = lag * (dt / (camera.smoothing + dt))
+    write(camera, "focus", focus + move)
+    write(camera, "last_move", move)
+
+
+def focus_of(node: Node, camera: Camera) -> Vec2:
+    """What a camera looks at, before any confiner."""
+    return node.global_position if camera.focus is None else camera.focus
 
 
 def active_camera(state: State) -> tuple[Node, Camera] | None:

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
+
 from ecs_keep.core.errors import KeepError, LoadError, did_you_mean
 
 if TYPE_CHECKING:
@@ -61,10 +63,21 @@ def read_picture(path: Path) -> Image:
 
     try:
         with PIL.Image.open(existing_file(path)) as picture:
-            converted: Image = picture.convert("RGBA")
+            converted: Image = _eight_bits(picture).convert("RGBA")
             return converted
     except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError) as error:
         raise LoadError(f"{path}: cannot read the picture ({error}). Save it as PNG.") from None
+
+
+def _eight_bits(picture: Image) -> Image:
+    """Pillow scales 16-bit colour down, but would clip 16-bit grey to white."""
+    import PIL.Image
+
+    if not picture.mode.startswith("I"):
+        return picture
+    levels = np.asarray(picture)
+    alpha = 255 * (levels != picture.info.get("transparency", -1))
+    return PIL.Image.fromarray(np.dstack([levels.clip(0, 65535) >> 8, alpha]).astype(np.uint8))
 
 
 def write_whole(path: Path, data: bytes) -> None:

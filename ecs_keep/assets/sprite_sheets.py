@@ -29,8 +29,8 @@ class Picture(NamedTuple):
     crop: Crop | None = None
 
 
-class Run(msgspec.Struct):
-    __annotations__ = {"from": Cell, "to": Cell}  # Python keeps "from" for itself.
+class Run(msgspec.defstruct("Ends", [("from", Cell), ("to", Cell)])):  # type: ignore[misc,list-item]
+    """A class body cannot declare "from", which Python keeps for itself."""
 
 
 class Grid(msgspec.Struct):

@@ -36,8 +36,9 @@ class State(Clock):
         self.drawers: list[tuple[Callable[[Any, Any], object], bool]] = []
         """Each with whether it draws over the HUD."""
         self.quitting = False
-        self.on_sound: Callable[[Path], object] | None = None
-        """Set by a window."""
+        self.time_scale = 1.0
+        self.on_sound: Callable[[Path, float, float], object] | None = None
+        """Set by a window. It takes a file, a volume and a pitch."""
         self.resources: dict[type[Resource], Any] = {}
         self.signals = Signals(self)
 
@@ -47,7 +48,7 @@ class State(Clock):
             resource = self.resources[cls] = cls(self)
         return resource
 
-    def clear(self, keep: Collection[Node] = ()) -> None:
+    def clear(self, keep: Collection[Node] = (), new_scene: bool = False) -> None:
         """Despawn every node but these and those under them, and drop what served the scene."""
         kept = {each for node in keep if node.alive for each in (node, *descendants(node))}
         for node in sorted(kept, key=spawn_order):
@@ -58,7 +59,9 @@ class State(Clock):
         for node in list(self.store.nodes.values()):
             if node not in kept:
                 node.despawn()
-        for cls in list(self.resources):
+        for cls, resource in list(self.resources.items()):
+            if new_scene and resource.outlast_scene():
+                continue
             # The rest know what the kept nodes are in the middle of.
             if cls.ends_with_scene or not (cls.lasting or kept):
                 self.resources.pop(cls).close()
@@ -89,6 +92,10 @@ class Resource:
 
     def copy_setup(self, clone: State) -> None:
         """Give a clone what a `lasting` resource was told by the game, and no snapshot holds."""
+
+    def outlast_scene(self) -> bool:
+        """Asked at a change of scene, but not at a restore: should it stay, as music does?"""
+        return False
 
     def close(self) -> None:
         for changes in self._watched:

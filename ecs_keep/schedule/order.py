@@ -15,10 +15,13 @@ from ecs_keep.systems.agents import avoidance, movement, navigation
 from ecs_keep.systems.animation import animation, state_machines
 from ecs_keep.systems.cameras import cameras
 from ecs_keep.systems.navigation import nav_maps
+from ecs_keep.systems.particles import particles
 from ecs_keep.systems.paths import path_follow
 from ecs_keep.systems.physics.areas import areas
+from ecs_keep.systems.screen_effects import ScreenEffects, screen_effects
 from ecs_keep.systems.scripts import scripted_count, scripts
 from ecs_keep.systems.signals import signals
+from ecs_keep.systems.sound import sounds
 from ecs_keep.systems.timers import timers
 from ecs_keep.systems.tweens import tweens
 from ecs_keep.systems.ui import ui
@@ -46,11 +49,14 @@ BUILT_IN: dict[Callable[[State], None], Callable[[State], int]] = {
     areas: _carriers(c.Collider),
     state_machines: _carriers(c.StateMachine),
     animation: _carriers(c.AnimatedSprite),
+    particles: _carriers(c.Particles),
+    sounds: _carriers(c.Sound),
+    screen_effects: lambda state: int(ScreenEffects in state.resources),
     cameras: _carriers(c.Camera),
 }
 """Each with how to count what it works on, for the profiler."""
 
-ALWAYS: tuple[Callable[[State], None], ...] = (ui,)
+ALWAYS: tuple[Callable[[State], None], ...] = (ui, screen_effects)
 """Those that run while the world is paused too."""
 
 _OF_1_0 = (

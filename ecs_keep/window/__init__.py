@@ -100,7 +100,7 @@ def play_scene(
             from ecs_keep.window.session import Session
 
             window = stack.enter_context(open_window(size))
-            session = Session(scene, window.sounds.play, seed, steps, on_world, fullscreen)
+            session = Session(scene, window.sounds, seed, steps, on_world, fullscreen)
             screen = _screen_for(session, tools, overlay, watch)
             if icon is not None:
                 window.show_icon(state_in(session.world).assets.picture(icon))
@@ -125,7 +125,7 @@ def gallery() -> None:
     from ecs_keep.window.gallery_screen import GalleryScreen
 
     with open_window(SIZE) as window:
-        window.run_screen(GalleryScreen(window.sounds.play))
+        window.run_screen(GalleryScreen(window.sounds))
 
 
 @contextlib.contextmanager

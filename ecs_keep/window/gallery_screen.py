@@ -1,8 +1,6 @@
 """The gallery: a list of the demos, with a picture of the chosen one."""
 
 import functools
-from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from ecs_keep.core import Vec2
@@ -21,6 +19,7 @@ from ecs_keep.world import World, state_in
 
 if TYPE_CHECKING:
     from ecs_keep.render.gpu import Gpu
+    from ecs_keep.window.audio import Sounds
 
 # The layout, on a page that is scaled to the window.
 _PAGE = Vec2(1280, 720)
@@ -38,10 +37,10 @@ _TOOLS = "F1: inspect     F2: overlay     F3: profile     F5: restart     F6: pa
 class GalleryScreen:
     """A `Screen`, which hands everything on to a demo while one is being played."""
 
-    def __init__(self, on_sound: Callable[[Path], object] | None = None) -> None:
+    def __init__(self, sounds: "Sounds | None" = None) -> None:
         self.over = False
         self.game: GameScreen | None = None
-        self._on_sound = on_sound
+        self._sounds = sounds
         self._chosen = 0
         self._starting: Literal["asked", "announced"] | None = None
         self._previews: dict[str, World] = {}
@@ -93,7 +92,7 @@ class GalleryScreen:
                 self.close()
         elif self._starting == "announced":
             self._starting = None
-            self.game = GameScreen(Session(find_scene(_NAMES[self._chosen]), self._on_sound))
+            self.game = GameScreen(Session(find_scene(_NAMES[self._chosen]), self._sounds))
             if self._pointer is not None:
                 self.game.point(self._pointer)
 

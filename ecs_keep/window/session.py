@@ -4,9 +4,8 @@ import dataclasses
 import sys
 import traceback
 from collections.abc import Callable
-from pathlib import Path
 from time import perf_counter
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from ecs_keep.core import KeepError, LoadError, ScriptError
 from ecs_keep.core.terminal import say
@@ -17,6 +16,9 @@ from ecs_keep.scenes import Scene
 from ecs_keep.user_code import explain
 from ecs_keep.window.input import Controls
 from ecs_keep.world import World, state_in
+
+if TYPE_CHECKING:
+    from ecs_keep.window.audio import Sounds
 
 _LONGEST_FRAME = 0.25
 """Seconds. The game does not make up for a longer stall, such as a window being dragged."""
@@ -29,7 +31,7 @@ class Session:
     def __init__(
         self,
         scene: Scene | World,
-        on_sound: Callable[[Path], object] | None = None,
+        sounds: "Sounds | None" = None,
         seed: int = 0,
         steps: int | None = None,
         on_world: Callable[[World], object] | None = None,
@@ -47,7 +49,7 @@ class Session:
         """The errors that pause the game and are shown. Any other ends it."""
         if steps is not None:  # Nobody may be there to go on.
             self.survives = ()
-        self._on_sound, self._on_world = on_sound, on_world
+        self._sounds, self._on_world = sounds, on_world
         self._seed, self._steps = seed, steps
         self._problems_printed: set[str] = set()
         self._steps_left: int | None
@@ -62,11 +64,16 @@ class Session:
         return self.world.has_quit or self._steps_left == 0
 
     def advance(self, elapsed: float) -> None:
-        """Take the steps that have fallen due in so many seconds."""
-        if self.halt:
-            return
+        """Take the steps that have fallen due in so many seconds, and make them heard."""
+        if not self.halt:
+            self._take_steps(elapsed)
+        if self._sounds is not None:
+            self._sounds.follow(state_in(self.world), elapsed, bool(self.halt))
+
+    def _take_steps(self, elapsed: float) -> None:
         dt, deadline = self.world.dt, perf_counter() + _STEPPING_TIME
-        self._owed += min(elapsed, _LONGEST_FRAME)
+        pace = 1 if self.world.paused else self.world.time_scale  # Menus keep their own speed.
+        self._owed += min(elapsed, _LONGEST_FRAME) * pace
         while self._owed >= dt - EPSILON and not (self.over or self.halt):
             self._owed -= dt
             self.step()
@@ -117,6 +124,8 @@ class Session:
         """Leave the world as it would be had no window shown it."""
         state = state_in(self.world)
         state.on_sound = None
+        if self._sounds is not None:
+            self._sounds.close()
         if (renderer := state.resources.pop(Renderer, None)) is not None:
             renderer.close()
 
@@ -131,7 +140,7 @@ class Session:
         # A step is owed at once, or the first frame would show what systems have yet to place.
         self.world, self._owed, self._before = world, world.dt, None
         self._steps_left = self._steps
-        state_in(world).on_sound = self._on_sound
+        state_in(world).on_sound = None if self._sounds is None else self._sounds.play
         self._print_problems()
         if self._on_world is not None:
             self._on_world(world)

@@ -40,6 +40,7 @@ class FrameEntry(msgspec.Struct):
     texture: FileName | None = None
     duration: Positive | None = None
     pivot: Pivot | None = None
+    signal: str = ""
 
 
 class ClipEntry(msgspec.Struct):
@@ -123,7 +124,9 @@ class _ClipReader:
             self.room -= len(regions)
             if self.room < 0:
                 raise misfit(place, f"takes the file past the limit of {MAX_CELLS:,} cells.")
-            yield from (msgspec.structs.replace(frame, region=region) for region in regions)
+            for index, region in enumerate(regions):  # A run signals once, as it begins.
+                signal = "" if index else frame.signal
+                yield msgspec.structs.replace(frame, region=region, signal=signal)
 
     def _from_grid(self, grid: Grid | None, cells: Cell | Run, place: str) -> Iterator[FrameEntry]:
         if grid is None:
@@ -138,4 +141,5 @@ class _ClipReader:
     def _frame(self, frame: FrameEntry, clip: ClipEntry) -> Frame:
         texture = None if frame.texture is None else self.folder / frame.texture
         duration = frame.duration or 1 / clip.fps
-        return Frame(frame.region, duration, frame.pivot or clip.pivot, frame.crop, texture)
+        pivot = frame.pivot or clip.pivot
+        return Frame(frame.region, duration, pivot, frame.crop, texture, frame.signal)

@@ -56,8 +56,8 @@ class Graph(NamedTuple):
         }
 
 
-class TransitionEntry(msgspec.Struct):
-    __annotations__ = {"from": str, "to": str}  # Python keeps "from" for itself.
+# A class body cannot declare "from", which Python keeps for itself.
+class TransitionEntry(msgspec.defstruct("Ends", [("from", str), ("to", str)])):  # type: ignore[misc]
     when: str = "true"
     blend: Annotated[float, msgspec.Meta(ge=0, extra={"finite": True})] = 0.0
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ecs_keep.components.animation import AnimatedSprite, Clip
 from ecs_keep.core import LoadError, write
 from ecs_keep.core.inner import components_of, row_of
+from ecs_keep.runtime.signals import MAX_PER_STEP
 from ecs_keep.runtime.state import EPSILON, Resource, State
 from ecs_keep.systems.animation.art import Art
 from ecs_keep.systems.animation.clips import animations_of
@@ -24,14 +25,19 @@ class Timeline(NamedTuple):
     loop: bool
     beat: float
     """The one duration of all the frames of a loop, or else 0."""
+    signals: tuple[str, ...]
+    """Each frame's, or none at all."""
 
 
 @functools.lru_cache(maxsize=1024)
 def _timeline(clip: Clip) -> Timeline:
     durations = tuple(frame.duration for frame in clip.frames)
     starts = tuple(itertools.accumulate(durations, initial=0.0))
+    signals = tuple(frame.signal for frame in clip.frames)
+    if any(signals):
+        return Timeline(durations, starts, clip.loop, 0.0, signals)
     beat = durations[0] if clip.loop and len(set(durations)) == 1 else 0.0
-    return Timeline(durations, starts, clip.loop, beat)
+    return Timeline(durations, starts, clip.loop, beat, ())
 
 
 class Playback(Resource):
@@ -76,12 +82,14 @@ class Playback(Resource):
         last = len(clip.frames) - 1
         frame = cells["frame"][row] = min(sprite.frame, last)
         cells["ended"][row] = sprite.ended and frame == last and not clip.loop
-        is_still = sprite.ended or (clip.loop and last == 0)
+        is_still = sprite.ended or (clip.loop and last == 0 and not clip.frames[0].signal)
         if sprite.playing and sprite.speed and not is_still:
             timeline = cells["timeline"][row] = _timeline(clip)
             cells["beat"][row], cells["frame_count"][row] = timeline.beat, last + 1
             cells["rate"][row] = sprite.speed
             cells["due"][row] = timeline.durations[frame] - EPSILON
+            if timeline.signals and sprite.announced != frame:
+                self._announce(row, frame, 1)
 
     def _keep_the_beat(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
         """Move on those that are just one frame further round an even loop. Gives the others."""
@@ -100,21 +108,39 @@ class Playback(Resource):
         cells = self._table.cells
         timelines, frames = cells["timeline"], cells["frame"]
         elapsed, due, ended = cells["elapsed"], cells["due"], []
+        begun: list[tuple[int, int, int]] = []
         for row in rows:
-            durations, starts, loop, _ = timelines[row]
-            time = starts[frames[row]] + elapsed[row] + EPSILON
+            durations, starts, loop, _, signals = timelines[row]
+            time, laps = starts[frames[row]] + elapsed[row] + EPSILON, 0.0
             if time >= starts[-1]:
                 if not loop:
                     ended.append(row)
+                    if signals:
+                        begun.append((row, frames[row] + 1, len(signals) - 1 - frames[row]))
                     continue
-                time %= starts[-1]
+                laps, time = divmod(time, starts[-1])
             following = bisect_right(starts, time)
+            if signals:
+                count = int(laps) * len(signals) + following - 1 - frames[row]
+                begun.append((row, frames[row] + 1, count))
             start = starts[following - 1]
             frames[row] = following - 1
             elapsed[row] = time - start - EPSILON if time - start > 2 * EPSILON else 0.0
             due[row] = durations[following - 1] - EPSILON
+        for row, first, count in sorted(begun, key=lambda each: cells["entity"][each[0]]):
+            self._announce(row, first, count)
         for row in sorted(ended, key=cells["entity"].__getitem__):
             self._end(row)
+
+    def _announce(self, row: int, first: int, count: int) -> None:
+        """Emit the signals of so many frames, going round the clip from `first`."""
+        cells, node = self._table.cells, self._table.nodes[row]
+        assert node is not None
+        signals = cells["timeline"][row].signals
+        frames = (signals[number % len(signals)] for number in range(first, first + count))
+        for signal in itertools.islice(filter(None, frames), MAX_PER_STEP):
+            self.state.signals.send(node, signal, sender=node)
+        cells["announced"][row] = (first + count - 1) % len(signals)
 
     def _end(self, row: int) -> None:
         cells, node = self._table.cells, self._table.nodes[row]
@@ -129,6 +155,7 @@ def rewind(sprite: AnimatedSprite) -> None:
     write(sprite, "frame", 0)
     write(sprite, "elapsed", 0.0)
     write(sprite, "ended", False)
+    write(sprite, "announced", -1)
 
 
 def start_clip(sprite: AnimatedSprite, clip: str, blend: float) -> None:

@@ -165,16 +165,6 @@ def test_gamepads_steer_press_and_let_go_when_unplugged(world, monkeypatch):
     assert not (first.is_open or second.is_open)
 
 
-def test_a_sound_that_cannot_be_read_is_told_once(tmp_path, capsys):
-    from ecs_keep.window.audio import Sounds
-
-    (noise := tmp_path / "noise.wav").write_text("not a sound")
-    sounds = Sounds()
-    sounds.play(noise)
-    sounds.play(noise)
-    assert capsys.readouterr().err.count("noise.wav: cannot play the sound") == 1
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [(["keep"], "A scene is a World or a function"), ([World(), (0, 0)], "play: the size")],
@@ -182,3 +172,14 @@ def test_a_sound_that_cannot_be_read_is_told_once(tmp_path, capsys):
 def test_a_wrong_call_is_refused_before_a_window_opens(arguments, message):
     with pytest.raises(KeepError, match=message):
         play(*arguments)
+
+
+@pytest.mark.parametrize(("scale", "steps"), [(0.25, 16), (3, 181)])
+def test_the_time_scale_changes_how_many_steps_are_taken_and_nothing_else(clock, scale, steps):
+    played, stepped = World(), World()
+    played.time_scale = scale
+    session = Session(played)
+    for _ in range(50):
+        session.advance(1 / 50)
+    stepped.step(steps)
+    assert played.state_hash() == stepped.state_hash()

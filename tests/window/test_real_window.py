@@ -127,7 +127,7 @@ def test_the_pointer_the_wheel_a_rebound_key_and_a_sound(xvfb, game):
         player.key("space", "j")
         player.wait_steps(3)
         assert player.ask("world.log") == ["jump"]
-        assert player.ask("len(window.sounds._players)") == 1
+        assert player.ask("len(window.sounds._effects)") == 1
         assert player.leave_by("q") == 0
         assert player.output == ""
 

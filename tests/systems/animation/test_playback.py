@@ -150,3 +150,43 @@ def test_a_wrong_clip_is_refused_at_spawn(world, clip, message):
     with pytest.raises(KeepError, match=message):
         world.spawn("a", AnimatedSprite(animations=Animations(clips={"idle": clip})))
     assert world.nodes == []
+
+
+def test_a_finished_clip_of_one_frame_plays_again_from_frame_0(world):
+    heard = endings(world)
+    sprite = AnimatedSprite(animations=clip_of(0.1, loop=False))
+    world.spawn("a", sprite)
+    world.step(20)
+    sprite.frame = 0
+    world.step(20)
+    assert heard == [("a", 6), ("a", 26)]
+
+
+@given(
+    st.lists(st.integers(1, 300), min_size=1, max_size=4),
+    st.sampled_from([1, 3, 40]),
+    st.booleans(),
+    st.integers(0, 19),
+)
+def test_each_frame_signals_as_it_begins_though_a_step_skips_it(
+    tmp_path_factory, milliseconds, speed, loop, saved_at
+):
+    frames = [Frame(duration=ms / 1000, signal=f"f{n}") for n, ms in enumerate(milliseconds)]
+    clips = Animations(clips={"idle": Clip(frames, loop)})
+    world, heard = World(assets=tmp_path_factory.getbasetemp()), []
+    world.spawn("a", AnimatedSprite(animations=clips, speed=speed))
+    for frame in frames:
+        world.connect(frame.signal, lambda signal: heard.append(signal.name))
+    for step in range(21):
+        world.step()
+        if step == saved_at:
+            world.save("signals.world")
+            world.restore("signals.world")
+    order = itertools.cycle(enumerate(milliseconds)) if loop else enumerate(milliseconds)
+    begun, left = [], Fraction(20 * 1000 * speed, 60)
+    for number, duration in order:
+        if left < 0:
+            break
+        begun.append(f"f{number}")
+        left -= duration
+    assert heard == begun
