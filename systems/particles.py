@@ -101,7 +101,7 @@ class Puffs(SavedResource[PuffsData], saved_as="particles", data=PuffsData):
         self.rows = np.concatenate([self.rows, puffs[ends > starts]])
 
     def snapshot(self) -> PuffsData:
-        styles, rows = self._in_use()
+        styles, rows = self.in_use()
         puffs = [(int(a), int(b), int(c), int(d), x, y, z) for a, b, c, d, x, y, z in rows.tolist()]
         return PuffsData(self._total, styles, puffs)
 
@@ -113,17 +113,19 @@ class Puffs(SavedResource[PuffsData], saved_as="particles", data=PuffsData):
         rows[:, STYLE] = numbers[rows[:, STYLE].astype(int)]
         self.rows, self._total = rows, data.total
 
-    def _in_use(self) -> tuple[list[Style], NDArray[np.float64]]:
+    def in_use(self) -> tuple[list[Style], NDArray[np.float64]]:
         """The styles of the living, oldest first, and the puffs with their numbers in that list."""
         known, rows = list(self.styles), self.rows.copy()
-        used: dict[float, int] = {}
-        rows[:, STYLE] = [used.setdefault(old, len(used)) for old in rows[:, STYLE].tolist()]
-        return [known[int(old)] for old in used], rows
+        old, numbers = rows[:, STYLE].astype(int), np.zeros(len(known))
+        used = old[np.sort(np.unique(old, return_index=True)[1])].tolist()
+        numbers[used] = range(len(used))
+        rows[:, STYLE] = numbers[old]
+        return [known[number] for number in used], rows
 
     def _refresh_styles(self) -> None:
         # A field that is assigned in every step would pile up styles for ever.
         if len(self.styles) > 2 * (len(self.rows) + self.state.store.count(Particles)) + 64:
-            styles, self.rows = self._in_use()
+            styles, self.rows = self.in_use()
             self.styles = {style: number for number, style in enumerate(styles)}
             self._lifetimes = np.array([style.lifetime for style in styles])
             self._changed.update(node for node, _ in self.state.store.all(Particles))

@@ -29,7 +29,7 @@ class Picture(NamedTuple):
     crop: Crop | None = None
 
 
-class Run(msgspec.defstruct("Ends", [("from", Cell), ("to", Cell)])):  # type: ignore[misc,list-item]
+class Run(msgspec.defstruct("Ends", [("from", Cell), ("to", Cell)])):  # type: ignore[misc]
     """A class body cannot declare "from", which Python keeps for itself."""
 
 

@@ -32,8 +32,11 @@ class Poses:
         self, transforms: Table, before: Columns | None = None, progress: float = 1
     ) -> None:
         self._columns = {name: transforms[name] for name in _COLUMNS}
+        self.lag = 0.0
+        """The part of the last step that is not shown yet."""
         if before is not None and progress < 1:
-            self._columns.update(_wound_back(self._columns, before, 1 - progress))
+            self.lag = 1 - progress
+            self._columns.update(_wound_back(self._columns, before, self.lag))
         self.cells = {name: column.data for name, column in self._columns.items()}
 
     def __getitem__(self, name: str) -> NDArray[Any]:

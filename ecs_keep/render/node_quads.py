@@ -26,6 +26,9 @@ class NodeQuads(NamedTuple):
     rows: list[Row]
     layer: int
     on_hud: bool = False
+    sort_offset: float = 0.0
+    leads: bool = False
+    """All under its node sorts as one with it."""
 
 
 def figures(state: State, node: Node, pictures: Textures) -> Iterator[NodeQuads]:
@@ -36,9 +39,15 @@ def figures(state: State, node: Node, pictures: Textures) -> Iterator[NodeQuads]
         sprite, animated = held.get(Sprite, _PLAIN), held.get(AnimatedSprite)
         pivots = animated is not None and animated.frame_size
         rows = [_picture(sprite, look, look is looks[-1], pivots, pictures) for look in looks]
-        yield NodeQuads(rows, sprite.sort_layer)
+        yield NodeQuads(
+            rows, sprite.sort_layer, sprite.screen, sprite.sort_offset, sprite.sort_children
+        )
     if (label := held.get(Label)) and not in_ui(node):
-        yield NodeQuads(state.resource(Labels).rows(node, label), label.sort_layer, label.screen)
+        letters, offset = (
+            state.resource(Labels).rows(node, label),
+            held.get(Sprite, _PLAIN).sort_offset,
+        )
+        yield NodeQuads(letters, label.sort_layer, label.screen, offset)
 
 
 def _picture(

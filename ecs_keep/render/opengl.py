@@ -22,9 +22,17 @@ class NoWindowError(KeepError):
     """This machine has no display, or no OpenGL."""
 
 
+_first_to_draw = functools.cache(os.getpid)
+
+
 @contextlib.contextmanager
 def needing_opengl(purpose: str) -> Iterator[None]:
     """Wraps the opening of a window. What pyglet raises there varies with what is missing."""
+    if _first_to_draw() != os.getpid():  # The driver's threads were left behind, so it would hang.
+        raise NoWindowError(
+            f"Cannot {purpose} in a process that was forked after its parent had used OpenGL. "
+            'Start it with multiprocessing.get_context("spawn").'
+        )
     try:
         yield
     except Exception as error:

@@ -1,18 +1,25 @@
 """Draws one frame of a world: the scene, its drawers, the overlay and the HUD."""
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ecs_keep.components.animation import AnimatedSprite
 from ecs_keep.components.navigation import NavRegion
+from ecs_keep.components.sprites import Sprite
 from ecs_keep.core import Node
+from ecs_keep.core.hierarchy import ancestors
+from ecs_keep.render import quads
 from ecs_keep.render.canvas import ViewCanvas
 from ecs_keep.render.draw_list import DrawList
 from ecs_keep.render.interpolation import Poses
 from ecs_keep.render.node_quads import DRAWN
 from ecs_keep.render.panels import Panels
-from ecs_keep.render.sprite_batch import SpriteBatch
+from ecs_keep.render.particles import particle_layers
+from ecs_keep.render.screen_effects import fade_over, shake_offset
+from ecs_keep.render.sprite_batch import Riders, SpriteBatch
 from ecs_keep.render.textures import Textures
 from ecs_keep.render.tile_maps import TileMaps
 from ecs_keep.render.view import Area, View, camera_view, framing_view
@@ -45,7 +52,10 @@ class Renderer(Resource):
             self._framed = self._framed or self._bounds(poses)
             return framing_view(self._framed or (0, 0, 0, 0), screen)
         node, camera = found
-        return camera_view(self.state, camera, poses.of(node).to_world((0, 0)), screen)
+        if camera.focus is None:
+            return camera_view(self.state, camera, poses.of(node).to_world((0, 0)), screen)
+        at = camera.focus - camera.last_move * self._lag(poses)
+        return camera_view(self.state, camera, at, screen)
 
     @np.errstate(over="ignore", invalid="ignore")  # What is absurdly far or large is not drawn.
     def paint(
@@ -64,9 +74,10 @@ class Renderer(Resource):
         self._panels.prepare(view)
         self._sprites.refresh()
         gpu.clear(screen, view.background)
+        steady, view = view, view.shifted(shake_offset(self.state))
         self._paint_scene(gpu, view, poses)
         if scene_only:
-            return view
+            return steady
         marks = DrawList()
         canvas = ViewCanvas(self.state, self._textures, marks, view, poses)
         canvas.call_drawers(over_hud=False)
@@ -76,18 +87,25 @@ class Renderer(Resource):
         self._panels.draw(marks, view)
         canvas.call_drawers(over_hud=True)
         gpu.draw(marks.finish(), view.area)
-        return view
+        gpu.draw(fade_over(self.state, screen), screen)
+        return steady  # A shake does not move the pointer.
 
     def _paint_scene(self, gpu: "Gpu", view: View, poses: Poses) -> None:
-        figures = self._sprites.in_view(poses, view.world, view.area, on_hud=False)
-        done = 0
-        for rank, tiles in self._tile_maps.in_view(poses, view):
+        riders = _riders(self.state, view, poses)
+        figures = self._sprites.in_view(poses, view.world, view.area, False, riders)
+        specks = particle_layers(self.state, self._textures, view.world, self._lag(poses))
+        others = self._tile_maps.in_view(poses, view)
+        others += [((layer, math.inf, 0), batch) for layer, batch in specks.items()]
+        batches, done = [], 0
+        for rank, batch in sorted(others, key=lambda pair: pair[0]):
             under = figures.count_under(rank)
-            gpu.draw(figures.quads[done:under], view.area)
-            gpu.draw(tiles, view.area)
+            batches += [figures.quads[done:under], batch]
             done = under
-        gpu.draw(figures.quads[done:], view.area)
+        gpu.draw(quads.joined([*batches, figures.quads[done:]]), view.area)
         self.nodes_drawn = int(np.count_nonzero(np.diff(figures.entity, prepend=0)))
+
+    def _lag(self, poses: Poses) -> float:
+        return 0 if self.state.paused else poses.lag
 
     def _bounds(self, poses: Poses) -> Box | None:
         regions = self.state.store.all(NavRegion)
@@ -100,3 +118,15 @@ class Renderer(Resource):
             return None
         lefts, tops, rights, bottoms = zip(*boxes, strict=True)
         return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def _riders(state: State, view: View, poses: Poses) -> Riders | None:
+    """A camera follows the nearest node at or above it that has a sprite."""
+    if (found := active_camera(state)) is None:
+        return None
+    node = found[0]
+    drawn = (
+        each for each in (node, *ancestors(node)) if each.get(Sprite) or each.get(AnimatedSprite)
+    )
+    rig = next(drawn, node if any(node.position) else node.parent or node)
+    return Riders(rig, poses.of(node).to_world((0, 0)), view.rounding)

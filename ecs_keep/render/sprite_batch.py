@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ecs_keep.components.animation import AnimatedSprite
 from ecs_keep.components.ui import in_ui
-from ecs_keep.core import Node
+from ecs_keep.core import Node, Vec2
 from ecs_keep.core.index import Changes
 from ecs_keep.core.inner import entity_of, row_of
 from ecs_keep.render import quads
@@ -34,6 +34,8 @@ class Pieces(NamedTuple):
     transform: NDArray[np.int64]
     layer: NDArray[np.float64]
     on_hud: NDArray[np.bool_]
+    sort_offset: NDArray[np.float64]
+    leads: NDArray[np.bool_]
     reach: NDArray[np.float32]
     """How far a quad extends from its node."""
 
@@ -53,6 +55,16 @@ class Sorted(NamedTuple):
         return bisect.bisect_left(range(len(self.quads)), rank, key=rank_at)
 
 
+class Riders(NamedTuple):
+    """What moves with the camera. Drawn through a snapped view, it would jitter."""
+
+    rig: Node
+    """This node and all under it."""
+    at: Vec2
+    """And whatever stands here."""
+    rounding: Vec2
+
+
 class SpriteBatch:
     def __init__(self, state: State, pictures: Textures, changes: Changes) -> None:
         self._state, self._pictures, self._changes = state, pictures, changes
@@ -68,7 +80,9 @@ class SpriteBatch:
                 *(np.concatenate([old.take(stays, 0), new]) for old, new in pairs)
             )
 
-    def in_view(self, poses: Poses, lens: Lens, area: Area, on_hud: bool) -> Sorted:
+    def in_view(
+        self, poses: Poses, lens: Lens, area: Area, on_hud: bool, riders: Riders | None = None
+    ) -> Sorted:
         pieces, chosen = self._pieces, self._shown(on_hud)
         x, y, rotation, scale_x, scale_y = poses.of_rows(pieces.transform[chosen])
         across, down = lens.x + x * lens.scale, lens.y + y * lens.scale
@@ -77,12 +91,21 @@ class SpriteBatch:
             (abs(across - (area.left + area.right) / 2) <= reach + area.width / 2)
             & (abs(down - (area.top + area.bottom) / 2) <= reach + area.height / 2)
         )
+        if riders is not None and any(riders.rounding):
+            rides = _tops(poses, pieces.transform[chosen[near]], [row_of(riders.rig)]) >= 0
+            rides |= (x[near] == riders.at.x) & (y[near] == riders.at.y)
+            across[near[rides]] += riders.rounding.x
+            down[near[rides]] += riders.rounding.y
         layer, entity = pieces.layer[chosen], pieces.entity[chosen]
-        order = near[np.lexsort((entity[near], y[near], layer[near]))]
+        keys: list[NDArray[Any]] = [entity, y + pieces.sort_offset[chosen], layer]
+        if (leaders := np.flatnonzero(pieces.leads[chosen])).size:
+            ranked_as = _ranked_as(poses, pieces.transform[chosen], leaders)
+            keys = [entity, layer, *(key[ranked_as] for key in keys)]
+        order = near[np.lexsort([key[near] for key in keys])]
         columns = across, down, rotation, scale_x * lens.scale, scale_y * lens.scale
         batch = pieces.quads.take(chosen[order], 0)
         quads.placed(batch, *(column[order, None].astype(np.float32) for column in columns))
-        return Sorted(batch, layer[order], y[order], entity[order])
+        return Sorted(batch, keys[-1][order], keys[-2][order], keys[-3][order])
 
     def bounds(self, poses: Poses) -> list[Box]:
         """The box round all that is shown in the world, if anything is."""
@@ -114,14 +137,37 @@ class SpriteBatch:
 
     def _cut(self, nodes: list[Node]) -> Pieces:
         rows: list[quads.Row] = []
-        facts: list[tuple[int, int, float, bool]] = []
+        facts: list[tuple[float, ...]] = []
         for node in itertools.filterfalse(in_ui, nodes):  # `Panels` draws those.
             for figure in figures(self._state, node, self._pictures) if node.alive else ():
                 rows += figure.rows
-                facts += [(entity_of(node), row_of(node), figure.layer, figure.on_hud)] * len(
-                    figure.rows
-                )
+                facts += [(entity_of(node), row_of(node), *figure[1:])] * len(figure.rows)
         batch = quads.batch(rows)
-        entity, transform, layer, on_hud = np.array(facts, np.float64).reshape(-1, 4).T
+        entity, row, layer, on_hud, offset, leads = np.array(facts, np.float64).reshape(-1, 6).T
         reach = np.hypot(batch[:, quads.X], batch[:, quads.Y]).max(axis=1)
-        return Pieces(batch, entity.astype(int), transform.astype(int), layer, on_hud > 0, reach)
+        return Pieces(
+            batch, entity.astype(int), row.astype(int), layer, on_hud > 0, offset, leads > 0, reach
+        )
+
+
+def _ranked_as(
+    poses: Poses, rows: NDArray[np.int64], leaders: NDArray[np.int64]
+) -> NDArray[np.int64]:
+    """For each piece, the one whose rank it takes: its outermost leader, or else itself."""
+    tops = _tops(poses, rows, rows[leaders])
+    piece_of = np.zeros(len(poses["parent"]), np.int64)
+    piece_of[rows[leaders]] = leaders
+    return np.where(tops < 0, np.arange(len(rows)), piece_of[tops])
+
+
+def _tops(poses: Poses, rows: NDArray[np.int64], among: ArrayLike) -> NDArray[np.int64]:
+    """For each transform row, the highest of `among` that it is or is under. -1 for none."""
+    parents = poses["parent"]
+    counts = np.zeros(len(parents), np.bool_)
+    counts[np.asarray(among)] = True
+    tops, climbing = np.full(len(rows), -1), np.arange(len(rows))
+    while len(rows):
+        tops[climbing[counts[rows]]] = rows[counts[rows]]
+        rows = parents[rows]
+        climbing, rows = climbing[rows >= 0], rows[rows >= 0]
+    return tops

@@ -117,21 +117,24 @@ class TileMaps:
         self._mosaics: list[Page] = []
 
     def in_view(self, poses: Poses, view: View) -> list[tuple[Rank, Quads]]:
-        """Each layer that shows, in screen pixels and in the order of drawing."""
+        """Each layer that shows, or each row of one that sorts by y, in screen pixels."""
         self._mosaics = []
         self._palettes = {node: each for node, each in self._palettes.items() if node.alive}
-        drawn = []
+        drawn: list[tuple[Rank, Quads]] = []
         for node, tile_map, pose in self._shown(poses):
             x, y = view.world.to_pixels((pose.x, pose.y))
             side = tile_map.tile_size * view.world.scale
             grid = Placement(x, y, pose.rotation, pose.scale_x * side, pose.scale_y * side)
-            rank = float(tile_map.sort_layer), pose.y, entity_of(node)
-            for layer in tile_map.layers:
-                if layer.visible:
-                    drawn.append(
-                        (rank, self._layer(layer, self._palette(node, tile_map), grid, view))
-                    )
-        return sorted(drawn, key=lambda pair: pair[0])
+            for layer in (layer for layer in tile_map.layers if layer.visible):
+                usual = 0 if layer.y_sort else tile_map.sort_layer
+                sort_layer = float(usual if layer.sort_layer is None else layer.sort_layer)
+                for row, batch in self._layer(layer, self._palette(node, tile_map), grid, view):
+                    if row is None:
+                        drawn.append(((sort_layer, pose.y, entity_of(node)), batch))
+                    else:  # Whoever stands on its bottom edge is in front.
+                        foot = pose.to_world((0, (row + 1) * tile_map.tile_size)).y
+                        drawn.append(((sort_layer, foot, 0), batch))
+        return drawn
 
     def bounds(self, poses: Poses) -> Iterator[Box]:
         for _, tile_map, pose in self._shown(poses):
@@ -152,19 +155,26 @@ class TileMaps:
             self._palettes[node] = Palette(tile_map, self._pictures)
         return self._palettes[node]
 
-    def _layer(self, layer: TileLayer, palette: Palette, grid: Placement, view: View) -> Quads:
+    def _layer(
+        self, layer: TileLayer, palette: Palette, grid: Placement, view: View
+    ) -> list[tuple[int | None, Quads]]:
+        """Its parts, each with its row, or with None if it is whole."""
         tiles, tint = layer.tiles, quads.ink(layer.color)
         cells = cells_in_view(grid, tiles.width, tiles.height, view.area, palette.spill)
         numbers = np.array([row[cells.columns] for row in tile_rows(tiles)[cells.rows]], np.int32)
         if not numbers.size:
-            return quads.batch([])
+            return []
         entries = palette.entries(numbers, self._state.time)
         if min(abs(grid.scale_x), abs(grid.scale_y)) >= _LEAST_DETAIL:
-            return _detail(palette.quads, entries, cells, grid, tint)
+            batch = _detail(palette.quads, entries, cells, grid, tint)
+            if not layer.y_sort:
+                return [(None, batch)]
+            ends = np.count_nonzero(entries != NO_TILE, axis=1).cumsum()
+            return list(enumerate(np.split(batch, ends[:-1]), cells.rows.start))
         colors = palette.mean_colors[entries].view(np.uint8).reshape(*entries.shape, 4)
         batch, page = mosaic(colors, cells, grid, tint)
         self._mosaics.append(page)
-        return batch
+        return [(None, batch)]
 
 
 def _detail(

@@ -81,6 +81,8 @@ class View(NamedTuple):
     world: Lens = Lens()
     hud: Lens = Lens()
     background: tuple[int, ...] = _DEFAULT.background
+    rounding: Vec2 = Vec2()
+    """The part of a pixel that snapping took from `world`."""
 
     @property
     def size(self) -> Vec2:
@@ -89,6 +91,12 @@ class View(NamedTuple):
 
     def centered_on(self, point: Vec2) -> "View":
         return self._replace(world=_centered(self.area, point, self.world.scale, snap=True))
+
+    def shifted(self, offset: Vec2) -> "View":
+        """With the world moved by so many units, to the nearest pixel."""
+        x, y, scale = self.world
+        across, down = _snapped(offset * scale)
+        return self._replace(world=Lens(x + across, y + down, scale))
 
     def seen(self) -> Box:
         """The part of the world that is in view."""
@@ -107,7 +115,8 @@ def camera_view(state: State, camera: Camera, at: Vec2, screen: Area) -> View:
     scale = unit * camera.zoom
     center = confine(state, at, Vec2(area.width, area.height) / scale)
     world = _centered(area, center, scale, camera.pixel_snap)
-    return View(area, world, Lens(area.left, area.top, unit), camera.background)
+    rounding = Vec2(*_centered(area, center, scale, snap=False)[:2]) - world[:2]
+    return View(area, world, Lens(area.left, area.top, unit), camera.background, rounding)
 
 
 def framing_view(bounds: Box, screen: Area) -> View:
@@ -127,7 +136,10 @@ def _whole_scale(screen: Area, extent: float) -> float:
 
 
 def _centered(area: Area, center: Vec2, scale: float, snap: bool) -> Lens:
-    x, y = Vec2(area.left + area.width / 2, area.top + area.height / 2) - center * scale
-    if snap:  # Rounded as edges are, so that whoever the camera follows stands still.
-        x, y = (x + 0.5 + NUDGE) // 1, (y + 0.5 + NUDGE) // 1
-    return Lens(x, y, scale)
+    origin = Vec2(area.left + area.width / 2, area.top + area.height / 2) - center * scale
+    return Lens(*(_snapped(origin) if snap else origin), scale)
+
+
+def _snapped(pixels: Vec2) -> Vec2:
+    """Rounded as edges are."""
+    return Vec2((pixels.x + 0.5 - NUDGE) // 1, (pixels.y + 0.5 - NUDGE) // 1)

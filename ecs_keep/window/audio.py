@@ -73,7 +73,7 @@ class Sounds:
 
     def close(self) -> None:
         """Fall silent. It can be used again."""
-        held = [*self._cues.values(), *self._songs.values()]
+        held: list[_Cue | _Song] = [*self._cues.values(), *self._songs.values()]
         for voice in [*(voice for voice, _ in self._effects), *(each.voice for each in held)]:
             if voice is not None:
                 voice.stop()

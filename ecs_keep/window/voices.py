@@ -17,7 +17,7 @@ class Stream(media.Source):
     def __init__(
         self, samples: Samples, pitch: float, loop: bool, start: float, side: int | None
     ) -> None:
-        self.audio_format = AudioFormat(2, 16, samples.rate)
+        self.audio_format = AudioFormat(2, 16, samples.rate)  # type: ignore[assignment]
         self._pitch, self._loop = pitch, loop
         self._frames, self._side = samples.frames, side
         self._cursor = start * samples.rate
