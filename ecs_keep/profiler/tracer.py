@@ -14,6 +14,7 @@ from typing import Any
 
 import msgspec
 
+from ecs_keep.native.registry import DEFINITIONS
 from ecs_keep.schedule.order import System
 from ecs_keep.user_code import is_game_file
 
@@ -82,12 +83,18 @@ class Tracer:
             sys.settrace(tracer)
             sys.setprofile(profiler)
 
-    def _on_profile(self, frame: FrameType, event: str, _: object) -> None:
-        # numba tells a profiler of its calls, and no tracer, with a frame that nothing called.
-        if frame.f_back is None and event in ("call", "return"):
-            self._on_event(frame, event, None)
+    def _on_profile(self, frame: FrameType, event: str, called: Any) -> None:
+        """A profiler is told of kernels, and a tracer is not."""
+        if event.startswith("c_"):
+            if called in DEFINITIONS:
+                code = DEFINITIONS[called].function.__code__
+                self._on_event(frame, "call" if event == "c_call" else "return", None, code)
+        elif frame.f_back is None:  # numba's JIT makes up a frame that nothing called.
+            self._on_event(frame, event, None, frame.f_code)
 
-    def _on_event(self, frame: FrameType, event: str, _: object) -> Any:
+    def _on_event(
+        self, frame: FrameType, event: str, _: object, kernel: CodeType | None = None
+    ) -> Any:
         seconds = perf_counter() - self._resumed
         if self._function is not None:
             self._clock += seconds
@@ -95,7 +102,7 @@ class Tracer:
             if self._line is not None:
                 self._line.seconds += seconds
         if event == "call":
-            self._enter(frame)
+            self._enter(frame, kernel)
         elif event == "line":
             self._line = self._line_at(frame.f_code.co_filename, frame.f_lineno)
             self._line.runs += 1
@@ -104,8 +111,8 @@ class Tracer:
         self._resumed = perf_counter()
         return self._on_event
 
-    def _enter(self, frame: FrameType) -> None:
-        code, is_kernel = frame.f_code, frame.f_back is None
+    def _enter(self, frame: FrameType, kernel: CodeType | None) -> None:
+        code, is_kernel = kernel or frame.f_code, kernel is not None
         key = code.co_filename, code  # Code objects that differ only in their file are equal.
         if key not in self._functions:
             place = _short(code.co_filename), code.co_firstlineno
@@ -113,7 +120,9 @@ class Tracer:
             is_script = code.co_filename.endswith((".rgs", "<script>"))
             self._functions[key] = function, is_script or is_game_file(code.co_filename)
         self._callers.append((self._function, self._line, self._clock))
-        self._function, frame.f_trace_lines = self._functions[key]
+        self._function, has_lines = self._functions[key]
+        if not is_kernel:
+            frame.f_trace_lines = has_lines
         self._function.calls += 1
 
     def _leave(self) -> None:

@@ -1,26 +1,35 @@
 """The decorators that turn a function over numbers and arrays into machine code."""
 
+import importlib.util
 import os
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from ecs_keep.core import KeepError
+from ecs_keep.native.loading import built_kernel, is_sealed
 from ecs_keep.native.registry import DEFINITIONS, Definition, fingerprint
-from ecs_keep.native.signatures import signature_of
+from ecs_keep.native.signatures import Signature, signature_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_AS_PYTHON = os.environ.get("NUMBA_DISABLE_JIT", "0") != "0"
+_MODE = os.environ.get("ECS_KEEP_KERNELS")
+if os.environ.get("NUMBA_DISABLE_JIT", "0") != "0":
+    _MODE = "python"
 
 
 def kernel(function: F) -> F:
-    """Compile a function that Python calls, for the one signature that its annotations give."""
-    signature = signature_of(function)
-    compiled = function
-    if not _AS_PYTHON:
-        from ecs_keep.native.compiler import Kernel
+    """A function that Python calls, compiled for the one signature that its annotations give.
 
-        compiled = cast(F, Kernel(function, signature))
-    return _define(Definition(function, signature), compiled)
+    It runs the code that was built at install. If it has been edited since, numba compiles it.
+    `ECS_KEEP_KERNELS=jit` always does that, and `=python` runs it as Python, for a debugger.
+    """
+    signature = signature_of(function)
+    compiled: Any = function
+    if _MODE != "python":
+        compiled = (_MODE != "jit" and built_kernel(signature)) or _just_in_time(
+            function, signature
+        )
+    return cast(F, _define(Definition(function, signature), compiled))
 
 
 def subkernel(function: F) -> F:
@@ -38,6 +47,18 @@ def inlined(function: F) -> F:
 
 
 def _define(definition: Definition, named: F) -> F:
-    fingerprint(definition.function.__module__)
+    if not is_sealed():
+        fingerprint(definition.function.__module__)
     DEFINITIONS[named] = definition
     return named
+
+
+def _just_in_time(function: F, signature: Signature) -> Any:
+    if not importlib.util.find_spec("numba"):
+        raise KeepError(
+            f"The kernel {signature.name} is not built, or has been edited since. "
+            "Install ecs-keep again, or install numba to compile it."
+        )
+    from ecs_keep.native.compiler import Kernel
+
+    return Kernel(function, signature)

@@ -15,27 +15,11 @@ from ecs_keep.window.session import Session
 
 world = Session(find_scene(sys.argv[1])).world
 """
-PLAY = """
-print("numba" in sys.modules)
-from numba.core import event
-
-with event.install_recorder("numba:compiler_lock") as loads:
-    world.input.pointer = 200, 100
-    for action in ("up", "right", "click", "jump"):
-        world.input.press(action)
-        world.step(60)
-print(len(loads.buffer))
-"""
 
 
 def printed(code, demo):
     command = [sys.executable, "-P", "-c", BEGIN + code, demo]
     return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.split()
-
-
-@pytest.mark.parametrize("demo", ["rat", "keep", "crowd"])
-def test_no_kernel_is_left_to_compile_in_play(demo):
-    assert printed(PLAY, demo) == ["True", "0"]
 
 
 @pytest.mark.parametrize("demo", ["keep", "chase"])

@@ -1,0 +1,58 @@
+"""Finds a kernel's built code."""
+
+import functools
+import importlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ecs_keep.native.registry import fingerprint
+from ecs_keep.native.signatures import Array, Group, Kind, Signature
+
+MODULE = "ecs_keep.native._kernels"
+
+_CODES = {int: b"i", float: b"f", bool: b"b", type(None): b"n"}
+_WRITABLE, _STRIDED, _CONTIGUOUS = 0x1, 0x18, 0x38  # The buffer protocol's flags.
+
+
+def built_kernel(signature: Signature) -> Callable[..., Any] | None:
+    """None if it was not built, or its source has changed since."""
+    index, built_from = _built().get(signature.name, (0, None))
+    module, _, name = signature.name.rpartition(".")
+    if built_from is None or not (is_sealed() or built_from == fingerprint(module)):
+        return None
+    objects: list[object] = []
+    plan = _plan(signature.arguments, objects, False) + _plan(signature.result, objects, True)
+    bind = importlib.import_module(MODULE).bind
+    return bind(index, name, plan, tuple(objects), signature.check, np.empty)  # type: ignore[no-any-return]
+
+
+@functools.cache
+def is_sealed() -> bool:
+    """A wheel's code has no fingerprints: nobody edits its source, and a bundle has none."""
+    return any(not built_from for _, built_from in _built().values())
+
+
+@functools.cache
+def _built() -> dict[str, tuple[int, str]]:
+    try:
+        kernels = importlib.import_module(MODULE).KERNELS
+    except ModuleNotFoundError:
+        return {}
+    return {name: (index, source) for index, (name, source) in enumerate(kernels)}
+
+
+def _plan(kind: Kind, objects: list[object], is_result: bool) -> bytes:
+    """As module.c reads it."""
+    if isinstance(kind, Array):
+        objects.append(kind.dtype)
+        rank, strided, _, readonly = kind.layout
+        flags = (_STRIDED if strided else _CONTIGUOUS) | (0 if readonly else _WRITABLE)
+        return bytes([ord("a"), rank, flags])
+    if isinstance(kind, Group):
+        if is_result:
+            objects.append(None if kind.cls is tuple else kind.cls)
+        items = [_plan(item, objects, is_result) for item in kind.items]
+        return b"".join([bytes([ord("("), len(items)]), *items])
+    return _CODES[kind]

@@ -1,0 +1,212 @@
+/* The extension module `_kernels`: passes Python's values to a built kernel, and back.
+ *
+ * A kernel takes and gives flat 8-byte slots, as lowering.py lays them out. loading.py describes
+ * its signature as a plan: a byte for each value, in order, with a tuple of the dtypes and classes.
+ *
+ *   i, f, b, n     an int, a float, a bool, None
+ *   a RANK FLAGS   an array, with the flags to ask the buffer protocol for; takes a dtype
+ *   ( COUNT        a tuple; in a result it takes a class, or None for a plain one
+ */
+
+#include "stable_abi.h"
+
+typedef union {
+    int64_t integer;
+    double real;
+    void *address;
+} Slot;
+
+typedef int Entry(Slot *arguments, Slot *results);
+
+/* The build writes this file: KERNEL(symbol, name, fingerprint) for each kernel. */
+#define KERNEL(symbol, name, fingerprint) Entry symbol;
+#include "kernels.h"
+#undef KERNEL
+
+static const struct {
+    Entry *entry;
+    const char *name, *fingerprint;
+} kernels[] = {
+#define KERNEL(symbol, name, fingerprint) {symbol, name, fingerprint},
+#include "kernels.h"
+};
+
+typedef struct {
+    PyMethodDef method;
+    Entry *entry;
+    const unsigned char *plan;
+    PyObject *objects, *check, *new_array;
+} Kernel;
+
+typedef struct {
+    const unsigned char *plan;
+    PyObject *objects;
+    Py_ssize_t next_object;
+    Slot *slot;
+} Cursor;
+
+/* The memory of an array that a kernel made. Its items follow. */
+typedef struct {
+    int64_t references, padding;
+} Block;
+
+static PyObject *dtype_name;
+
+void *NRT_MemInfo_alloc_aligned(size_t size, unsigned alignment) {
+    Block *block = malloc(sizeof(Block) + size);
+    if (block) block->references = 1;
+    return block;
+}
+
+static PyObject *next_object(Cursor *at) { return PyTuple_GetItem(at->objects, at->next_object++); }
+
+static int read_array(Cursor *at, PyObject *value) {
+    int rank = *at->plan++, flags = *at->plan++;
+    PyObject *dtype = PyObject_GetAttr(value, dtype_name);
+    if (!dtype) return 0;
+    int is_same = PyObject_RichCompareBool(dtype, next_object(at), 2 /* == */);
+    Py_DecRef(dtype);
+    Py_buffer view;
+    if (is_same != 1 || PyObject_GetBuffer(value, &view, flags)) return 0;
+    int fits = view.ndim == rank;
+    if (fits) {
+        at->slot++->address = view.buf;
+        for (int axis = 0; axis < rank; axis++) at->slot++->integer = view.shape[axis];
+        for (int axis = 0; axis < rank; axis++) at->slot++->integer = view.strides[axis];
+    }
+    /* The caller holds the array, and no Python runs until the kernel is done. */
+    PyBuffer_Release(&view);
+    return fits;
+}
+
+/* Gives 0 if the value does not fit. */
+static int read_value(Cursor *at, PyObject *value) {
+    switch (*at->plan++) {
+    case 'i':
+        return (at->slot++->integer = PyLong_AsLongLong(value)) != -1 || !PyErr_Occurred();
+    case 'f':
+        return (at->slot++->real = PyFloat_AsDouble(value)) != -1 || !PyErr_Occurred();
+    case 'b':
+        return (at->slot++->integer = PyObject_IsTrue(value)) != -1;
+    case 'a':
+        return read_array(at, value);
+    }
+    int count = *at->plan++;
+    if (PyTuple_Size(value) != count) return 0;
+    for (int index = 0; index < count; index++)
+        if (!read_value(at, PyTuple_GetItem(value, index))) return 0;
+    return 1;
+}
+
+static PyObject *make_array(Cursor *at, Kernel *kernel) {
+    int rank = *at->plan++, flags = *at->plan++;
+    Block *block = at->slot++->address;
+    void *items = at->slot++->address;
+    PyObject *shape = PyTuple_New(rank), *array = NULL;
+    for (int axis = 0; shape && axis < rank; axis++)
+        PyTuple_SetItem(shape, axis, PyLong_FromLongLong(at->slot++->integer));
+    if (shape) array = PyObject_CallFunctionObjArgs(kernel->new_array, shape, next_object(at), NULL);
+    Py_DecRef(shape);
+    Py_buffer view;
+    if (array && !PyObject_GetBuffer(array, &view, flags)) {
+        memcpy(view.buf, items, view.len);
+        PyBuffer_Release(&view);
+    }
+    if (block && !--block->references) free(block);
+    return array;
+}
+
+static PyObject *make_value(Cursor *at, Kernel *kernel) {
+    switch (*at->plan++) {
+    case 'n':
+        Py_IncRef(&_Py_NoneStruct);
+        return &_Py_NoneStruct;
+    case 'i':
+        return PyLong_FromLongLong(at->slot++->integer);
+    case 'f':
+        return PyFloat_FromDouble(at->slot++->real);
+    case 'b':
+        return PyBool_FromLong(at->slot++->integer);
+    case 'a':
+        return make_array(at, kernel);
+    }
+    int count = *at->plan++;
+    PyObject *cls = next_object(at), *items = PyTuple_New(count);
+    for (int index = 0; items && index < count; index++) {
+        PyObject *item = make_value(at, kernel);
+        if (!item) return Py_DecRef(items), NULL;
+        PyTuple_SetItem(items, index, item);
+    }
+    if (!items || cls == &_Py_NoneStruct) return items;
+    PyObject *named = PyObject_CallObject(cls, items);
+    Py_DecRef(items);
+    return named;
+}
+
+/* Python words the TypeError. */
+static PyObject *refuse(Kernel *kernel, PyObject *const *arguments, Py_ssize_t count) {
+    if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception)) return NULL; /* Ctrl-C */
+    PyErr_Clear();
+    PyObject *all = PyTuple_New(count);
+    if (!all) return NULL;
+    for (Py_ssize_t index = 0; index < count; index++) {
+        Py_IncRef(arguments[index]);
+        PyTuple_SetItem(all, index, arguments[index]);
+    }
+    PyObject *passed = PyObject_CallObject(kernel->check, all);
+    Py_DecRef(all);
+    if (!passed) return NULL;
+    Py_DecRef(passed);
+    return PyErr_Format(PyExc_TypeError, "%s cannot read its arguments.", kernel->method.name);
+}
+
+static PyObject *call(PyObject *self, PyObject *const *arguments, Py_ssize_t count) {
+    Kernel *kernel = PyLong_AsVoidPtr(self);
+    Slot given[MOST_SLOTS], results[MOST_SLOTS];
+    Cursor at = {kernel->plan + 2, kernel->objects, 0, given};
+    int fits = count == kernel->plan[1];
+    for (Py_ssize_t index = 0; fits && index < count; index++)
+        fits = read_value(&at, arguments[index]);
+    if (!fits) return refuse(kernel, arguments, count);
+    if (kernel->entry(given, results))
+        return PyErr_Format(PyExc_RuntimeError,
+                            "%s failed, as for want of memory. ECS_KEEP_KERNELS=python shows where.",
+                            kernel->method.name);
+    at.slot = results;
+    return make_value(&at, kernel);
+}
+
+/* bind(index, name, plan, objects, check, new_array): a function, which lives for ever. */
+static PyObject *bind(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
+    Kernel *kernel = malloc(sizeof(Kernel));
+    if (!kernel) return PyErr_NoMemory();
+    for (Py_ssize_t index = 0; index < count; index++) Py_IncRef(arguments[index]);
+    *kernel = (Kernel){
+        .method = {PyUnicode_AsUTF8AndSize(arguments[1], NULL), call, METH_FASTCALL},
+        .entry = kernels[PyLong_AsLongLong(arguments[0])].entry,
+        .plan = (unsigned char *)PyBytes_AsString(arguments[2]),
+        .objects = arguments[3],
+        .check = arguments[4],
+        .new_array = arguments[5],
+    };
+    return PyCFunction_NewEx(&kernel->method, PyLong_FromVoidPtr(kernel), NULL);
+}
+
+static PyMethodDef methods[] = {{"bind", bind, METH_FASTCALL}, {NULL}};
+static PyModuleDef definition = {.head = {1}, .name = "_kernels", .size = -1, .methods = methods};
+
+EXPORT PyObject *PyInit__kernels(void) {
+    Py_ssize_t count = sizeof kernels / sizeof *kernels;
+    PyObject *module = PyModule_Create2(&definition, PYTHON_ABI_VERSION), *all = PyTuple_New(count);
+    dtype_name = PyUnicode_InternFromString("dtype");
+    if (!module || !all || !dtype_name) return NULL;
+    for (Py_ssize_t index = 0; index < count; index++)
+        PyTuple_SetItem(all, index, Py_BuildValue("ss", kernels[index].name, kernels[index].fingerprint));
+    PyModule_AddObjectRef(module, "KERNELS", all);
+    Py_DecRef(all);
+    return module;
+}
+
+#ifdef _WIN32
+int _fltused; /* Code that uses floats refers to it. */
+#endif
