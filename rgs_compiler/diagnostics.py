@@ -1,4 +1,4 @@
-"""Places in a script, and the mistakes found at them."""
+"""A script's text, and the mistakes found in it."""
 
 import re
 from bisect import bisect_right
@@ -6,23 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import islice
-from typing import NamedTuple
 
 from ecs_keep.core import CompileError
 from ecs_keep.rgs_compiler.names import Names
+from ecs_keep.rgs_compiler.spans import Span as Span
 
 MAX_MISTAKES = 100
 SHOWN_WIDTH = 100
-
-
-class Span(NamedTuple):
-    """A stretch of a script, in characters."""
-
-    start: int
-    end: int
-
-    def to(self, last: "Span") -> "Span":
-        return Span(self.start, last.end)
 
 
 @dataclass(frozen=True, slots=True)

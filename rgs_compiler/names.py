@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
-if TYPE_CHECKING:
-    from ecs_keep.rgs_compiler.diagnostics import Span
-    from ecs_keep.rgs_compiler.syntax import Name
+from ecs_keep.rgs_compiler.spans import Span
+from ecs_keep.rgs_compiler.syntax import Name
 
 T = TypeVar("T")
 
@@ -15,15 +14,15 @@ T = TypeVar("T")
 class Names:
     """The names of one file. Two of them mean the same if they have the very same object."""
 
-    declared: dict["Span", object] = field(default_factory=dict)
-    used: dict["Span", object] = field(default_factory=dict)
-    choices: dict["Span", dict[str, object]] = field(default_factory=dict)
+    declared: dict[Span, object] = field(default_factory=dict)
+    used: dict[Span, object] = field(default_factory=dict)
+    choices: dict[Span, dict[str, object]] = field(default_factory=dict)
     """For each unknown name, what could have stood in its place."""
 
-    def declare(self, name: "Name", meaning: object) -> None:
+    def declare(self, name: Name, meaning: object) -> None:
         self.declared[name.span] = meaning
 
-    def look_up(self, name: "Name", table: Mapping[str, T]) -> T | None:
+    def look_up(self, name: Name, table: Mapping[str, T]) -> T | None:
         """What the table has for this name. One name may be tried in several tables."""
         meaning = table.get(name.text)
         if meaning is not None:

@@ -1,9 +1,10 @@
 """The syntax tree: a script as it was written, with the place of every piece."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from ecs_keep.rgs_compiler.diagnostics import Span
+from ecs_keep.rgs_compiler.spans import Span
 
 
 @dataclass(slots=True)
@@ -306,3 +307,15 @@ class Const:
 
 
 Item: TypeAlias = Component | Enum | Struct | Const | Function | Use
+
+
+def walk(tree: object) -> Iterator[object]:
+    """Every node in a tree, or in a list of trees, each before those inside it."""
+    pending: list[Any] = [tree]
+    while pending:
+        piece = pending.pop()
+        if type(piece) in (list, tuple):
+            pending += piece
+        elif attributes := getattr(piece, "__dataclass_fields__", None):
+            yield piece
+            pending += [getattr(piece, attribute) for attribute in attributes]
