@@ -16,11 +16,11 @@ _SAVED_GAME = re.compile(rb'\{\s*"version": \d+,\s*"assets": ".*",\s*"files":')
 
 
 def files_in(folder: Path) -> Iterator[Path]:
-    """In name order, leaving out hidden folders and virtual environments."""
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if _is_the_games(Path(parent, name)))
-        files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-        yield from filter(_can_be_checked, files)
+    return filter(_can_be_checked, _all_in(folder))
+
+
+def scripts_in(folder: Path) -> Iterator[Path]:
+    return (file for file in _all_in(folder) if file.suffix == ".rgs")
 
 
 def scenes_that_offer_functions(script: Path) -> Iterator[Path]:
@@ -29,6 +29,13 @@ def scenes_that_offer_functions(script: Path) -> Iterator[Path]:
         files = sorted(folder.glob("*.py"))
         if any(b"add_script_function" in _contents(file) for file in files):
             yield from filter(_is_python_scene, files)
+
+
+def _all_in(folder: Path) -> Iterator[Path]:
+    """In name order, leaving out hidden folders and virtual environments."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if _is_the_games(Path(parent, name)))
+        yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
 
 
 def _is_the_games(folder: Path) -> bool:

@@ -14,6 +14,7 @@ _COMMANDS = {
     "run": "play a scene, or step it headless",
     "profile": "time each system of a scene",
     "check": "compile scripts and list scenes' problems",
+    "fmt": "lay scripts out in the one style",
     "replay": "play a recording back and verify it",
     "playtest": "play a scene for many seeds and settings",
     "pack": "pack pictures into a sheet and an animation",

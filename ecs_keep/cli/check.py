@@ -10,7 +10,7 @@ from ecs_keep import demos
 from ecs_keep.assets.cache import existing_file
 from ecs_keep.checking.checker import Checker
 from ecs_keep.checking.discovery import files_in
-from ecs_keep.cli.reporting import with_progress
+from ecs_keep.cli.reporting import counted, with_progress
 from ecs_keep.core import KeepError
 from ecs_keep.core.terminal import say
 
@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
     here = Path.cwd()
     for mistake in mistakes:
         say(mistake.replace(f"{here}{os.sep}", "") if here.name else mistake)
-    print(f"{_counted(len(mistakes), 'problem')} in {_counted(len(targets), 'file')}.")
+    print(f"{counted(len(mistakes), 'problem')} in {counted(len(targets), 'file')}.")
     return 1 if mistakes else 0
 
 
@@ -47,7 +47,3 @@ def _targets(name: str) -> list[Target]:
         return [(Path(demos.__file__).with_name(f"{name}.py"), name)]
     file, colon, _ = str(path).rpartition(".py:")
     return [(existing_file(Path(f"{file}.py")), name) if colon else (existing_file(path), None)]
-
-
-def _counted(number: int, thing: str) -> str:
-    return f"{number or 'No'} {thing}{'' if number == 1 else 's'}"

@@ -20,6 +20,10 @@ def with_progress(steps: int, description: str) -> Iterable[int]:
     return track(range(steps), escape(description), console=Console(stderr=True), transient=True)
 
 
+def counted(number: int, thing: str) -> str:
+    return f"{number or 'No'} {thing}{'' if number == 1 else 's'}"
+
+
 def count(text: str) -> int:
     """An argument that is a whole number from 0."""
     if not text.isdecimal():
