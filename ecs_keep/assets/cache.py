@@ -22,6 +22,8 @@ MAX_FILE_BYTES = 256 * 2**20
 class Assets:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.asked: set[Path] = set()
+        """Every file that `load` has looked for, found or not."""
         self._loaded: dict[tuple[Callable[[Path], Any], Path, str], Any] = {}
 
     def path(self, name: str | Path) -> Path:
@@ -31,9 +33,14 @@ class Assets:
         """`read(path)`, remembered. A `LoadError` is not remembered."""
         key = read, self.folder, name
         if key not in self._loaded:
+            self.asked.add(self.path(name))
             self._loaded[key] = read(self.path(name))
         loaded: T = self._loaded[key]
         return loaded
+
+    def forget(self) -> None:
+        """Read each file again when it is next needed."""
+        self._loaded.clear()
 
     def picture(self, name: str) -> Image:
         """A picture in RGBA. It is shared, so leave it unchanged."""

@@ -19,7 +19,7 @@ from ecs_keep.core import Node, Vec2
 from ecs_keep.core.curves import curve_through
 from ecs_keep.core.inner import is_shown, parent_of
 from ecs_keep.devtools.nav_debug_draw import draw_cells, draw_counts, maps_in_use
-from ecs_keep.devtools.widgets import Color
+from ecs_keep.devtools.widgets import Color, Ui
 from ecs_keep.render.draw_list import DrawList
 from ecs_keep.render.interpolation import Poses
 from ecs_keep.render.view import View
@@ -41,7 +41,7 @@ _MOST_ROUTES = 200
 """Of the agents in view. More would hide the scene, and slow it."""
 
 
-def draw_overlay(state: State, marks: DrawList, view: View, poses: Poses) -> None:
+def draw_overlay(state: State, marks: DrawList, view: View, poses: Poses, scale: float = 1) -> None:
     overlay = _Overlay(state, marks, view, poses)
     maps = maps_in_use(state)
     for nav_map in maps:
@@ -51,7 +51,8 @@ def draw_overlay(state: State, marks: DrawList, view: View, poses: Poses) -> Non
     overlay.obstacles()
     overlay.links()
     overlay.agents()
-    draw_counts(maps, marks, view)
+    ui = Ui(marks=marks, scale=scale)
+    draw_counts(maps, ui, ui.in_points(view.area))
 
 
 class _Overlay:

@@ -11,7 +11,7 @@ from ecs_keep.devtools.widgets import BODY, BOLD, ROW, Color, Ui, rows_of
 from ecs_keep.render import quads
 from ecs_keep.render.draw_list import DrawList
 from ecs_keep.render.grid_culling import Cells, cells_in_view, mosaic
-from ecs_keep.render.view import View
+from ecs_keep.render.view import Area, View
 from ecs_keep.runtime.state import State
 from ecs_keep.systems.navigation import SceneMap, maps_of
 
@@ -58,11 +58,10 @@ def draw_cells(nav_map: SceneMap, marks: DrawList, view: View) -> None:
     marks.frame((x, y, *grid.to_world((frame.columns, frame.rows))), (255, 255, 255, 150), 1)
 
 
-def draw_counts(maps: list[SceneMap], marks: DrawList, view: View) -> None:
+def draw_counts(maps: list[SceneMap], ui: Ui, area: Area) -> None:
     """A line for each map, at the top of the view. Its swatches are the key to the cells."""
-    ui = Ui(marks=marks)
     for nav_map, row in zip(
-        maps[:_MOST_COUNTED], rows_of(view.area.inset(0, 8), ROW + 10), strict=False
+        maps[:_MOST_COUNTED], rows_of(area.inset(0, 8), ROW + 10), strict=False
     ):
         name = f"{nav_map.node.name[:30]}: {nav_map.cell_count:,} cells"
         counts = {

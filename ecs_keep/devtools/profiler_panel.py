@@ -75,7 +75,7 @@ class ProfilerPanel:
         edges = area.right - 2.0 * np.arange(stacks.shape[1], 0, -1)[:, None] + (0, 2, 2, 0)
         for name, top in reversed(list(zip(series, tops, strict=True))):
             ys = np.where([True, True, False, False], top[:, None], area.bottom)
-            ui.marks.add(quads.flat_batch(edges, ys, quads.ink(colors[name])))
+            ui.marks.add(quads.flat_batch(edges * ui.scale, ys * ui.scale, quads.ink(colors[name])))
         if self._world.dt < ceiling:
             budget = area.bottom - round(self._world.dt / ceiling * area.height)
             ui.fill(area._replace(top=budget, height=1), theme.TEXT)

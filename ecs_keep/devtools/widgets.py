@@ -1,11 +1,13 @@
-"""Text, boxes and places to click, laid out afresh each frame in screen pixels."""
+"""Text, boxes and places to click, laid out afresh each frame, in the desktop's points."""
 
 import itertools
+import math
 from collections.abc import Callable, Iterator
 
 from ecs_keep.core import Vec2
 from ecs_keep.devtools import theme
 from ecs_keep.render.draw_list import DrawList
+from ecs_keep.render.quads import Four
 from ecs_keep.render.view import Area
 from ecs_keep.text.blocks import Block
 from ecs_keep.text.faces import Face, liberation
@@ -26,28 +28,38 @@ MONO = liberation("Mono_Regular", 13, ROW, 14)
 class Ui:
     """One frame of the tools. A click goes to what the last frame put under the pointer."""
 
-    def __init__(self, pointer: Vec2 | None = None, marks: DrawList | None = None) -> None:
-        self.marks = marks or DrawList()
-        self._pointer = pointer
+    def __init__(
+        self, pointer: Vec2 | None = None, marks: DrawList | None = None, scale: float = 1
+    ) -> None:
+        """`scale` is the pixels in a point. The pointer and the marks are in pixels."""
+        self.marks, self.scale = marks or DrawList(), scale
+        self.pointer = None if pointer is None else pointer / scale
         self._clickable: list[tuple[Area, Action | None]] = []
 
     def hovers(self, area: Area) -> bool:
-        return self._pointer is not None and area.holds(self._pointer)
+        return self.pointer is not None and area.holds(self.pointer)
+
+    def in_points(self, area: Area) -> Area:
+        return Area(*(math.ceil(length / self.scale) for length in area))
+
+    def in_pixels(self, area: Area) -> Area:
+        left, top, right, bottom = map(round, self._edges(area))
+        return Area(left, top, right - left, bottom - top)
 
     def click(self, point: Vec2) -> bool:
         """Gives whether a panel or a button took the click."""
         for area, action in reversed(self._clickable):
-            if area.holds(point):
+            if area.holds(point / self.scale):
                 if action is not None:
                     action()
                 return True
         return False
 
     def fill(self, area: Area, color: Color) -> None:
-        self.marks.box((area.left, area.top, area.right, area.bottom), color)
+        self.marks.box(self._edges(area), color)
 
     def outline(self, area: Area, color: Color, width: int = 1) -> None:
-        self.marks.frame((area.left, area.top, area.right, area.bottom), color, width)
+        self.marks.frame(self._edges(area), color, round(width * self.scale))
 
     def panel(self, area: Area, color: Color = theme.PANEL) -> Area:
         """Gives the room inside it."""
@@ -71,7 +83,8 @@ class Ui:
         if width <= area.width:
             left = area.left + round((area.width - width) * align)
             top = area.top + (area.height - font.line_height) // 2
-            self.marks.write(Block(font, text, font.line_height), (left, top), color)
+            at = round(left * self.scale), round(top * self.scale)
+            self.marks.write(Block(font, text, font.line_height), at, color, self.scale)
         return area.cut_left(width + 6)[1]
 
     def paragraph(self, lines: list[str], area: Area, color: Color, font: Face = BODY) -> None:
@@ -82,7 +95,11 @@ class Ui:
         """The mark of something that folds."""
         middle = Vec2(area.left + area.width / 2, area.top + area.height / 2)
         corners = ((-4, -2), (4, -2), (0, 3)) if is_open else ((-2, -4), (3, 0), (-2, 4))
-        self.marks.fill([middle + corner for corner in corners], theme.DIM)
+        self.marks.fill([(middle + corner) * self.scale for corner in corners], theme.DIM)
+
+    def _edges(self, area: Area) -> Four:
+        scale = self.scale
+        return area.left * scale, area.top * scale, area.right * scale, area.bottom * scale
 
 
 def rows_of(area: Area, height: int = ROW) -> Iterator[Area]:

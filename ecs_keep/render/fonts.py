@@ -27,31 +27,31 @@ class Letters(NamedTuple):
 
 def set_text(block: Block, color: tuple[int, ...], pixels_per_unit: float = 1) -> Letters:
     """Quads round the block's anchor, in its units. An outline face is made sharp at that scale."""
-    face = block.face
+    face, line = block.face, block.face.line_height
     if isinstance(face, OutlineFace):
-        pixels = max(round(min(block.size * pixels_per_unit, _LARGEST_LINE)), 2)
-        face = face if pixels == face.line_height else face.scaled(pixels)
-    white, pages = _set(block, face)
+        line = max(min(block.size * pixels_per_unit, _LARGEST_LINE), 2)
+        face = face if round(line) == face.line_height else face.scaled(round(line))
+    white, pages = _set(block, face, line)
     letters = white.copy()
     letters[:, quads.COLOR] = quads.ink(color)
-    letters[:, : quads.Y.stop] *= block.size / face.line_height
+    letters[:, : quads.Y.stop] *= block.size / line
     return Letters(letters, pages)
 
 
 @functools.lru_cache(maxsize=2048)
-def _set(block: Block, drawn: Face) -> Letters:
+def _set(block: Block, drawn: Face, line_height: float) -> Letters:
     """In the pixels of the face that is drawn. The block's own face gives the measures."""
     rows: list[Row] = []
     pages: list[Page] = []
-    lines, ratio = block.lines(), drawn.line_height / block.face.line_height
+    lines, ratio = block.lines(), line_height / block.face.line_height
     width = block.extent().x / block.scale * ratio if block.scale else 0
     align = ALIGNMENTS[block.align] if block.align else block.anchor.x
     for number, line in enumerate(lines):
         text = line.text if block.shown is None else line.text[: max(block.shown - line.start, 0)]
         left = width * (align - block.anchor.x)
-        y = (number - len(lines) * block.anchor.y) * drawn.line_height
+        y = (number - len(lines) * block.anchor.y) * line_height
         if not isinstance(drawn, OutlineFace):
-            rows += _glyphs(text, block.face, drawn, left - line.width * align, y)
+            rows += _glyphs(text, block.face, drawn, 1, left - line.width * align, y)
         elif _needs_shaping(text) and line.width * ratio < _LONGEST_SHAPED:
             page, edges = _shaped(drawn, text)
             whole = drawn.shaped_width(line.text)
@@ -59,12 +59,15 @@ def _set(block: Block, drawn: Face) -> Letters:
             rows.append(_quad(page.whole(), edges, round(left - whole * align), round(y)))
             pages.append(page)
         else:
-            rows += _glyphs(text, block.face, drawn, left - line.width * ratio * align, round(y))
+            left -= line.width * ratio * align
+            rows += _glyphs(text, block.face, drawn, ratio, left, round(y))
     return Letters(quads.batch(rows), tuple(pages))
 
 
-def _glyphs(text: str, measured: Face, drawn: Face, x: float, y: float) -> Iterator[Row]:
-    ratio, snaps = drawn.line_height / measured.line_height, isinstance(drawn, OutlineFace)
+def _glyphs(
+    text: str, measured: Face, drawn: Face, ratio: float, x: float, y: float
+) -> Iterator[Row]:
+    snaps = isinstance(drawn, OutlineFace)
     for character in text:
         patch, edges = _glyph(drawn, character)
         if patch is not FLAT:

@@ -45,17 +45,21 @@ class Renderer(Resource):
         self._tile_maps = TileMaps(state, pictures)
         self._framed: Box | None = None
         self.nodes_drawn = 0
+        self.density = 1
+        """Whole pixels in one of the desktop's points."""
 
     def view(self, screen: Area, poses: Poses) -> View:
         if (found := active_camera(self.state)) is None:
             # Framed once, or the view would lurch whenever something moved.
             self._framed = self._framed or self._bounds(poses)
-            return framing_view(self._framed or (0, 0, 0, 0), screen)
+            return framing_view(self._framed or (0, 0, 0, 0), screen, self.density)
         node, camera = found
         if camera.focus is None:
-            return camera_view(self.state, camera, poses.of(node).to_world((0, 0)), screen)
+            return camera_view(
+                self.state, camera, poses.of(node).to_world((0, 0)), screen, self.density
+            )
         at = camera.focus - camera.last_move * self._lag(poses)
-        return camera_view(self.state, camera, at, screen)
+        return camera_view(self.state, camera, at, screen, self.density)
 
     @np.errstate(over="ignore", invalid="ignore")  # What is absurdly far or large is not drawn.
     def paint(

@@ -104,14 +104,14 @@ class View(NamedTuple):
         return (*back((area.left, area.top)), *back((area.right, area.bottom)))
 
 
-def camera_view(state: State, camera: Camera, at: Vec2, screen: Area) -> View:
+def camera_view(state: State, camera: Camera, at: Vec2, screen: Area, density: int = 1) -> View:
     if camera.scaling == "letterbox":
         unit = min(screen.width / camera.width, screen.height / camera.extent)
         area = screen.centered(
             max(1, round(camera.width * unit)), max(1, round(camera.extent * unit))
         )
     else:
-        unit, area = _whole_scale(screen, camera.extent), screen
+        unit, area = _whole_scale(screen, camera.extent, density), screen
     scale = unit * camera.zoom
     center = confine(state, at, Vec2(area.width, area.height) / scale)
     world = _centered(area, center, scale, camera.pixel_snap)
@@ -119,20 +119,21 @@ def camera_view(state: State, camera: Camera, at: Vec2, screen: Area) -> View:
     return View(area, world, Lens(area.left, area.top, unit), camera.background, rounding)
 
 
-def framing_view(bounds: Box, screen: Area) -> View:
+def framing_view(bounds: Box, screen: Area, density: int = 1) -> View:
     """The view of a scene that has no camera: all of it, at a whole scale if one is near."""
     left, top, right, bottom = bounds
     width, height = max(right - left, _LEAST_FRAMED.x), max(bottom - top, _LEAST_FRAMED.y)
     scale = min(screen.width / width, screen.height / height)
-    if math.floor(scale) >= 0.75 * scale:
-        scale = math.floor(scale)
+    if (whole := math.floor(scale / density) * density) >= 0.75 * scale:
+        scale = whole
     world = _centered(screen, Vec2(left + right, top + bottom) / 2, scale, snap=True)
-    return View(screen, world, Lens(screen.left, screen.top, _whole_scale(screen, _DEFAULT.extent)))
+    unit = _whole_scale(screen, _DEFAULT.extent, density)
+    return View(screen, world, Lens(screen.left, screen.top, unit))
 
 
-def _whole_scale(screen: Area, extent: float) -> float:
+def _whole_scale(screen: Area, extent: float, density: int) -> float:
     # Half-way between two scales, the smaller one hides nothing.
-    return max(1, math.ceil(screen.height / extent - 0.5))
+    return max(1, math.ceil(screen.height / density / extent - 0.5)) * density
 
 
 def _centered(area: Area, center: Vec2, scale: float, snap: bool) -> Lens:

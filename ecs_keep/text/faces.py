@@ -101,7 +101,9 @@ class OutlineFace(Face):
         return ImageFont.truetype(io.BytesIO(self._data), self._plain.size)
 
     def _scaled(self, line_height: int) -> OutlineFace:
-        return OutlineFace(self._data, line_height / _EMS_IN_A_LINE, line_height)
+        part = line_height / self.line_height
+        size, baseline = self._plain.size * part, round(self._baseline * part)
+        return OutlineFace(self._data, size, line_height, baseline)
 
     def _advance(self, character: str) -> float:
         return round(self._plain.getlength(character))

@@ -102,9 +102,8 @@ def play_scene(
             window = stack.enter_context(open_window(size))
             session = Session(scene, window.sounds, seed, steps, on_world, fullscreen)
             screen = _screen_for(session, tools, overlay, watch)
-            if icon is not None:
-                window.show_icon(state_in(session.world).assets.picture(icon))
-        window.run_screen(screen, title)
+            picture = None if icon is None else state_in(session.world).assets.picture(icon)
+        window.run_screen(screen, title, picture)
     state_in(session.world).quitting = False  # So that it can be played again.
     return session.world
 

@@ -18,8 +18,10 @@ from ecs_keep.window.keyboard import BUTTONS, key_name
 from ecs_keep.window.screen import Screen
 
 _SHORTEST_FRAME = 1 / 144  # Where the display sets no pace of its own.
-
+_USUAL_DPI = 96
 _X11_KEY_EVENTS = (2, 3)  # KeyPress and KeyRelease.
+
+pyglet.options.dpi_scaling = "real"  # Sizes and the pointer are in pixels, on every system.
 
 if sys.platform == "win32":
     from pyglet.libs.win32 import constants
@@ -33,9 +35,12 @@ class Window(arcade.Window):
         """The name of each key and button that is down, by its scan code if that is known."""
         self._scan_code: int | None = None
         """Of the key event under way. pyglet passes on only what the layout makes of it."""
+        # A whole multiple, so that every desktop shows the same view, and pixel art is even.
+        density = max(int(pyglet.display.get_display().get_default_screen().get_scale()), 1)
         # Hidden until there is something to show: a scene may take a while to build.
         super().__init__(
-            *size,
+            size[0] * density,
+            size[1] * density,
             title="ecs-keep",
             resizable=True,
             antialiasing=False,
@@ -47,15 +52,14 @@ class Window(arcade.Window):
         self.sounds = Sounds()
         self._last_update: float | None = None
 
-    def show_icon(self, icon: Image) -> None:
-        rows = icon.convert("RGBA").tobytes()
-        self.set_icon(pyglet.image.ImageData(*icon.size, "RGBA", rows, -4 * icon.width))
-
-    def run_screen(self, screen: Screen, title: str | None = None) -> None:
+    def run_screen(
+        self, screen: Screen, title: str | None = None, icon: Image | None = None
+    ) -> None:
         """Show a screen until it is over, or the window is closed."""
-        self._gpu, self._showing, self._title = Gpu(self.ctx), screen, title
+        self._gpu, self._showing, self._title, self._icon = Gpu(self.ctx), screen, title, icon
         gamepads = Gamepads(screen.key, screen.tilt)
         try:
+            self._show_icon()
             self._follow(screen)
             self.set_visible(True)
             arcade.run()
@@ -86,13 +90,22 @@ class Window(arcade.Window):
         if (title := self._title or screen.title) != self.caption:
             self.set_caption(title)
         if screen.fullscreen != self.fullscreen:
-            self.on_deactivate()  # The window may be made anew, and so miss the releases.
+            # The window may be made anew, and so miss the releases and lose its icon.
+            self.on_deactivate()
             self.set_fullscreen(screen.fullscreen)
+            self._show_icon()
+
+    def _show_icon(self) -> None:
+        if (icon := self._icon) is not None:
+            self.set_icon(
+                pyglet.image.ImageData(*icon.size, "RGBA", icon.tobytes(), -4 * icon.width)
+            )
 
     def on_draw(self) -> None:
         width, height = self.get_framebuffer_size()
         if self._showing is not None and width > 0 and height > 0:
-            self._showing.draw(self._gpu, self._gpu.begin((width, height), offscreen=False))
+            screen = self._gpu.begin((width, height), offscreen=False)
+            self._showing.draw(self._gpu, screen, max(self.dpi / _USUAL_DPI, 1))
 
     if sys.platform == "win32":
 
@@ -142,7 +155,7 @@ class Window(arcade.Window):
 
     def on_mouse_motion(self, x: int, y: int, dx: int, dy: int) -> None:
         if self._showing is not None:
-            self._showing.point(Vec2(x, self.height - 1 - y) * self.get_pixel_ratio())
+            self._showing.point(Vec2(x, self.height - 1 - y))
 
     def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
         self.on_mouse_motion(x, y, 0, 0)

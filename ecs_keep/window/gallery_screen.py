@@ -96,9 +96,9 @@ class GalleryScreen:
             if self._pointer is not None:
                 self.game.point(self._pointer)
 
-    def draw(self, gpu: "Gpu", screen: Area) -> None:
+    def draw(self, gpu: "Gpu", screen: Area, scale: float = 1) -> None:
         if self.game is not None:
-            self.game.draw(gpu, screen)
+            self.game.draw(gpu, screen, scale)
             return
         self._scale = min(screen.width / _PAGE.x, screen.height / _PAGE.y)
         self._page = screen.centered(*map(round, _PAGE * self._scale))

@@ -1,5 +1,6 @@
 """A game on the screen, with the tools that the function keys call up."""
 
+import functools
 import itertools
 import os
 import time
@@ -88,7 +89,7 @@ class GameScreen(PlainScreen):
         if self._inspector is None:
             self.session.controls.wheel += notches
         else:
-            self._inspector.wheel(self._pointer, notches)
+            self._inspector.wheel(self._pointer and self._pointer / self._ui.scale, notches)
 
     def update(self, elapsed: float) -> None:
         self._notice_left -= elapsed
@@ -98,21 +99,22 @@ class GameScreen(PlainScreen):
             self._profile.follow(self.session.world)
         self.session.advance(elapsed)
 
-    def draw(self, gpu: "Gpu", screen: Area) -> None:
+    def draw(self, gpu: "Gpu", screen: Area, scale: float = 1) -> None:
         world, poses, inspector = self.session.world, self.session.poses(), self._inspector
-        self._ui, free = Ui(self._pointer), screen
+        ui = self._ui = Ui(self._pointer, scale=scale)
+        free = page = ui.in_points(screen)
         if inspector is not None:
             inspector.keep_up(world)
-            free = inspector.split(screen)[1]
-        self._paint(gpu, free, poses)
+            free = inspector.split(page)[1]
+        self._paint(gpu, screen if inspector is None else ui.in_pixels(free), poses, scale)
         # The game hears of the pointer as if no inspector had pushed its view aside.
-        self.session.controls.view = state_in(world).resource(Renderer).view(screen, poses)
+        self.session.controls.view = self._renderer(scale).view(screen, poses)
         if inspector is not None:
-            inspector.draw(self._ui, screen, world, self._view, poses)
+            inspector.draw(ui, page, world, self._view, poses)
         if self._profile is not None:
-            self._profile.draw(self._ui, free)
+            self._profile.draw(ui, free)
         self._draw_messages(free.inset(PADDING, PADDING))
-        gpu.draw(self._ui.marks.finish(), screen)
+        gpu.draw(ui.marks.finish(), screen)
         if self._picture_wanted:
             self._save_picture(gpu, screen)
 
@@ -121,12 +123,12 @@ class GameScreen(PlainScreen):
             if each is not None:
                 each.close()
 
-    def _paint(self, gpu: "Gpu", area: Area, poses: Poses) -> None:
+    def _paint(self, gpu: "Gpu", area: Area, poses: Poses, scale: float) -> None:
         world, started = self.session.world, time.perf_counter()
         is_first = Renderer not in state_in(world).resources
-        renderer = state_in(world).resource(Renderer)
+        renderer = self._renderer(scale)
         followed = self._inspector.followed if self._inspector else None
-        overlay = draw_overlay if self._overlay else None
+        overlay = functools.partial(draw_overlay, scale=scale) if self._overlay else None
         try:
             self._view = renderer.paint(gpu, area, poses, overlay, followed=followed)
         except self.session.survives as error:  # From a drawer.

@@ -14,6 +14,7 @@ from ecs_keep.runtime.keys import KEY_NAMES
 
 _DEAD_ZONE = 0.38  # The sine of 22.5 degrees, so that eight directions share a stick evenly.
 _REST = 0.15
+_REFUSALS = (pyglet.input.DeviceException, OSError)
 
 
 class Gamepads:
@@ -36,16 +37,17 @@ class Gamepads:
             self.on_disconnect(pad)
 
     def on_connect(self, pad: Controller) -> None:
-        with contextlib.suppress(pyglet.input.DeviceException, OSError):
+        pad.push_handlers(self)
+        self._open.append(pad)
+        with contextlib.suppress(*_REFUSALS):  # One that only refuses to rumble still works.
             pad.open()
-            pad.push_handlers(self)
-            self._open.append(pad)
 
     def on_disconnect(self, pad: Controller) -> None:
         if pad in self._open:
             self._open.remove(pad)
             pad.remove_handlers(self)
-            pad.close()
+            with contextlib.suppress(*_REFUSALS):
+                pad.close()
         for _, control in list(self._held):
             self._hold(pad, control, set())
         self._on_tilt(core.Vec2())

@@ -48,9 +48,14 @@ class PlainScreen:
     def update(self, elapsed: float) -> None:
         self.session.advance(elapsed)
 
-    def draw(self, gpu: "Gpu", screen: Area) -> None:
-        renderer = state_in(self.session.world).resource(Renderer)
+    def draw(self, gpu: "Gpu", screen: Area, scale: float = 1) -> None:
+        renderer = self._renderer(scale)
         self.session.controls.view = renderer.paint(gpu, screen, self.session.poses())
 
     def close(self) -> None:
         self.session.close()
+
+    def _renderer(self, scale: float) -> Renderer:
+        renderer = state_in(self.session.world).resource(Renderer)
+        renderer.density = max(int(scale), 1)
+        return renderer

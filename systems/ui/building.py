@@ -42,14 +42,12 @@ def _spawn_panel(
 
 def _spawn_item(state: State, item: object, panel: Node) -> None:
     callback = None
+    if isinstance(item, tuple) and len(item) == 2 and callable(item[1]):
+        item, callback = item
     match item:
         case str():
-            component: Component = Label(text=item)
-        case (str() as text, callback) if callable(callback):
-            component = Button(text=text)
-        case (Button() | Slider() as widget, callback) if callable(callback):
-            component = widget
-        case Component():
+            component: Component = Button(text=item) if callback else Label(text=item)
+        case Component() if callback is None or isinstance(item, Button | Slider):
             component = item
         case _:
             raise KeepError(

@@ -31,6 +31,7 @@ _KEY_NAME = 7  # Fixed, as the bindings are no part of a save or a recording.
 
 _SHARES = {"start": 0.0, "center": 0.5, "end": 1.0}
 _PLAIN_CAMERA = Camera()
+_UNMOVED = Vec2()
 
 
 class Rect(NamedTuple):
@@ -71,6 +72,10 @@ class Tree(NamedTuple):
     panel: Panel | None
     items: list[Item]
     """In the order of drawing."""
+    scroll: Vec2
+
+    def overflows(self, view: Vec2, axis: int) -> bool:
+        return _overflows(self.items[0].rect, view, axis)
 
     def focusable(self) -> list[Item]:
         return [item for item in self.items if item.takes_keys and is_enabled(item)]
@@ -121,12 +126,14 @@ def members(state: State) -> set[Node]:
     return {node for top in roots(state) for node in (top, *descendants(top))}
 
 
-def lay_out(state: State, view: Vec2, focus: Node | None = None) -> list[Tree]:
-    """Every tree that is shown. One that is larger than the view moves to keep `focus` in it."""
+def lay_out(
+    state: State, view: Vec2, focus: Node | None = None, scroll: Vec2 = _UNMOVED
+) -> list[Tree]:
+    """Every tree that is shown. One larger than the view moves on from `scroll` to show `focus`."""
     cache, tops = state.resource(LayoutCache), list(filter(is_shown, roots(state)))
-    facts = view, focus, [(top.global_position, _facts(state, top)) for top in tops]
+    facts = view, focus, scroll, [(top.global_position, _facts(state, top)) for top in tops]
     if facts != cache.facts:
-        cache.facts, cache.trees = facts, _lay_out(state, tops, view, focus)
+        cache.facts, cache.trees = facts, _lay_out(state, tops, view, focus, scroll)
     return cache.trees
 
 
@@ -140,7 +147,9 @@ def _facts(state: State, node: Node) -> list[object]:
     return facts + [_facts(state, each) for each in children_of(node) or () if is_shown(each)]
 
 
-def _lay_out(state: State, tops: list[Node], view: Vec2, focus: Node | None) -> list[Tree]:
+def _lay_out(
+    state: State, tops: list[Node], view: Vec2, focus: Node | None, scroll: Vec2
+) -> list[Tree]:
     trees = []
     for root in tops:
         measured, panel = _measure(state, root, None), components_of(root).get(Panel)
@@ -148,9 +157,9 @@ def _lay_out(state: State, tops: list[Node], view: Vec2, focus: Node | None) -> 
         if panel is not None:
             at += Vec2(view.x * panel.pin.x, view.y * panel.pin.y)
         items = list(_place_at(measured, at, panel is not None))
-        if any(shift := _scroll(items, view, focus)):
+        if any(shift := _scroll(items, view, focus, scroll)):
             items = list(_place_at(measured, at + shift, panel is not None))
-        trees.append(Tree(root, panel, items))
+        trees.append(Tree(root, panel, items, shift))
     return trees
 
 
@@ -302,11 +311,17 @@ def _place_line(measured: _Measured, panel: Panel, rect: Rect, takes_keys: bool)
         along += (size.x if is_row else size.y) + panel.gap
 
 
-def _scroll(items: list[Item], view: Vec2, focus: Node | None) -> Vec2:
-    """For a menu that is larger than the view: how far to move it so that the focus shows."""
+def _overflows(whole: Rect, view: Vec2, axis: int) -> bool:
+    return view[axis] < whole[axis + 2] - whole[axis] < math.inf
+
+
+def _scroll(items: list[Item], view: Vec2, focus: Node | None, before: Vec2) -> Vec2:
+    """The least change that shows the focus with a little room round it, and no gap at an end."""
     whole, shift = items[0].rect, [0.0, 0.0]
     for rect in (item.rect for item in items if item.node is focus):
-        for axis in (0, 1):
-            if view[axis] < whole[axis + 2] - whole[axis] < math.inf:
-                shift[axis] = max(-rect[axis], 0) or min(view[axis] - rect[axis + 2], 0)
+        for axis in (axis for axis in (0, 1) if _overflows(whole, view, axis)):
+            wanted = before[axis]
+            for part in (rect.inset(*(view / -4)), rect):
+                wanted = min(max(wanted, -part[axis]), view[axis] - part[axis + 2])
+            shift[axis] = min(max(wanted, view[axis] - whole[axis + 2]), -whole[axis]) // 1
     return Vec2(*shift)

@@ -1,5 +1,6 @@
 """What the pointer, the keys and a gamepad do to widgets."""
 
+import math
 from typing import Any
 
 import msgspec
@@ -26,6 +27,8 @@ class MenuState(msgspec.Struct, BuiltIn):
     """Where it was on the last step. Only a pointer that moves takes the focus."""
     repeating: tuple[str, int] | None = None
     """The direction that is held, and the steps until it counts again."""
+    scroll: Vec2 = Vec2()
+    """How far the focused menu has moved, if it is larger than the view."""
     signals: list[tuple[Node, str, float]] = []
     """`ui` runs before `signals`, so these wait here, to be heard on the next step as all are."""
 
@@ -53,18 +56,19 @@ def ui(state: State) -> None:
 def trees_and_focus(state: State, view: Vec2) -> tuple[list[Tree], Node | None]:
     """How things stand, with no change to the state."""
     menus = state.resources.get(Menus)
-    focuses = menus.now.focuses if menus else []
-    trees = _lay_out(state, view, focuses)
-    return trees, focused(settled(focuses, trees), trees)
+    now = menus.now if menus else MenuState()
+    trees = _lay_out(state, view, now)
+    return trees, focused(settled(now.focuses, trees), trees)
 
 
-def _lay_out(state: State, view: Vec2, focuses: Focuses) -> list[Tree]:
-    return layout.lay_out(state, view, focuses[-1][1] if focuses else None)
+def _lay_out(state: State, view: Vec2, now: MenuState) -> list[Tree]:
+    return layout.lay_out(state, view, now.focuses[-1][1] if now.focuses else None, now.scroll)
 
 
 def pressable(state: State) -> dict[Node, Vec2]:
     """Each widget that a click would work now, with a place for `screen_pointer`."""
-    trees, _ = trees_and_focus(state, layout.view_size(state))
+    view = layout.view_size(state)
+    trees, _ = trees_and_focus(state, view)
     places = {
         item.node: layout.grip_of(item).center
         for tree in trees
@@ -73,7 +77,9 @@ def pressable(state: State) -> dict[Node, Vec2]:
     return {
         node: place
         for node, place in places.items()
-        if (met := layout.item_at(trees, place)) and met.node is node
+        if layout.Rect(0, 0, *view).holds(place)
+        and (met := layout.item_at(trees, place))
+        and met.node is node
     }
 
 
@@ -124,7 +130,8 @@ class _Turn:
 
     def __init__(self, state: State) -> None:
         self._state, self._input, self._now = state, state.input, state.resource(Menus).now
-        self._trees = _lay_out(state, layout.view_size(state), self._now.focuses)
+        self._view = layout.view_size(state)
+        self._trees = _lay_out(state, self._view, self._now)
         self._enabled = {
             item.node: item
             for tree in layout.in_reach(self._trees)
@@ -140,6 +147,7 @@ class _Turn:
         for node, name, value in now.signals:
             state.signals.send(node, name, value)
         now.signals, now.focuses = [], settled(now.focuses, self._trees)
+        now.scroll = next((tree.scroll for tree in self._trees if any(tree.scroll)), Vec2())
         self._write_positions()
         if now.awaiting_key in self._enabled:
             self._take_key(self._enabled[now.awaiting_key])
@@ -180,7 +188,8 @@ class _Turn:
             self._input.take("right_click")
             if item.node not in self._enabled:
                 return
-            if clicked or now.pointer not in (None, pointer):
+            # In a menu that scrolls, that would move the widget from under the pointer.
+            if clicked or (now.pointer not in (None, pointer) and not self._scrolls(item)):
                 _move_focus(now, self._trees, item.node)
             if clicked and isinstance(item.widget, Slider):
                 now.dragged = item.node
@@ -214,15 +223,29 @@ class _Turn:
         item = self._enabled[node]
         if self._input.take("accept"):
             self._press(item)
+        if self._input.wheel and self._scrolls(item):
+            item = self._turn_wheel(item)
         for name in self._directions():
             direction, widget = DIRECTIONS[name], item.widget
             if direction.x and isinstance(widget, Slider):
                 step = widget.step or (widget.max - widget.min) / _SMOOTH_STEPS
                 self._slide(item, widget, widget.value + direction.x * step)
             else:
-                menu = next(tree for tree in self._trees if item in tree.items)
-                item = neighbour(menu.focusable(), item, direction)
+                item = neighbour(self._menu_of(item).focusable(), item, direction)
                 _move_focus(self._now, self._trees, item.node)
+
+    def _menu_of(self, item: Item) -> Tree:
+        return next(tree for tree in self._trees if item in tree.items)
+
+    def _scrolls(self, item: Item) -> bool:
+        return any(self._menu_of(item).overflows(self._view, axis) for axis in (0, 1))
+
+    def _turn_wheel(self, item: Item) -> Item:
+        items, notches = self._menu_of(item).focusable(), self._input.wheel
+        index = items.index(item) - int(math.copysign(math.ceil(abs(notches)), notches))
+        item, self._input.wheel = items[min(max(index, 0), len(items) - 1)], 0
+        _move_focus(self._now, self._trees, item.node)
+        return item
 
     def _directions(self) -> list[str]:
         """Those just pressed, or one that has been held for long enough to count again."""

@@ -1,5 +1,6 @@
 """Finds text that cannot be drawn, and widgets that a player cannot work."""
 
+import itertools
 import unicodedata
 from collections.abc import Iterator
 from typing import Any
@@ -7,14 +8,15 @@ from typing import Any
 from ecs_keep.assets.sprite_sheets import region_of
 from ecs_keep.components.labels import Label
 from ecs_keep.components.ui import Button, Panel, Slider, widget_of
-from ecs_keep.core import KeepError, Node, Vec2, suggest
+from ecs_keep.core import KeepError, Node, Vec2
+from ecs_keep.core.errors import did_you_mean
 from ecs_keep.core.hierarchy import ancestors
 from ecs_keep.runtime.input import DIRECTIONS
 from ecs_keep.runtime.problem import Problem, problem
 from ecs_keep.runtime.state import State
 from ecs_keep.systems.ui import layout
 from ecs_keep.systems.ui.focus import neighbour
-from ecs_keep.systems.ui.layout import Item, Rect, Tree
+from ecs_keep.systems.ui.layout import Item, Tree
 from ecs_keep.systems.ui.text import face_of
 from ecs_keep.text.faces import read_face
 
@@ -33,7 +35,7 @@ def problems(state: State) -> Iterator[Problem]:
 
 
 def _carriers(state: State, *kinds: type) -> list[tuple[Node, Any]]:
-    return [pair for kind in kinds for pair in state.store.all(kind)]
+    return [*itertools.chain.from_iterable(map(state.store.all, kinds))]
 
 
 def _art_problems(state: State) -> Iterator[Problem]:
@@ -73,9 +75,10 @@ def _setting_problems(state: State) -> Iterator[Problem]:
         if widget_of(node) is not slider:
             yield problem(node, "its Button hides its Slider. Give each a node of its own.")
     for node, button in state.store.all(Button):
-        if button.rebinds and button.rebinds not in bindings:
-            hint = suggest(button.rebinds, bindings) or " Give it its keys with world.input.bind."
-            yield problem(node, f'its Button rebinds "{button.rebinds}", which is no action.{hint}')
+        for field, action in (("rebinds", button.rebinds), ("shortcut", button.shortcut)):
+            if action and action not in bindings:
+                hint = did_you_mean(action, bindings) or " Give it keys with world.input.bind."
+                yield problem(node, f'its Button\'s {field}, "{action}", is no action.{hint}')
 
 
 def _reach_problems(state: State, tree: Tree, view: Vec2) -> Iterator[Problem]:
@@ -85,7 +88,10 @@ def _reach_problems(state: State, tree: Tree, view: Vec2) -> Iterator[Problem]:
         start, rect = f"its {type(item.widget).__name__} cannot be reached", item.rect
         if rect.left >= rect.right or rect.top >= rect.bottom:
             yield problem(item.node, f"{start}, as it has no area. Give it a size above 0.")
-        elif not Rect(0, 0, *view).holds(rect.center):
+        elif not all(
+            0 <= rect.center[axis] < view[axis] or (item.takes_keys and tree.overflows(view, axis))
+            for axis in (0, 1)
+        ):
             yield problem(
                 item.node,
                 f"{start} by the pointer: it is at ({rect.center.x:g}, {rect.center.y:g}), outside "

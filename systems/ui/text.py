@@ -7,7 +7,7 @@ from ecs_keep.text.blocks import Block
 from ecs_keep.text.faces import PIXEL_FACE, Face, read_face
 
 
-class _Missing(Resource):
+class MissingFonts(Resource):
     """Font files that could not be read, so that the disk is not asked again at every step."""
 
     def __init__(self, state: State) -> None:
@@ -17,12 +17,12 @@ class _Missing(Resource):
 
 def face_of(state: State, font: str | None) -> Face:
     """The pixel face stands in for a font that cannot be had, and `problems` tells why."""
-    if font is None or font in state.resource(_Missing).names:
+    if font is None or font in state.resource(MissingFonts).names:
         return PIXEL_FACE
     try:
         return state.assets.load(font, read_face)
     except LoadError:
-        state.resource(_Missing).names.add(font)
+        state.resource(MissingFonts).names.add(font)
         return PIXEL_FACE
 
 

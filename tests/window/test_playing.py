@@ -10,6 +10,7 @@ from ecs_keep.runtime.keys import KEY_NAMES
 from ecs_keep.scenes import scene_of
 from ecs_keep.window import session as pacing
 from ecs_keep.window.game_screen import GameScreen
+from ecs_keep.window.plain_screen import PlainScreen
 from ecs_keep.window.session import Session
 from tests.render.pixels import RED, box_of, where
 from tests.window.player import Seat
@@ -126,6 +127,7 @@ class Device(EventDispatcher):
     event_types = (
         *("on_connect", "on_disconnect"),
         *("on_button_press", "on_button_release", "on_dpad_motion", "on_stick_motion"),
+        "on_trigger_motion",
     )
 
     def open(self):
@@ -135,16 +137,26 @@ class Device(EventDispatcher):
         self.is_open = False
 
 
+class Faulty(Device):
+    def open(self):
+        super().open()
+        raise OSError("cannot rumble")
+
+    def close(self):
+        super().close()
+        raise OSError("no such device")
+
+
 def test_gamepads_steer_press_and_let_go_when_unplugged(world, monkeypatch):
     import pyglet
 
     from ecs_keep.window import gamepads
 
-    manager, first, second, session = Device(), Device(), Device(), Session(world)
+    manager, first, second, session = Device(), Faulty(), Faulty(), Session(world)
     manager.get_controllers = lambda: [first]
     monkeypatch.setattr(pyglet.input, "ControllerManager", lambda: manager)
     gamepads._manager.cache_clear()
-    pads = gamepads.Gamepads(session.controls.key, lambda tilt: None)
+    pads = gamepads.Gamepads(session.controls.key, PlainScreen(session).tilt)
 
     def held_after(device, event, *details):
         device.dispatch_event(event, *details)
@@ -160,6 +172,11 @@ def test_gamepads_steer_press_and_let_go_when_unplugged(world, monkeypatch):
     assert held_after(second, "on_dpad_motion", second, Tilt(-1, 0)) == {"up", "left"}
     assert held_after(manager, "on_disconnect", first) == {"left"}
     assert held_after(second, "on_button_press", second, "leftshoulder") == {"left", "use"}
+    world.input.bind("jump", "pad_right_trigger")
+    assert "jump" in held_after(second, "on_trigger_motion", second, "righttrigger", 0.9)
+    assert world.input.tilt == (0, 0)
+    held_after(second, "on_stick_motion", second, "leftstick", Tilt(0, 0.575))
+    assert world.input.direction(analog=True) == pytest.approx((0, -0.5))
     pads.close()
     gamepads._manager.cache_clear()
     assert not (first.is_open or second.is_open)
