@@ -9,6 +9,7 @@ from ecs_keep.levels import load_ldtk, load_tiled
 from ecs_keep.playtests import PlaytestRow, playtest
 from ecs_keep.profiler import Report, Timing
 from ecs_keep.runtime.input import Input
+from ecs_keep.runtime.migration import was
 from ecs_keep.runtime.problem import Problem
 from ecs_keep.saves import read_note, user_folder
 from ecs_keep.systems.navigation import NavMap, Route
@@ -41,4 +42,5 @@ __all__ = [
     "read_note",
     "screenshot",
     "user_folder",
+    "was",
 ]

@@ -38,7 +38,6 @@ from ecs_keep.runtime.arrays import Floats, Ints
 from ecs_keep.runtime.display import Display
 from ecs_keep.runtime.input import Input
 from ecs_keep.runtime.problem import Problem
-from ecs_keep.runtime.signals import Listener
 from ecs_keep.runtime.spawn import despawn_many, spawn, spawn_many
 from ecs_keep.runtime.state import State
 from ecs_keep.schedule.order import Schedule
@@ -63,7 +62,11 @@ class World:
     """
 
     def __init__(
-        self, seed: int = 0, steps_per_second: float = 60, assets: FilePath | None = None
+        self,
+        seed: int = 0,
+        steps_per_second: float = 60,
+        assets: FilePath | None = None,
+        game_version: int | None = None,
     ) -> None:
         if as_number(steps_per_second, "steps_per_second") <= 0:
             raise KeepError(f"steps_per_second must be above 0, not {steps_per_second}.")
@@ -73,6 +76,7 @@ class World:
         self._state = State(self._store, as_whole(seed, "seed"), float(steps_per_second), files)
         self._schedule = Schedule(self._state)
         self._stepper = Stepper(self._state, self._schedule)
+        self._state.resource(saves.Patches).set_version(game_version)
 
     # Nodes
 
@@ -209,11 +213,7 @@ class World:
         """Advance by `n` fixed steps, or fewer if the game quits meanwhile."""
         if as_whole(n, "step: the number of steps") < 0:
             raise KeepError(f"step({n}): time cannot run back. Save the world, and restore it.")
-        had_quit = self._state.quitting
-        for _ in range(n):
-            self._stepper.step()
-            if self._state.quitting and not had_quit:
-                return
+        self._stepper.run(n)
 
     @property
     def steps(self) -> int:
@@ -332,13 +332,11 @@ class World:
     ) -> None:
         """Call `fn` whenever any node, or any in a group, hears a signal, after the node's own."""
         check_callback(signal, fn)
-        signals = self._state.signals
-        signals.listeners = [*signals.listeners, Listener(signal, fn, group)]
+        self._state.signals.listeners.add(signal, fn, group)
 
     def disconnect(self, signal: str, fn: Callable[[Signal], object]) -> None:
         """Undo `connect`."""
-        signals = self._state.signals
-        signals.listeners = [each for each in signals.listeners if each[:2] != (signal, fn)]
+        self._state.signals.listeners.remove(signal, fn)
 
     def emit_to(self, group: str, signal: str, value: float = 0) -> None:
         """Have every node in a group hear a signal on the next step."""
@@ -419,6 +417,19 @@ class World:
     def register(self, *types: type) -> None:
         """Make Python components known, so that `restore` can build them."""
         self._store.register(types)
+
+    @property
+    def game_version(self) -> int | None:
+        """The game's own version, which goes into its saves. A newer one's is refused."""
+        return self._state.resource(saves.Patches).version
+
+    @game_version.setter
+    def game_version(self, version: int | None) -> None:
+        self._state.resource(saves.Patches).set_version(version)
+
+    def add_migration(self, version: int, fn: Callable[[World], object]) -> None:
+        """Call `fn(world)` on restoring a save from before that version of the game."""
+        self._state.resource(saves.Patches).add(version, fn)
 
     def state_hash(self) -> str:
         """A digest of all that `save` would write."""

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import copy
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import repeat
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Literal, dataclass_transform
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from ecs_keep.core.bulk import for_each, set_each
 from ecs_keep.core.component import Checked, describe, tidy_arguments
+from ecs_keep.core.errors import KeepError
 from ecs_keep.core.fields import Field
 from ecs_keep.core.node import Node
-from ecs_keep.core.validation import fields_of
+from ecs_keep.core.validation import BadValueError, Check, fields_of
 from ecs_keep.core.vec2 import Vec2
 
 _FIRST_CAPACITY = 64
@@ -37,9 +42,8 @@ class Table:
         self._free = list(range(_FIRST_CAPACITY))[::-1]
         self._ordered: NDArray[np.int64] | None = None
         self.add_column("entity", np.int64, 0)
-        for name in fields_of(cls):
-            for column in getattr(cls, name).columns:
-                self.add_column(*column)
+        for column in columns_of(cls):
+            self.add_column(*column)
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self._arrays[name]
@@ -61,12 +65,53 @@ class Table:
 
     def claim(self, node: Node) -> int:
         if not self._free:
-            self._grow()
+            self._grow(1)
         row = self._free.pop()
         self.nodes[row] = node
         self.cells["entity"][row] = node._entity
         self._ordered = None
         return row
+
+    def claim_all(self, nodes: Sequence[Node]) -> NDArray[np.int64]:
+        if len(self._free) < len(nodes):
+            self._grow(len(nodes) - len(self._free))
+        kept = len(self._free) - len(nodes)
+        listed = sorted(self._free[kept:])
+        del self._free[kept:]
+        for_each(self.nodes.__setitem__, listed, nodes)
+        rows = np.array(listed, np.int64)
+        self["entity"][rows] = list(map(attrgetter("_entity"), nodes))
+        self._ordered = None
+        return rows
+
+    def take(self, name: str, rows: NDArray[np.int64]) -> NDArray[Any] | list[Any]:
+        """A copy of part of a column."""
+        if name in self._arrays:
+            return self._arrays[name][rows]
+        return list(map(self.cells[name].__getitem__, rows.tolist()))
+
+    def put(self, name: str, rows: NDArray[np.int64], values: Any) -> None:
+        if name in self._arrays:
+            self._arrays[name][rows] = values
+        else:
+            for_each(self.cells[name].__setitem__, rows.tolist(), values)
+
+    def release_all(self, rows: NDArray[np.int64]) -> Table:
+        """Gives a table of those rows alone, for their components to go on reading."""
+        part = copy.copy(self)
+        part.cells, part._arrays, part.nodes, part._free = {}, {}, [], []
+        for name, blank in self._blanks.items():
+            values = self.take(name, rows)
+            if isinstance(values, list):
+                part.cells[name] = values
+                self.put(name, rows, repeat(blank))
+            else:
+                part._keep(name, values)
+                self.put(name, rows, blank)
+        for_each(self.nodes.__setitem__, rows.tolist(), repeat(None))
+        self._free.extend(rows.tolist())
+        self._ordered = None
+        return part
 
     def release(self, row: int) -> None:
         for name, blank in self._blanks.items():
@@ -79,11 +124,11 @@ class Table:
         self._arrays[name] = array
         self.cells[name] = array if array.dtype.names else array.data
 
-    def _grow(self) -> None:
+    def _grow(self, needed: int) -> None:
         old = len(self.nodes)
-        extra = old // 4
+        extra = max(old // 4, needed)
         self.nodes.extend([None] * extra)
-        self._free.extend(range(old + extra - 1, old - 1, -1))
+        self._free[:0] = range(old + extra - 1, old - 1, -1)
         for name, blank in self._blanks.items():
             if name in self._arrays:
                 array = self._arrays[name]
@@ -95,10 +140,9 @@ class Table:
 class _Cell:
     """One field of a column component: in its row while on a node, and held loose otherwise."""
 
-    def __init__(self, field: Field) -> None:
-        assert field.make_default is not None
+    def __init__(self, cls: type, field: Field) -> None:
         self.name = name = field.name
-        self.default = blank = field.check(field.make_default())
+        self.default = blank = _default_of(cls, field)
         bare = field.schema.type
         self.read: Callable[[dict[str, Any], int], Any] = lambda cells, row: cells[name][row]
         self.split: Callable[[Any], tuple[Any, ...]] = lambda value: (value,)
@@ -128,8 +172,39 @@ class _Cell:
             component._loose[self.name] = value
             return
         cells, row = component._table.cells, component._row
-        for column, part in zip(self.columns, self.split(value), strict=True):
+        for column, part in zip(self.columns, self.split(value), strict=False):
             cells[column[0]][row] = part
+
+
+def _default_of(cls: type, field: Field) -> Any:
+    place = f"{cls.__name__}.{field.name}"
+    if field.make_default is None:
+        raise KeepError(f"{place} needs a default, as does every field of a ColumnComponent.")
+    try:
+        default = field.check(field.make_default())
+    except BadValueError as error:
+        raise KeepError(error.explain(f"The default of {place}")) from None
+    if type(default).__hash__ is None:  # Every row starts with this one object.
+        raise KeepError(
+            f"{place} cannot be a {type(default).__name__}, which can be changed in place. "
+            "Use a tuple, or keep it in a dataclass beside the ColumnComponent."
+        )
+    return default
+
+
+def _in_64_bits(check: Check) -> Check:
+    def check_size(value: object) -> int:
+        number: int = check(value)
+        if not -(2**63) <= number < 2**63:
+            raise BadValueError("a whole number that fits 64 bits", value)
+        return number
+
+    return check_size
+
+
+def columns_of(cls: type[ColumnComponent]) -> list[tuple[str, DTypeLike, object]]:
+    """The name, type and blank value of each column that holds a field."""
+    return [column for name in fields_of(cls) for column in getattr(cls, name).columns]
 
 
 class _RowView(Checked):
@@ -144,9 +219,9 @@ _set = object.__setattr__
 
 @dataclass_transform(kw_only_default=True)
 class ColumnComponent(_RowView):
-    """Declared and used like a `Component`, but a view of one row of a `Table`.
+    """The base for a component whose numbers are kept in arrays, for `world.columns`.
 
-    A subclass sets `__slots__ = ()`, and gives every field a default.
+    Annotate each field and give it a default, as in a dataclass. Assignments are checked.
     """
 
     if not TYPE_CHECKING:  # A type checker would take the fields for missing slots.
@@ -154,8 +229,15 @@ class ColumnComponent(_RowView):
 
     def __init_subclass__(cls) -> None:
         dataclasses.dataclass(cls, init=False, repr=False, kw_only=True)
-        for name, field in fields_of(cls).items():
-            setattr(cls, name, _Cell(field))
+        fields, taken = fields_of(cls), {"entity", "transform"}
+        for name, field in fields.items():
+            setattr(cls, name, cell := _Cell(cls, field))
+            if field.schema.type is int:
+                fields[name] = dataclasses.replace(field, check=_in_64_bits(field.check))
+            for column, *_ in cell.columns:
+                if column in taken:
+                    raise KeepError(f'{cls.__name__}: "{column}" is taken. Rename that field.')
+                taken.add(column)
 
     def __init__(self, **values: Any) -> None:
         tidy_arguments(type(self), values)
@@ -172,17 +254,54 @@ class ColumnComponent(_RowView):
         return {name: getattr(self, name) for name in fields_of(type(self))}
 
     def _move_in(self, table: Table, node: Node) -> None:
-        _set(self, "_row", table.claim(node))
+        self._seat(table, table.claim(node))
+
+    def _seat(self, table: Table, row: int) -> None:
+        # One that left with many others still reads from a table of its own.
+        values = self._loose if self._table is None else self._values()
+        _set(self, "_row", row)
         _set(self, "_table", table)
-        for name, value in self._loose.items():
+        _set(self, "_loose", None)
+        for name, value in values.items():
             _set(self, name, value)
-        object.__delattr__(self, "_loose")
 
     def _move_out(self) -> None:
         assert self._table is not None
         _set(self, "_loose", self._values())
         self._table.release(self._row)
         _set(self, "_table", None)
+
+
+def columns_like(model: ColumnComponent) -> dict[str, Any]:
+    """What `Table.put` takes, to make rows that all have this component's values."""
+    columns = {}
+    for name, value in model._values().items():
+        cell: _Cell = getattr(type(model), name)
+        for (column, dtype, _), part in zip(cell.columns, cell.split(value), strict=True):
+            columns[column] = repeat(part) if dtype is object else part
+    return columns
+
+
+def views_of(
+    cls: type[ColumnComponent], table: Table, rows: NDArray[np.int64], former: Sequence[Any]
+) -> list[Any]:
+    """A component for each row: one of `former`, if given and not None, or else a new one."""
+    views: list[Any] = [
+        object.__new__(cls) if each is None else each for each in former or [None] * len(rows)
+    ]
+    set_each(_RowView, "_table", views, repeat(table))
+    set_each(_RowView, "_row", views, rows.tolist())
+    return views
+
+
+def move_in_all(components: list[ColumnComponent], table: Table, rows: NDArray[np.int64]) -> None:
+    for_each(ColumnComponent._seat, components, repeat(table), rows.tolist())
+
+
+def move_out_all(components: list[ColumnComponent], table: Table) -> None:
+    part = table.release_all(np.array([each._row for each in components], np.int64))
+    set_each(_RowView, "_table", components, repeat(part))
+    set_each(_RowView, "_row", components, range(len(components)))
 
 
 def _rebuild(cls: type[ColumnComponent], values: dict[str, Any]) -> ColumnComponent:

@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
-import ctypes
-import gc
+import dataclasses
+from collections.abc import Iterable
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, dataclass_transform
 
 import msgspec
 
+from ecs_keep.core.bulk import for_each
 from ecs_keep.core.errors import KeepError, suggest
 from ecs_keep.core.node import Node
 from ecs_keep.core.validation import BadValueError, fields_of, write
 
-_track = ctypes.PYFUNCTYPE(None, ctypes.py_object)(("PyObject_GC_Track", ctypes.pythonapi))
+
+class _Owned:
+    __slots__ = ("__node__",)
 
 
-class Checked:
+class Checked(_Owned):
     """Checks what is assigned to a field, and tells the store that the component changed."""
 
-    __slots__ = ("__node__",)
+    __slots__ = ()
 
     if not TYPE_CHECKING:  # A type checker would take it to allow any name.
 
@@ -31,12 +35,19 @@ def owner_of(component: Checked) -> Node | None:
     return getattr(component, "__node__", None)
 
 
+# msgspec hides a Struct of plain numbers from the garbage collector, and only its own setter
+# undoes that. The cycle through its node would otherwise keep the whole world alive.
+_set_and_track: Any = msgspec.Struct.__setattr__
+
+
 def set_owner(component: Checked, node: Node | None) -> None:
-    write(component, "__node__", node)
-    # msgspec hides a Struct of plain numbers from the garbage collector, and `write` does not
-    # undo that. The cycle through its node would then keep the whole world alive.
-    if not gc.is_tracked(component):
-        _track(component)
+    setter = _set_and_track if isinstance(component, Component) else object.__setattr__
+    setter(component, "__node__", node)
+
+
+def set_owners(cls: type, components: Iterable[Checked], nodes: Iterable[Node | None]) -> None:
+    setter = _set_and_track if issubclass(cls, Component) else object.__setattr__
+    for_each(setter, components, repeat("__node__"), nodes)
 
 
 def assign(component: Checked, name: str, value: object) -> None:
@@ -92,8 +103,12 @@ def _shown(cls: type) -> list[str]:
     return [field.name for field in fields_of(cls).values() if not field.hidden]
 
 
+class _OwnedStruct(_Owned, msgspec.Struct):
+    """Python lets a Struct's own setter be called only where the first base has that setter."""
+
+
 @dataclass_transform(kw_only_default=True)
-class Component(Checked, msgspec.Struct, metaclass=ComponentMeta):
+class Component(_OwnedStruct, Checked, metaclass=ComponentMeta):
     """The base of built-in and scripted components: plain data with keyword fields."""
 
     def __repr__(self) -> str:
@@ -104,3 +119,23 @@ def describe(component: Checked) -> str:
     cls = type(component)
     values = ", ".join(f"{name}={getattr(component, name)!r}" for name in _shown(cls))
     return f"{cls.__name__}({values})"
+
+
+def rebuilt(cls: type, values: dict[str, Any]) -> Any:
+    """A record with checked values. A `__post_init__` has had its turn, and cannot change them."""
+    if issubclass(cls, Component):
+        return msgspec.StructMeta.__call__(cls, **values)
+    if issubclass(cls, Checked):
+        return cls(**values)
+    if not dataclasses.is_dataclass(cls):
+        record = cls(**values)
+        if not hasattr(cls, "__post_init__"):
+            return record
+    else:
+        record = object.__new__(cls)
+    for name, field in fields_of(cls).items():
+        if name in values:
+            write(record, name, values[name])
+        elif field.make_default and dataclasses.is_dataclass(cls):
+            write(record, name, field.make_default())
+    return record

@@ -49,9 +49,9 @@ class EsperWorld:
     component, and through them the whole game, alive for ever.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, tally: Tally) -> None:
         self._name = f"ecs-keep {next(_serials)}"
-        self.tally = Tally()
+        self.tally = tally
         caches = _Cache(self.tally), _Cache(self.tally)
         # A new world, laid out as in `esper.switch_world`.
         self._parked: Any = (itertools.count(1), {}, {}, set(), *caches, [], {}, False, {}, {})
@@ -74,3 +74,14 @@ class EsperWorld:
     def set_next_entity(self, entity: int) -> None:
         with self:
             esper._entity_count = itertools.count(entity)
+
+    def take_entity(self) -> int:
+        with self:
+            return next(esper._entity_count)
+
+    def create_entities(self, entities: list[int]) -> None:
+        """Follow it with `set_next_entity`."""
+        with self:
+            esper._entity_count = iter(entities)  # type: ignore[assignment]
+            for _ in entities:
+                esper.create_entity()

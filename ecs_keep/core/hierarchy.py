@@ -1,9 +1,10 @@
 """The node tree: parents, children, paths and visibility."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import islice
 
 from ecs_keep.core.errors import KeepError, suggest
-from ecs_keep.core.index import Index
+from ecs_keep.core.index import Index, spawn_order
 from ecs_keep.core.node import Node
 
 # Placing a node recurses through its parents, well inside Python's stack at this depth.
@@ -68,12 +69,33 @@ def refresh_shown(node: Node) -> None:
     node._store.note_move(node)
 
 
-def follow(starts: Iterable[Node], names: list[str]) -> Node | None:
-    """The first node reached from one of `starts` by going down through children of these names."""
-    found = list(starts)
-    for name in names:
-        found = [child for node in found for child in node._children or () if child._name == name]
-    return found[0] if found else None
+def follow(
+    named: Mapping[str, Collection[Node]], top: Node | None, names: list[str]
+) -> Node | None:
+    """The first node at a path of names, which starts under `top`, or else anywhere."""
+    namesakes = [named.get(name, ()) for name in names]
+    starts: Iterable[Node] = _children_in(top, names[0], namesakes[0]) if top else namesakes[0]
+    # One name that few nodes have settles where the path starts, however common the others are.
+    depth = min(range(len(names)), key=lambda each: len(namesakes[each]))
+    if depth and (top is None or len(namesakes[depth]) < len(top._children or ())):
+        above = (next(islice(ancestors(node), depth - 1, None), None) for node in namesakes[depth])
+        fitting = {node for node in above if node and node._name == names[0]}
+        starts = sorted((n for n in fitting if top is None or n._parent is top), key=spawn_order)
+    trail = [iter(starts)]
+    while trail:
+        if (node := next(trail[-1], None)) is None:
+            trail.pop()
+        elif len(trail) == len(names):
+            return node
+        else:
+            trail.append(_children_in(node, names[len(trail)], namesakes[len(trail)]))
+    return None
+
+
+def _children_in(parent: Node, name: str, namesakes: Collection[Node]) -> Iterator[Node]:
+    children = parent._children or ()
+    fewer = namesakes if len(namesakes) < len(children) else children
+    return (node for node in fewer if node._parent is parent and node._name == name)
 
 
 def path_of(node: Node, below: Node | None = None) -> str:
@@ -87,7 +109,7 @@ def path_of(node: Node, below: Node | None = None) -> str:
 
 
 def find_under(node: Node, path: str) -> Node:
-    found = follow([node], path.split("/"))
+    found = follow(node._store.named, node, path.split("/"))
     if found is None:
         paths = [path_of(below, node) for below in descendants(node)]
         raise KeepError(f'{node} has nothing at "{path}".{suggest(path, paths)}')

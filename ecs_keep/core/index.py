@@ -1,6 +1,6 @@
 """Sets of nodes that come back in spawn order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from typing import Generic, TypeVar
 
@@ -41,6 +41,14 @@ class Index(Generic[Value]):
         self._values[node] = value
         self._nodes = self._items = None
 
+    def extend(self, nodes: list[Node], values: Iterable[Value]) -> None:
+        """`add` for nodes that are in spawn order."""
+        if nodes:
+            self._in_order &= nodes[0]._entity > self._last
+            self._last = max(self._last, nodes[-1]._entity)
+            self._values.update(zip(nodes, values, strict=False))
+            self._nodes = self._items = None
+
     def remove(self, node: Node) -> None:
         del self._values[node]
         self._nodes = self._items = None
@@ -60,6 +68,9 @@ class Index(Generic[Value]):
 
     def get(self, node: Node) -> Value | None:
         return self._values.get(node)
+
+    def get_each(self, nodes: Iterable[Node]) -> list[Value | None]:
+        return list(map(self._values.get, nodes))
 
     def _sorted(self) -> dict[Node, Value]:
         if not self._in_order:

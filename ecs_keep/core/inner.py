@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable
 from operator import attrgetter
 from typing import Any
 
+from ecs_keep.core.callbacks import Callbacks
 from ecs_keep.core.columns import ColumnComponent
-from ecs_keep.core.node import Callbacks, Node
+from ecs_keep.core.node import Node
 from ecs_keep.core.store import Store
 from ecs_keep.core.vec2 import Vec2
 
@@ -22,6 +23,10 @@ groups_of: Callable[[Node], tuple[str, ...]] = attrgetter("_groups")
 components_of: Callable[[Node], dict[type, Any]] = attrgetter("_components")
 callbacks_of: Callable[[Node], Callbacks | None] = attrgetter("_callbacks")
 history_of: Callable[[Node], tuple[int, int, int]] = attrgetter("_born", "_ordinal", "_draws")
+name_of: Callable[[Node], str] = attrgetter("_name")
+facts_of: Callable[[Node], tuple[Any, ...]] = attrgetter(
+    "_entity", "_name", "_born", "_ordinal", "_groups", "_visible", "_draws", "_parent"
+)
 live_row = Node._live_row
 placement_of = Node._placement
 
@@ -45,13 +50,20 @@ def next_draw(node: Node) -> str:
     return f"{node._ordinal} {node._draws - 1} {node._name}"
 
 
-def set_history(node: Node, ordinal: int, draws: int) -> None:
-    node._ordinal, node._draws, node._visible = ordinal, draws, True
-
-
 def set_callbacks(node: Node, callbacks: Callbacks | None) -> None:
     node._callbacks = callbacks
 
 
 def reorder_components(node: Node, order: Iterable[type]) -> None:
     node._components = {cls: node._components[cls] for cls in order}
+
+
+def new_handles(
+    store: Store, name: str, born: int, groups: tuple[str, ...], count: int
+) -> list[Node]:
+    """For `insert_all`, with the next ids and ordinals."""
+    entities = range(first := store.esper.take_entity(), first + count)
+    nodes = [Node(store, name, born, entity) for entity in entities]
+    for ordinal, node in enumerate(nodes, store.name_counts.take(name, count)):
+        node._ordinal, node._groups = ordinal, groups
+    return nodes

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from operator import attrgetter
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar, overload
 
 import msgspec
 
 from ecs_keep.core.arguments import as_number, as_point, as_text
+from ecs_keep.core.callbacks import Callbacks
 from ecs_keep.core.errors import KeepError
 from ecs_keep.core.fields import BuiltIn, about
 from ecs_keep.core.names import class_named
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from ecs_keep.world import World
 
 C = TypeVar("C")
-Callbacks: TypeAlias = list[tuple[str, Callable[["Signal"], object]]]
 
 
 class Node:
@@ -272,12 +272,14 @@ class Node:
         """Call `fn` for each such signal that this node hears."""
         self._live_row()
         check_callback(signal, fn)
-        self._callbacks = [*(self._callbacks or ()), (signal, fn)]
+        self._callbacks = self._callbacks or Callbacks()
+        self._callbacks.add(signal, fn)
 
     def disconnect(self, signal: str, fn: Callable[[Signal], object]) -> None:
         """Undo `connect`."""
         self._live_row()
-        self._callbacks = [pair for pair in self._callbacks or () if pair != (signal, fn)]
+        if self._callbacks:
+            self._callbacks.remove(signal, fn)
 
     def _placement(self) -> Placement:
         return placement(self._store.transforms.cells, self._live_row())

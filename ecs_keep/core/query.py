@@ -35,6 +35,10 @@ class Query:
             if self._loops:
                 self._slow_down()
 
+    def clear(self) -> None:
+        self._rows, self._listed = Index(), None
+        self._slow_down()
+
     def rows(self) -> list[Row]:
         """The same list until the result changes."""
         if self._listed is None:

@@ -1,7 +1,6 @@
 """The entity store: esper's entities, with ordered indexes, columns and change tracking."""
 
 import itertools
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from operator import itemgetter
 from typing import Any, TypeVar
@@ -15,9 +14,10 @@ from ecs_keep.core import hierarchy
 from ecs_keep.core.columns import ColumnComponent, Table
 from ecs_keep.core.component import Checked, owner_of, set_owner
 from ecs_keep.core.errors import KeepError
-from ecs_keep.core.esper_bridge import EsperWorld
+from ecs_keep.core.esper_bridge import EsperWorld, Tally
 from ecs_keep.core.fields import is_built_in
 from ecs_keep.core.index import Changes, Index
+from ecs_keep.core.name_counts import NameCounts
 from ecs_keep.core.names import class_named
 from ecs_keep.core.node import Node
 from ecs_keep.core.query import Query
@@ -41,21 +41,12 @@ class Store:
         self.world = world
         self.state: Any = None
         """Like `world`, it is of a layer above, and sets itself here."""
-        self.esper = EsperWorld()
-        self.next_entity = 1
-        self.nodes: dict[int, Node] = {}
-        self.named: dict[str, dict[Node, None]] = {}
-        self.name_counts: Counter[str] = Counter()
-        """How many nodes of each name there have ever been."""
         self.departed: WeakValueDictionary[tuple[int, str, int, int], Node] = WeakValueDictionary()
         """Dead handles that somebody still holds, which restoring a save may bring back."""
         self.branch = 0
         """Drawn at each restore, since two games from one save give new nodes the same ids."""
         self.moves = 0
         """Goes up whenever any node may have moved, shown or hidden. The spatial index reads it."""
-        self.groups: dict[str, Index[None]] = {}
-        self.indexes: dict[type, Index[Any]] = {}
-        """By component type. A type stays here once it has been used."""
         self.successors: dict[type, type] = {}
         """For a script's class from before a reload, the class that now stands for it."""
         self.convert: Callable[[Any, type], Any] = lambda component, successor: component
@@ -64,14 +55,28 @@ class Store:
         """Further checks by component type, from the layers above. They raise `KeepError`."""
         self.on_spawn: Callable[[Node], object] | None = None
         """For `check`, which notes the line that made each node."""
+        self._watchers: dict[type, list[Changes]] = {}
+        self._placement_watchers: dict[type, list[Changes]] = {}
+        self._tally = Tally()
+        self.indexes: dict[type, Index[Any]] = {}
+        """By component type. A type stays here once it has been used."""
+        self.empty()
+
+    def empty(self) -> None:
+        """Start again with no nodes, in new containers. See `SetAside`, which keeps the old."""
+        self.esper = EsperWorld(self._tally)
+        self.next_entity = 1
+        self.nodes: dict[int, Node] = {}
+        self.named: dict[str, dict[Node, None]] = {}
+        self.name_counts = NameCounts()
+        self.groups: dict[str, Index[None]] = {}
+        self.indexes = {cls: Index() for cls in self.indexes}
         self.selections: dict[tuple[tuple[type, ...], str | None], Any] = {}
         """What each call of `World.columns` found last time."""
         self._tables: dict[type, Table] = {}
         self._queries: dict[tuple[type, ...], Query] = {}
         self._queries_with: dict[type, list[Query]] = {}
         self._owners: dict[int, Node] = {}
-        self._watchers: dict[type, list[Changes]] = {}
-        self._placement_watchers: dict[type, list[Changes]] = {}
         self.transforms = self.table(Transform)
         self.transforms.add_column("parent", np.int64, -1)
         self.transforms.add_column("shown", np.bool_, True)
@@ -97,8 +102,7 @@ class Store:
         """The first node of that name, or else at that path."""
         if path in self.named:
             return next(iter(self.named[path]))
-        first, *rest = path.split("/")
-        return hierarchy.follow(self.named.get(first, ()), rest)
+        return hierarchy.follow(self.named, None, path.split("/"))
 
     def own_nodes(self, nodes: Iterable[Node], what: str) -> list[Node]:
         """An argument that has to be a list of this world's nodes."""
@@ -164,17 +168,9 @@ class Store:
             cls = type(component)
             if not is_record(cls):
                 raise KeepError(f"{node}: {_not_a_component(component)}")
-            if (
-                cls not in self.indexes
-                and (base := next(filter(is_built_in, cls.__mro__), cls)) is not cls
-            ):
-                raise KeepError(
-                    f"{node}: no system would see {cls.__name__} as a {base.__name__}. "
-                    f"Put your own fields in a second component, beside a plain {base.__name__}."
-                )
             if cls in seen:
                 raise KeepError(f"{node}: a node has one {cls.__name__} at most.")
-            if (owner := self._owner(component)) is not None:
+            if (owner := self.owner(component)) is not None:
                 raise KeepError(
                     f"{node}: this {cls.__name__} already belongs to {owner}. Make a new one."
                 )
@@ -183,21 +179,33 @@ class Store:
                 check_record(component)
             except BadValueError as error:
                 raise KeepError(error.explain(f"{node}: {cls.__name__}")) from None
-            try:
-                if cls in self.vetting:
-                    self.vetting[cls](component)
-            except KeepError as error:
-                error.args = (f"{node}: {error}",)
-                raise
+            self.vet(component, node)
+
+    def vet(self, component: object, node: Node) -> None:
+        """The checks that are not of one field."""
+        cls = type(component)
+        if (
+            cls not in self.indexes
+            and (base := next(filter(is_built_in, cls.__mro__), cls)) is not cls
+        ):
+            raise KeepError(
+                f"{node}: no system would see {cls.__name__} as a {base.__name__}. "
+                f"Put your own fields in a second component, beside a plain {base.__name__}."
+            )
+        try:
+            if cls in self.vetting:
+                self.vetting[cls](component)
+        except KeepError as error:
+            error.args = (f"{node}: {error}",)
+            raise
 
     def insert(self, node: Node, transform: Transform) -> None:
         """Bring a handle to life, as the next entity."""
         with self.esper:
             node._entity = esper.create_entity()
         node._store = self
-        node._ordinal = self.name_counts[node._name]
+        node._ordinal = self.name_counts.take(node._name)
         self.next_entity = node._entity + 1
-        self.name_counts[node._name] += 1
         self.nodes[node._entity] = node
         self.named.setdefault(node._name, {})[node] = None
         self.attach(node, transform)
@@ -206,25 +214,29 @@ class Store:
             self.on_spawn(node)
 
     def despawn(self, top: Node) -> None:
-        for node in reversed([top, *hierarchy.descendants(top)]):
-            node._last_place = self.state.step_number, node.global_position
-            if node._parent is not None:
-                hierarchy.set_parent(node, None)
-            self._delete(node)
-            node._groups, node._children, node._callbacks = (), None, None
-
-    def _delete(self, node: Node) -> None:
-        """Remove a node that has neither parent nor children."""
         with self.esper:
-            for cls in list(node._components):
-                self.detach(node, cls)
-            esper.delete_entity(node._entity, immediate=True)
+            for node in reversed([top, *hierarchy.descendants(top)]):
+                self.take_from_tree(node)
+                for cls in list(node._components):
+                    self.detach(node, cls)
+                self.forget(node)
+
+    def take_from_tree(self, node: Node) -> None:
+        """The first part of despawning a node, whose children have gone."""
+        node._last_place = self.state.step_number, node.global_position
+        if node._parent is not None:
+            hierarchy.set_parent(node, None)
+
+    def forget(self, node: Node) -> None:
+        """The last part, once it has no components. Call it inside `with store.esper`."""
+        esper.delete_entity(node._entity, immediate=True)
         for group in node._groups:
             self.leave(node, group)
         del self.nodes[node._entity], self.named[node._name][node]
         if not self.named[node._name]:
             del self.named[node._name]
-        node._row = -1
+            self.name_counts.retire(node._name)
+        node._row, node._groups, node._children, node._callbacks = -1, (), None, None
         self.departed[node._entity, node._name, node._born, node._ordinal] = node
 
     def set_next_entity(self, entity: int) -> None:
@@ -309,6 +321,9 @@ class Store:
         for changes in self._watchers.get(cls, ()):
             changes.add(node)
 
+    def all_watchers(self) -> Iterable[Changes]:
+        return {id(each): each for listed in self._watchers.values() for each in listed}.values()
+
     def is_watched(self, cls: type) -> bool:
         return bool(self._watchers.get(cls))
 
@@ -341,7 +356,7 @@ class Store:
             watched[node._row] = True
             node = node._parent
 
-    def _owner(self, component: object) -> Node | None:
+    def owner(self, component: object) -> Node | None:
         if isinstance(component, Checked):
             return owner_of(component)
         return self._owners.get(id(component))

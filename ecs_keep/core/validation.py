@@ -20,6 +20,7 @@ from ecs_keep.core.errors import did_you_mean
 from ecs_keep.core.fields import Field, FileName
 from ecs_keep.core.frozen_map import FrozenMap
 from ecs_keep.core.schema import NO_META, Schema, schema_of
+from ecs_keep.core.sorted_sets import SORTED
 from ecs_keep.core.vec2 import Vec2
 
 Check: TypeAlias = Callable[[Any], Any]
@@ -69,6 +70,14 @@ def fields_of(cls: type) -> dict[str, Field]:
     return fields
 
 
+def members_of(cls: type) -> tuple[Schema, ...]:
+    """The type of each item of a NamedTuple; and none for any other class."""
+    if not issubclass(cls, tuple) or not (names := getattr(cls, "_fields", ())):
+        return ()
+    typed = set().union(*map(inspect.get_annotations, cls.__mro__))
+    return tuple(schema_of(_hint(cls, name) if name in typed else Any) for name in names)
+
+
 def checker(annotation: Any, outer: msgspec.Meta = NO_META) -> Check:
     """The check for an annotation or its schema. Types that we do not know pass as they are."""
     schema = schema_of(annotation)
@@ -115,12 +124,20 @@ def check_record(record: object) -> None:
         value = getattr(record, name, None)
         if value is field.checked_default:
             continue
+        if type(value) in SORTED and _may_be_replaced(value):
+            write(record, name, value := SORTED[type(value)](value))
         try:
             checked = field.check(value)
         except BadValueError as error:
             raise error.inside(f".{name}") from None
         if checked is not value:
             write(record, name, checked)
+
+
+def _may_be_replaced(members: object) -> bool:
+    """Not so if the game holds this very set elsewhere, and may go on to change it there."""
+    # The record, the caller, this function and the count itself each hold it.
+    return type(members) is frozenset or sys.getrefcount(members) <= 4
 
 
 def write(record: object, name: str, value: object) -> None:
@@ -212,9 +229,19 @@ def _is_sequence(value: object) -> bool:
     return isinstance(value, Sequence) and not isinstance(value, str | bytes)
 
 
+def _is_pair(value: Any) -> bool:
+    """Other libraries' vectors, such as pygame's, have a length and items but are no Sequence."""
+    if isinstance(value, tuple | list):
+        return len(value) == 2
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0 and len(value) == 2
+    is_sized = hasattr(type(value), "__len__") and hasattr(type(value), "__getitem__")
+    return is_sized and not isinstance(value, str | bytes | Mapping) and len(value) == 2
+
+
 def _pair(part: Check) -> Check:
     def check(value: Any) -> Vec2:
-        if not _is_sequence(value) or len(value) != 2:
+        if not _is_pair(value):
             raise BadValueError("a pair of numbers", value)
         try:
             x, y = part(value[0]), part(value[1])

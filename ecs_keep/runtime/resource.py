@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import msgspec
 
-from ecs_keep.runtime.state import Resource
+from ecs_keep.runtime.state import Resource, State
 
 Snapshot = TypeVar("Snapshot", bound=msgspec.Struct)
 
@@ -37,3 +37,12 @@ class SavedResource(Resource, Generic[Snapshot]):
     def restore(self, data: Snapshot) -> None:
         """Called once every node is back. Raises `KeepError` for data that makes no sense."""
         raise NotImplementedError
+
+
+def saved_resources(state: State) -> dict[str, SavedResource[Any]]:
+    """Those that may have something to save, by the name that it is saved as."""
+    return {
+        name: state.resource(cls)
+        for name, (cls, _) in sorted(SavedResource.by_name.items())
+        if cls.views_others or cls in state.resources
+    }

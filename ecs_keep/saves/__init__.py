@@ -1,15 +1,16 @@
-"""World files, state hashes and recordings."""
+"""World files, snapshots and state hashes."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from ecs_keep.runtime.state import State
-from ecs_keep.saves.restoring import prepare_file
+from ecs_keep.saves.patches import Patches
+from ecs_keep.saves.restoring import FileRestore
 from ecs_keep.saves.saving import save, state_hash
 from ecs_keep.saves.slots import checked_note, read_note, user_folder
-from ecs_keep.saves.snapshots import copy_state, prepare_snapshot, snapshot
+from ecs_keep.saves.snapshots import SnapshotRestore, copy_state, snapshot
 
 __all__ = [
+    "Patches",
     "checked_note",
     "copy_state",
     "prepare_restore",
@@ -21,8 +22,8 @@ __all__ = [
 ]
 
 
-def prepare_restore(state: State, source: Path | bytes) -> Callable[[], None]:
-    """Read and check a world file or a snapshot, and give the function that restores it."""
+def prepare_restore(state: State, source: Path | bytes) -> FileRestore | SnapshotRestore:
+    """Read a world file or a snapshot. Calling the result puts it in the world."""
     if isinstance(source, bytes):
-        return prepare_snapshot(state, source)
-    return prepare_file(state, source)
+        return SnapshotRestore(state, source)
+    return FileRestore(state, source)

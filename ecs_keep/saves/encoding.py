@@ -2,25 +2,36 @@
 
 import base64
 import enum
+import functools
 import hashlib
 import math
 import numbers
 import os
 import types
 import zlib
+from collections import deque
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias, Union
 
 import msgspec
+import numpy as np
 
 from ecs_keep.core import Node, Vec2
 from ecs_keep.core.fields import FileName, is_built_in
 from ecs_keep.core.frozen_map import FrozenMap
 from ecs_keep.core.inner import entity_of, store_of
 from ecs_keep.core.schema import Schema, schema_of
+from ecs_keep.core.sorted_sets import SORTED
 from ecs_keep.core.tile_grid import TileGrid, tile_array
-from ecs_keep.core.validation import BadValueError, check_each, checker, fields_of, is_record
+from ecs_keep.core.validation import (
+    BadValueError,
+    check_each,
+    checker,
+    fields_of,
+    is_record,
+    members_of,
+)
 from ecs_keep.runtime.state import Resource, State
 from ecs_keep.saves.format import Json
 
@@ -28,11 +39,12 @@ Encode: TypeAlias = Callable[[Any], Any]
 
 _TAGGED_TYPES = (float, Vec2, Node, list[Any], set[Any], frozenset[Any], dict[Any, Any])
 TAGGED = {f"${cls.__name__.lower()}": schema_of(cls) for cls in _TAGGED_TYPES}
+TAGGED |= {"$array": schema_of(np.ndarray), "$deque": schema_of(deque[Any])}
 """How a value says what it is, in a field whose annotation does not."""
 PLAIN_TYPES = (bool, int, float, str)
-_WHAT_IS_PLAIN = (
-    " A save holds numbers, text, Vec2s, Nodes, tuples, lists, sets and dicts; and enums,"
-    " dataclasses and Structs where the field declares them."
+WHAT_IS_PLAIN = (
+    " A save holds numbers, text, Vec2s, Nodes, tuples, lists, deques, sets, dicts and arrays;"
+    " and enums, NamedTuples, dataclasses and Structs where the field declares them."
 )
 _READABLE_CELLS = 4096  # Larger tile layers are compressed.
 
@@ -45,6 +57,7 @@ class Encoder(Resource):
         self._for_hash = False
         self._plans: dict[tuple[type, bool], list[tuple[str, Encode, object]]] = {}
         self._tagged = {t.type: (tag, self.for_type(t)) for tag, t in TAGGED.items()}
+        self._tagged |= {kind: self._tagged[plain] for plain, kind in SORTED.items()}
         self._relative: dict[str, str] = {}
 
     def begin(self, *, for_hash: bool) -> Self:
@@ -104,6 +117,12 @@ class Encoder(Resource):
             return self._collection(schema)
         if bare in (dict, Mapping):
             return self._mapping(*schema.parts)
+        if bare is np.ndarray:
+            return lambda value: _array(value) if type(value) is bare else self._anything(value)
+        if bare is deque:
+            return self._deque(schema)
+        if not is_record(bare):
+            return self._named_tuple(bare)
         return self._exactly(bare)
 
     def _plan(self, cls: type) -> list[tuple[str, Encode, object]]:
@@ -149,6 +168,26 @@ class Encoder(Resource):
             if type(value) is not cls:
                 raise BadValueError(f"exactly a {cls.__name__}", value)
             return self.record(value)
+
+        return encode
+
+    def _named_tuple(self, cls: type) -> Encode:
+        # Made on first need, since a NamedTuple may hold others of its own class.
+        items = functools.cache(lambda: self._collection(Schema(tuple, members_of(cls))))
+
+        def encode(value: object) -> Any:
+            # A plain value in such a field has always been saved, as it describes itself.
+            return {"$items": items()(value)} if type(value) is cls else self._anything(value)
+
+        return encode
+
+    def _deque(self, schema: Schema) -> Encode:
+        items = self._collection(Schema(list, schema.parts, repeats=True))
+
+        def encode(value: object) -> Any:
+            if not isinstance(value, deque):
+                return self._anything(value)
+            return {"items": items(list(value)), "maxlen": value.maxlen}
 
         return encode
 
@@ -222,7 +261,9 @@ class Encoder(Resource):
             return self._anything(
                 int(value) if isinstance(value, numbers.Integral) else float(value)
             )
-        raise BadValueError("plain data", value, _WHAT_IS_PLAIN)
+        if isinstance(value, np.bool_):
+            return bool(value)
+        raise BadValueError("plain data", value, WHAT_IS_PLAIN)
 
     def _hash_misfit(self, item: object, name: str) -> Any:
         try:
@@ -233,10 +274,26 @@ class Encoder(Resource):
 
 def has_encoding(schema: Schema) -> bool:
     """Does this annotation say enough about a value that the value need not describe itself?"""
-    if (bare := schema.type) in (list, tuple, set, frozenset, dict, Mapping):
+    if (bare := schema.type) in (list, tuple, set, frozenset, dict, Mapping, deque):
         return bool(schema.parts)
     is_simple = bare in (*PLAIN_TYPES, types.NoneType, Json, Vec2, FileName, Node, TileGrid)
-    return is_simple or bare in (Literal, Union) or schema.is_enum or is_record(bare)
+    is_class = schema.is_enum or is_record(bare) or is_named_tuple(bare)
+    return is_simple or bare in (Literal, Union, np.ndarray) or is_class
+
+
+def is_named_tuple(cls: object) -> bool:
+    return isinstance(cls, type) and issubclass(cls, tuple) and bool(getattr(cls, "_fields", ()))
+
+
+def _array(array: np.ndarray[Any, Any]) -> dict[str, Any]:
+    """The bytes of its items, row by row, so that NaN and every width of number come back."""
+    if array.dtype.hasobject:
+        raise BadValueError("an array of numbers, flags or text", array)
+    return {
+        "dtype": np.lib.format.dtype_to_descr(array.dtype),
+        "shape": array.shape,
+        "base64": base64.b64encode(array.tobytes()).decode(),
+    }
 
 
 def _is_equal(item: object, default: object) -> bool:

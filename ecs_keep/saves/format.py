@@ -7,10 +7,9 @@ import msgspec
 
 from ecs_keep import components
 from ecs_keep.components.tweens import Slide, Turn
-from ecs_keep.core import BuiltIn, FileName, LoadError, Vec2, fields_of
+from ecs_keep.core import BuiltIn, FileName, LoadError, Vec2, about
 from ecs_keep.core.component import Checked
 from ecs_keep.core.fields import is_built_in
-from ecs_keep.core.schema import Schema
 from ecs_keep.runtime.input import InputFrame
 
 VERSION = 2
@@ -68,6 +67,7 @@ class WorldFile(msgspec.Struct, BuiltIn, kw_only=True):
     files: tuple[FileName, ...] | None = None
     note: Json | None = None
     saved_at: float | None = None
+    game_version: Count = 0
     seed: int | None = None
     steps_per_second: Annotated[float, msgspec.Meta(gt=0, extra={"finite": True})] | None = None
     steps: Count = 0
@@ -76,20 +76,12 @@ class WorldFile(msgspec.Struct, BuiltIn, kw_only=True):
     nodes: list[NodeEntry]
     next_id: Id = 1
     name_counts: dict[str, Count] = {}
+    dead_names: Annotated[tuple[str, ...], about("", hashed=False)] = ()
+    """Those of `name_counts` that no node has now, the next to be forgotten first."""
+    shared: Annotated[list[list[tuple[int | str, ...]]], about("", hashed=False)] = []
     random: RandomEntry | None = None
     input: InputFrame = InputFrame()
     systems: dict[str, Json] = {}
-
-
-def layout_of(cls: type) -> dict[str, str]:
-    return {name: _type_name(field.schema) for name, field in fields_of(cls).items()}
-
-
-def _type_name(schema: Schema) -> str:
-    if not schema.parts:
-        return str(schema.type.__name__)
-    inner = _type_name(schema.parts[0])
-    return f"[{inner}]" if schema.repeats else inner
 
 
 def refuse_newer(path: Path, raw: object, newest: int) -> None:

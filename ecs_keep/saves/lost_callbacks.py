@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
+from ecs_keep.core.callbacks import Callbacks
 from ecs_keep.core.inner import callbacks_of
-from ecs_keep.core.node import Callbacks, Node
+from ecs_keep.core.node import Node
 from ecs_keep.runtime.problem import Problem, problem
 from ecs_keep.runtime.state import Resource, State
 
@@ -12,8 +13,8 @@ class LostCallbacks(Resource):
     signals: Mapping[Node, str] = {}
     """For each restored node, a signal that its namesake was listening for."""
 
-    def note(self, replaced: Mapping[Node, Callbacks | None]) -> None:
-        by_name = {node.name: callbacks[0][0] for node, callbacks in replaced.items() if callbacks}
+    def note(self, replaced: Mapping[Node, Callbacks]) -> None:
+        by_name = {node.name: callbacks.signals()[0] for node, callbacks in replaced.items()}
         nodes = self.state.store.nodes.values()
         self.signals = {node: by_name[node.name] for node in nodes if node.name in by_name}
 

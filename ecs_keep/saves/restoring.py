@@ -3,88 +3,80 @@
 from __future__ import annotations
 
 import os
-import secrets
 import struct
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ecs_keep.assets.cache import Assets
+import numpy as np
+
 from ecs_keep.assets.json_reader import Decoder, misfit, read_json, refusal
-from ecs_keep.core import KeepError, LoadError, Node, Store, Transform, suggest
+from ecs_keep.core import BadValueError, KeepError, LoadError, Node, Transform, suggest
+from ecs_keep.core.batches import attach_all, insert_all
 from ecs_keep.core.gc_pause import collection_paused
-from ecs_keep.core.inner import callbacks_of, set_callbacks, set_history
+from ecs_keep.core.set_aside import Identity, SetAside
+from ecs_keep.runtime import migration
+from ecs_keep.runtime.losses import note_loss
 from ecs_keep.runtime.resource import SavedResource
 from ecs_keep.runtime.state import State
 from ecs_keep.saves.decoding import WorldDecoder
 from ecs_keep.saves.format import VERSION, NodeEntry, WorldFile, refuse_newer
-from ecs_keep.saves.lost_callbacks import LostCallbacks
+from ecs_keep.saves.patches import Patches
+from ecs_keep.saves.replacing import replace_game
 from ecs_keep.saves.scratch import real_file
+from ecs_keep.saves.sharing import share_again
 from ecs_keep.saves.type_registry import TypeRegistry
 
-
-@collection_paused()
-def prepare_file(state: State, path: Path) -> Callable[[], None]:
-    """Read and check a file, and give the function that puts it in the world."""
-    path = real_file(path, to_write=False)
-    return prepare_document(state, path, read_json(path))
+_PLACE = ("position_x", "position_y", "rotation", "scale_x", "scale_y")
 
 
-def prepare_document(state: State, path: Path, raw: Any) -> Callable[[], None]:
-    refuse_newer(path, raw, VERSION)
-    file: WorldFile = Decoder(path).decode(raw, WorldFile)
-    del raw
-    assets = _assets_folder(state, path, file)
-    loader = _Loader(path, file, TypeRegistry(state, file, assets), assets)
-    # A rehearsal in a spare world finds every mistake while the real one is untouched.
-    spare = State(Store(None), state.seed, state.steps_per_second, Assets(assets))
-    spare.store.vetting = state.store.vetting
-    spare.resources.update((cls, part) for cls, part in state.resources.items() if cls.lasting)
-    loader.fill(spare)
-    return lambda: _replace(state, loader)
+class FileRestore:
+    """A world file that has been read, with its classes found."""
 
+    @collection_paused()
+    def __init__(self, state: State, path: Path) -> None:
+        self._state, self._path = state, real_file(path, to_write=False)
+        raw = read_json(self._path)
+        refuse_newer(self._path, raw, VERSION)
+        self._file: WorldFile = Decoder(self._path).decode(raw, WorldFile)
+        state.resource(Patches).refuse_newer(self._path, self._file.game_version)
+        self._assets = _assets_folder(state, self._path, self._file)
+        ids = sorted(self._ids().items())
+        self._entities, self._order = [each for each, _ in ids], [index for _, index in ids]
+        self._classes = self._find_classes(TypeRegistry(state, self._file, self._assets))
 
-@collection_paused()
-def _replace(state: State, loader: _Loader) -> None:
-    callbacks = {node: callbacks_of(node) for node in state.store.nodes.values()}
-    listeners = state.signals.listeners
-    state.clear()
-    loader.fill(state)
-    state.signals.listeners = listeners
-    state.store.branch = secrets.randbits(48)
-    for node in state.store.nodes.values():
-        set_callbacks(node, callbacks.pop(node, None))
-    state.resource(LostCallbacks).note(callbacks)
+    def rehearse(self) -> None:
+        """Find every mistake now, and leave the world as it is."""
+        replace_game(self._state, self._fill, rehearsal=True)
 
+    def __call__(self) -> None:
+        patches, saved = self._state.resource(Patches), self._file.game_version
 
-def _assets_folder(state: State, path: Path, file: WorldFile) -> Path:
-    """The game's own folder if it has all that the save needs, so that saves can be moved."""
-    own = state.assets.folder
-    if file.files is not None and all(os.path.isfile(own / name) for name in file.files):  # noqa: PTH113
-        return own
-    return (path.parent.resolve() / file.assets).resolve()
+        def fill_and_mend(former: SetAside) -> None:
+            self._fill(former)
+            if self._file.files is not None:  # A scene written by hand is of no version.
+                patches.mend(self._path, saved)
 
+        replace_game(self._state, fill_and_mend)
+        patches.adopt(saved)
 
-class _Loader:
-    def __init__(self, path: Path, file: WorldFile, registry: TypeRegistry, assets: Path) -> None:
-        self._path, self._file, self._registry, self._assets = path, file, registry, assets
-
-    def fill(self, state: State) -> None:
-        """Put the file into a world that has no nodes."""
-        self._set_clock(state)
-        decoder = WorldDecoder(self._path, state.store)
-        nodes = self._make_nodes(state)
+    def _fill(self, former: SetAside) -> None:
+        self._set_clock()
+        decoder = WorldDecoder(self._path, self._state.store)
+        nodes = dict(zip(self._order, self._make_nodes(former), strict=True))
         for index, node in nodes.items():
-            entry, place = self._file.nodes[index], f".nodes[{index}]"
+            entry = self._file.nodes[index]
             if entry.parent is not None:
-                parent = decoder.decode(entry.parent, Node, f"{place}.parent")
-                with self._at(f"{place}.parent"):
+                parent = decoder.decode(entry.parent, Node, place := f".nodes[{index}].parent")
+                with self._at(place):
                     node.parent = parent
-            node.visible = entry.visible
-        for index, node in nodes.items():
-            self._add_components(decoder, node, self._file.nodes[index], f".nodes[{index}]")
-        self._restore_systems(state, decoder)
+            if not entry.visible:
+                node.visible = False
+        self._add_components(decoder, nodes)
+        share_again(self._state.store, self._file.shared, self._classes)
+        self._restore_systems(decoder)
 
     @contextmanager
     def _at(self, place: str) -> Iterator[None]:
@@ -96,8 +88,17 @@ class _Loader:
     def _refusal(self, place: str, complaint: str) -> LoadError:
         return refusal(self._path, misfit(place, complaint))
 
-    def _set_clock(self, state: State) -> None:
-        file = self._file
+    def _find_classes(self, registry: TypeRegistry) -> dict[str, type | None]:
+        classes: dict[str, type | None] = {}
+        for index, entry in enumerate(self._file.nodes):
+            for key in entry.components:
+                if key not in classes:
+                    with self._at(_place_of(index, key)):
+                        classes[key] = registry.find(key)
+        return classes
+
+    def _set_clock(self) -> None:
+        state, file = self._state, self._file
         state.assets.folder = self._assets
         state.seed = state.seed if file.seed is None else file.seed
         state.steps_per_second = file.steps_per_second or state.steps_per_second
@@ -111,27 +112,43 @@ class _Loader:
             except (ValueError, struct.error):
                 raise self._refusal(".random.words", "is damaged. Remove `random`.") from None
 
-    def _make_nodes(self, state: State) -> dict[int, Node]:
-        """Bare nodes in spawn order, each under its index in the file."""
-        store, nodes = state.store, {}
-        store.name_counts.clear()
-        for entity, index in sorted(self._ids().items()):
-            entry = self._file.nodes[index]
-            ordinal = store.name_counts[entry.name] if entry.ordinal is None else entry.ordinal
-            node = store.departed.pop((entity, entry.name, entry.born, ordinal), None)
-            node = nodes[index] = node or Node(store, entry.name, entry.born)
-            transform = Transform(
-                position=entry.position, rotation=entry.rotation, scale=entry.scale
-            )
-            store.set_next_entity(entity)
-            store.insert(node, transform)
-            set_history(node, ordinal, entry.draws)
-            for group in entry.groups:
-                node.add_to_group(group)
-        store.set_next_entity(max(self._file.next_id, max(store.nodes, default=0) + 1))
-        for name, count in self._file.name_counts.items():
-            store.name_counts[name] = count
+    def _make_nodes(self, former: SetAside) -> list[Node]:
+        """Bare nodes in spawn order."""
+        store, file = self._state.store, self._file
+        entries = [file.nodes[index] for index in self._order]
+        counts: Counter[str] = Counter()
+        identities: list[Identity] = []
+        for entity, entry in zip(self._entities, entries, strict=True):
+            ordinal = counts[entry.name] if entry.ordinal is None else entry.ordinal
+            identities.append((entity, entry.name, entry.born, ordinal))
+            counts[entry.name] += 1
+        nodes = former.handles(
+            identities,
+            [tuple(dict.fromkeys(entry.groups)) for entry in entries],
+            [True] * len(entries),
+            [entry.draws for entry in entries],
+            map(self._types_on, self._order),
+        )
+        places = np.array([(*e.position, e.rotation, *e.scale) for e in entries]).reshape(-1, 5)
+        insert_all(store, nodes, dict(zip(_PLACE, places.T, strict=True)))
+        store.set_next_entity(max(file.next_id, store.next_entity))
+        store.name_counts.update({**counts, **file.name_counts})
+        listed = (*file.dead_names, *file.name_counts)
+        store.name_counts.set_dead(n for n in listed if n in file.name_counts and n not in counts)
         return nodes
+
+    def _types_on(self, index: int) -> list[type]:
+        """In the order that the node is to have them."""
+        entry: NodeEntry = self._file.nodes[index]
+        keys = list(entry.components)
+        if entry.script_order:
+            ranks = {key: rank for rank, key in enumerate(entry.script_order)}
+            keys.sort(key=lambda key: ranks.get(key, -1))
+        types: list[type] = [Transform, *filter(None, map(self._classes.get, keys))]
+        if len(set(types)) < len(types):
+            twice = Counter(types).most_common(1)[0][0].__name__
+            raise self._refusal(f".nodes[{index}].components", f"has two of {twice}. Remove one.")
+        return types
 
     def _ids(self) -> dict[int, int]:
         """The index of the entry with each id. One with no id follows the entry before it."""
@@ -147,21 +164,38 @@ class _Loader:
                 free += 1
         return taken
 
-    def _add_components(
-        self, decoder: WorldDecoder, node: Node, entry: NodeEntry, place: str
-    ) -> None:
-        order = {key: rank for rank, key in enumerate(entry.script_order)}
-        for key in sorted(entry.components, key=lambda key: order.get(key, -1)):
-            here = f"{place}.components[{key!r}]"
-            with self._at(here):
-                cls = self._registry.find(key)
-            if cls is not None:
-                fields: Any = self._registry.carry_over(decoder, key, entry.components[key])
-                component = decoder.decode(fields, cls, here)
-                with self._at(here):
-                    node.add(component)
+    def _add_components(self, decoder: WorldDecoder, nodes: dict[int, Node]) -> None:
+        store, is_save = self._state.store, self._file.files is not None
+        layouts = {key: self._layout(key) for key in self._classes}
+        carriers: dict[type, tuple[list[Node], list[Any]]] = {}
+        for index, node in nodes.items():
+            for key, raw in self._file.nodes[index].components.items():
+                if (cls := self._classes[key]) is None:
+                    script, _, name = key.rpartition(":")
+                    note_loss(node, migration.lost_component(name, script))
+                    continue
+                layout = layouts[key]
+                try:
+                    component = decoder.component(
+                        raw, cls, layout, node if is_save or layout else None
+                    )
+                except BadValueError as error:
+                    raise refusal(self._path, error.inside(_place_of(index, key))) from None
+                if cls in store.vetting:
+                    with self._at(_place_of(index, key)):
+                        store.vet(component, node)
+                on, components = carriers.setdefault(cls, ([], []))
+                on.append(node)
+                components.append(component)
+        for cls, (on, components) in carriers.items():
+            attach_all(store, cls, on, components)
 
-    def _restore_systems(self, state: State, decoder: WorldDecoder) -> None:
+    def _layout(self, key: str) -> migration.Layout:
+        script, _, name = key.rpartition(":")
+        entry = self._file.scripts.get(script)
+        return {} if entry is None else entry.layouts.get(name, {})
+
+    def _restore_systems(self, decoder: WorldDecoder) -> None:
         for name, raw in sorted(self._file.systems.items()):
             if name not in SavedResource.by_name:
                 hint = suggest(name, SavedResource.by_name)
@@ -169,4 +203,16 @@ class _Loader:
             cls, data_type = SavedResource.by_name[name]
             data = decoder.decode(raw, data_type, f".systems.{name}")
             with self._at(f".systems.{name}"):
-                state.resource(cls).restore(data)
+                self._state.resource(cls).restore(data)
+
+
+def _place_of(index: int, key: str) -> str:
+    return f".nodes[{index}].components[{key!r}]"
+
+
+def _assets_folder(state: State, path: Path, file: WorldFile) -> Path:
+    """The game's own folder if it has all that the save needs, so that saves can be moved."""
+    own = state.assets.folder
+    if file.files is not None and all(os.path.isfile(own / name) for name in file.files):  # noqa: PTH113
+        return own
+    return (path.parent.resolve() / file.assets).resolve()

@@ -15,7 +15,8 @@ from ecs_keep.core import BadValueError, KeepError, Node, Transform
 from ecs_keep.core.gc_pause import collection_paused
 from ecs_keep.core.inner import components_of, entity_of, groups_of, history_of
 from ecs_keep.core.names import PREFIX, yields_name
-from ecs_keep.runtime.resource import SavedResource
+from ecs_keep.runtime.migration import layout_of
+from ecs_keep.runtime.resource import saved_resources
 from ecs_keep.runtime.state import State
 from ecs_keep.saves.encoding import Encoder, relative_path
 from ecs_keep.saves.format import (
@@ -26,9 +27,10 @@ from ecs_keep.saves.format import (
     RandomEntry,
     ScriptEntry,
     WorldFile,
-    layout_of,
 )
+from ecs_keep.saves.patches import Patches
 from ecs_keep.saves.scratch import real_file
+from ecs_keep.saves.sharing import find_shared
 from ecs_keep.systems.scripts import origin_of
 
 
@@ -36,11 +38,6 @@ from ecs_keep.systems.scripts import origin_of
 def state_hash(state: State) -> str:
     document = _Description(state, for_hash=True).document()
     return hashlib.sha256(_as_json(document, order="sorted")).hexdigest()[:32]
-
-
-def describe(state: State) -> dict[str, Any]:
-    description = _Description(state, for_hash=False)
-    return description.document() | {"files": description.encoder.files}
 
 
 @collection_paused()
@@ -56,6 +53,8 @@ def save(state: State, path: Path, note: dict[str, Any] | None = None) -> None:
         "assets": assets,
         "files": description.encoder.files,
     }
+    if version := state.resource(Patches).version_to_save:
+        head["game_version"] = version
     if note is not None:
         head |= {"note": note, "saved_at": time.time()}
     text = lay_out(head | document)
@@ -107,6 +106,10 @@ class _Description:
             name_counts={
                 n: count for n, count in store.name_counts.items() if count != self._names[n]
             },
+            dead_names=tuple(store.name_counts.dead),
+            shared=[]
+            if self._for_hash
+            else find_shared(store, {Transform: "Transform"} | self._keys),
             random=_random_entry(state),
             input=state.input.frame(self._for_hash),
             systems=self._systems(),
@@ -181,11 +184,9 @@ class _Description:
         return key
 
     def _systems(self) -> dict[str, Any]:
-        state = self._state
         snapshots = {
-            name: self._encode(state.resource(cls).snapshot(), name)
-            for name, (cls, _) in sorted(SavedResource.by_name.items())
-            if cls.views_others or cls in state.resources
+            name: self._encode(resource.snapshot(), name)
+            for name, resource in saved_resources(self._state).items()
         }
         return {name: data for name, data in snapshots.items() if data}
 

@@ -3,12 +3,19 @@
 import operator
 from collections import deque
 from collections.abc import Callable
+from typing import Protocol
 
 from ecs_keep.core import KeepError, ScriptError
 from ecs_keep.runtime.state import State
+from ecs_keep.schedule.interrupts import Interrupts
 from ecs_keep.schedule.order import Schedule
 
 _FAULTS_SHOWN = 10
+
+
+class Restore(Protocol):
+    def rehearse(self) -> None: ...
+    def __call__(self) -> None: ...
 
 
 class Stepper:
@@ -20,6 +27,17 @@ class Stepper:
         """Something is put off that may change the scene, its scripts or its files."""
         self.before_step: Callable[[], object] | None = None
         """For a recording, which notes or sets the input."""
+
+    def run(self, steps: int) -> None:
+        """Fewer steps if the game quits meanwhile."""
+        had_quit = self._state.quitting
+        with Interrupts() as interrupts:
+            for _ in range(steps):
+                self.step()
+                if interrupts.is_held:
+                    interrupts.pass_on()
+                if self._state.quitting and not had_quit:
+                    return
 
     def step(self) -> None:
         state = self._state
@@ -54,12 +72,15 @@ class Stepper:
         else:
             action()
 
-    def restore(self, prepare: Callable[[], Callable[[], object]]) -> None:
-        """`prepare` reads a save, and gives the function that puts it in the world."""
+    def restore(self, read: Callable[[], Restore]) -> None:
         if self.has_plans:  # The file may not be written yet, nor its classes known.
-            self.between_steps(lambda: prepare()())
-        else:  # Checked now, so that a system can catch the LoadError.
-            self.between_steps(prepare())
+            self.between_steps(lambda: read()())
+            return
+        restore = read()
+        with Interrupts():
+            if self._running:  # So that a system can catch the LoadError.
+                restore.rehearse()
+            self.between_steps(restore)
 
     def pause(self, paused: bool) -> None:
         self.between_steps(lambda: setattr(self._state, "paused", paused), is_plan=False)
@@ -70,6 +91,7 @@ class Stepper:
 
     def _finish(self) -> None:
         self.has_plans = False
+        self._state.signals.end_step()
         while self._put_off:
             self._state.call_game(operator.call, self._put_off.popleft())
         if faults := self._state.faults:

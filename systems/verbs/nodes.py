@@ -129,7 +129,9 @@ def parent_of(node: Node, other: Node | None) -> Node | None:
 @verb
 def child(node: Node, name: str) -> Node | None:
     """This node's first child of that name, or the node at a path below it; or nobody."""
-    return hierarchy.follow([node], as_text(name, "child: the name", node).split("/"))
+    return hierarchy.follow(
+        store_of(node).named, node, as_text(name, "child: the name", node).split("/")
+    )
 
 
 @verb
