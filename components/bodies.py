@@ -3,12 +3,14 @@
 from typing import Annotated, Literal
 
 from ecs_keep.core import Component, Vec2
+from ecs_keep.core.columns import ColumnComponent
 from ecs_keep.core.fields import EVERY_LAYER, BuiltIn, Point, Points, about, default
 
 
-class CharacterBody(Component, BuiltIn):
+class CharacterBody(ColumnComponent, BuiltIn):
     """A box that slides along walls and other bodies."""
 
+    __slots__ = ()
     size: Annotated[Point, about("The box, centred on the node.", "u", gt=0)] = default(
         Vec2(16.0, 16.0)
     )
@@ -19,8 +21,8 @@ class CharacterBody(Component, BuiltIn):
         Literal["keys", "script"], about("The direction actions, or else `velocity`.")
     ] = "keys"
     speed: Annotated[float, about("How fast keys move it.", "u/s", ge=0)] = 100.0
-    layer: Annotated[int, about("The collision layers that it is on, as bits.")] = 1
-    mask: Annotated[int, about("The collision layers that stop it, as bits.")] = 1
+    layer: Annotated[int, about("The collision layers that it is on, as bits.", finite=False)] = 1
+    mask: Annotated[int, about("The collision layers that stop it, as bits.", finite=False)] = 1
     gravity: Annotated[float, about("Pulls a grounded body down.", "u/s²")] = 900.0
     jump_speed: Annotated[float, about("The start of a jump.", "u/s", ge=0)] = 300.0
     velocity: Annotated[Point, about("How it tries to move.", "u/s")] = default(Vec2())

@@ -4,13 +4,24 @@ from ecs_keep.runtime import losses
 from ecs_keep.runtime.problem import Problem
 from ecs_keep.runtime.state import State
 from ecs_keep.saves import lost_callbacks
-from ecs_keep.systems import agents, animation, navigation, particles, paths, scripts, sound, ui
+from ecs_keep.systems import (
+    agents,
+    animation,
+    navigation,
+    particles,
+    paths,
+    scripts,
+    senses,
+    sound,
+    ui,
+)
 from ecs_keep.systems.verbs import tiles
 
 _SUBJECTS = (
     agents,
     navigation,
     paths,
+    senses,
     tiles,
     animation,
     particles,

@@ -17,7 +17,7 @@ from ecs_keep.systems.navigation import set_blocked
 from ecs_keep.systems.particles import burst_particles
 from ecs_keep.systems.physics.areas import overlapping
 from ecs_keep.systems.physics.bodies import set_velocity
-from ecs_keep.systems.physics.sight import can_see, nearest_seen
+from ecs_keep.systems.physics.sight import can_see, nearest_seen, ray_end, ray_normal, raycast
 from ecs_keep.systems.screen_effects import fade_to, shake
 from ecs_keep.systems.scripts.reflection import (
     flag,
@@ -27,6 +27,9 @@ from ecs_keep.systems.scripts.reflection import (
     set_flag,
     set_number,
 )
+from ecs_keep.systems.senses.cones import in_sight, seen
+from ecs_keep.systems.senses.explored import explored
+from ecs_keep.systems.senses.views import visible_polygon
 from ecs_keep.systems.signals import emit, emit_to, heard, heard_at, heard_from, heard_value
 from ecs_keep.systems.sound import play_music, play_sound, stop_music
 from ecs_keep.systems.timers import start_timer, stop_timer, time_left
@@ -81,6 +84,7 @@ __all__ = [
     "distance_left",
     "emit",
     "emit_to",
+    "explored",
     "fade_to",
     "find",
     "flag",
@@ -92,6 +96,7 @@ __all__ = [
     "heard_value",
     "held",
     "in_group",
+    "in_sight",
     "in_state",
     "is_walking",
     "keep_point",
@@ -113,12 +118,16 @@ __all__ = [
     "pressed",
     "pulse_turn",
     "random",
+    "ray_end",
+    "ray_normal",
+    "raycast",
     "released",
     "remove_from_group",
     "road_distance",
     "rotation",
     "rotation_of",
     "route_left",
+    "seen",
     "set_blocked",
     "set_flag",
     "set_number",
@@ -141,6 +150,7 @@ __all__ = [
     "time",
     "time_left",
     "translate",
+    "visible_polygon",
     "walk_group",
     "walk_to",
     "within",

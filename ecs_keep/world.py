@@ -45,6 +45,7 @@ from ecs_keep.schedule.stepper import Stepper
 from ecs_keep.schedule.user_systems import copy_systems, make_system
 from ecs_keep.systems import animation, navigation, scripts, sound, ui
 from ecs_keep.systems.physics import picking, sight
+from ecs_keep.systems.senses.views import polygon_from
 from ecs_keep.systems.spatial.groups import nearest_each
 
 A = TypeVar("A")
@@ -196,10 +197,25 @@ class World:
         names = as_text(group, "nearest_each: the group"), as_text(other, "nearest_each: the other")
         return nearest_each(self._state, *names, as_reach(within, "nearest_each: within"))
 
-    def raycast(self, a: Pair, b: Pair, mask: int = 1) -> sight.Hit | None:
-        """The first wall on the line from a to b. A collider that holds `a` does not count."""
-        a, b = as_point(a, "raycast: a"), as_point(b, "raycast: b")
-        return sight.raycast(self._state, a, b, as_whole(mask, "raycast: the mask"))
+    def raycast(
+        self, a: Pair, b: Pair, mask: int = 1, bodies: bool = False, ignore: Iterable[Node] = ()
+    ) -> sight.Hit | None:
+        """The first wall on the line from a to b. A collider that holds `a` does not count.
+
+        With `bodies`, it hits bodies and agents too. It passes through `ignore`, and all under it.
+        """
+        return sight.first_hit(self._state, "raycast", a, b, mask, bodies, ignore)
+
+    def visible_polygon(
+        self,
+        point: Pair,
+        range: float,
+        facing: float = 0,
+        half_angle: float = math.pi,
+        mask: int = 1,
+    ) -> list[Vec2]:
+        """The outline of what can be seen from a point, clockwise. A cone's starts at the point."""
+        return polygon_from(self._state, point, range, facing, half_angle, mask)
 
     def nav_map(self, node: Node, walkable_painted: bool | None = None) -> navigation.NavMap:
         """The live map of a node that has a `NavRegion` or a `TileMap`."""

@@ -40,14 +40,16 @@ class _Carried:
                 self.where = slice(int(self.rows[0]), int(self.rows[-1]) + 1)
 
     def is_stored_as_array(self, field: Field) -> bool:
-        return self.table is not None and (field.schema.type in DTYPES or field.schema.type is Vec2)
+        if self.table is None or isinstance(self.table.cells.get(field.name), list):
+            return False
+        return field.schema.type in DTYPES or field.schema.type is Vec2
 
     def read(self, field: Field) -> NDArray[Any]:
         name, kind = field.name, field.schema.type
         if self.table is not None and kind is Vec2:
             parts = [self.table[f"{name}_{axis}"][self.where] for axis in "xy"]
             return np.array(parts).T
-        if self.table is not None and kind in DTYPES:
+        if self.table is not None and self.is_stored_as_array(field):
             return self.table[name][self.where].copy()
         values = map(attrgetter(name), self.components)
         if kind is Vec2:

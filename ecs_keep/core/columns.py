@@ -158,7 +158,9 @@ class _Cell:
             self.read = lambda cells, row: choices[cells[name][row]]
             self.split = lambda value: (choices.index(value),)
         else:
-            self.columns = [(name, DTYPES.get(bare, object), blank)]
+            # A whole number that is not `finite`, such as a set of bits, may be of any size.
+            is_endless = bare is int and not (field.meta.extra or {}).get("finite", True)
+            self.columns = [(name, object if is_endless else DTYPES.get(bare, object), blank)]
 
     def __get__(self, component: ColumnComponent | None, owner: type) -> Any:
         if component is None:

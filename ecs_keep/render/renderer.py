@@ -19,6 +19,7 @@ from ecs_keep.render.node_quads import DRAWN
 from ecs_keep.render.panels import Panels
 from ecs_keep.render.particles import particle_layers
 from ecs_keep.render.screen_effects import fade_over, shake_offset
+from ecs_keep.render.senses import FogPictures, wedges
 from ecs_keep.render.sprite_batch import Riders, SpriteBatch
 from ecs_keep.render.textures import Textures
 from ecs_keep.render.tile_maps import TileMaps
@@ -43,6 +44,7 @@ class Renderer(Resource):
         self._sprites = SpriteBatch(state, pictures, changes)
         self._panels = Panels(state, pictures, changes)
         self._tile_maps = TileMaps(state, pictures)
+        self._fogs = FogPictures(state)
         self._framed: Box | None = None
         self.nodes_drawn = 0
         self.density = 1
@@ -100,12 +102,15 @@ class Renderer(Resource):
         specks = particle_layers(self.state, self._textures, view.world, self._lag(poses))
         others = self._tile_maps.in_view(poses, view)
         others += [((layer, math.inf, 0), batch) for layer, batch in specks.items()]
+        cones = wedges(self.state, poses, view)
+        others += [((layer, -math.inf, 0), batch) for layer, batch in cones.items()]
         batches, done = [], 0
         for rank, batch in sorted(others, key=lambda pair: pair[0]):
             under = figures.count_under(rank)
             batches += [figures.quads[done:under], batch]
             done = under
         gpu.draw(quads.joined([*batches, figures.quads[done:]]), view.area)
+        gpu.draw(self._fogs.in_view(poses, view), view.area)
         self.nodes_drawn = int(np.count_nonzero(np.diff(figures.entity, prepend=0)))
 
     def _lag(self, poses: Poses) -> float:

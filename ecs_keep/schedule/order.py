@@ -20,6 +20,7 @@ from ecs_keep.systems.paths import path_follow
 from ecs_keep.systems.physics.areas import areas
 from ecs_keep.systems.screen_effects import ScreenEffects, screen_effects
 from ecs_keep.systems.scripts import scripted_count, scripts
+from ecs_keep.systems.senses import fog, sight
 from ecs_keep.systems.signals import signals
 from ecs_keep.systems.sound import sounds
 from ecs_keep.systems.timers import timers
@@ -47,6 +48,8 @@ BUILT_IN: dict[Callable[[State], None], Callable[[State], int]] = {
     path_follow: _carriers(c.PathFollow),
     tweens: _carriers(Turn, Slide),
     areas: _carriers(c.Collider),
+    sight: _carriers(c.Sight),
+    fog: _carriers(c.Fog),
     state_machines: _carriers(c.StateMachine),
     animation: _carriers(c.AnimatedSprite),
     particles: _carriers(c.Particles),

@@ -61,6 +61,40 @@ def looks_of(state: State, node: Node) -> list[Appearance]:
     ]
 
 
+class Reaches:
+    """How far from its node a sprite can reach, whichever frame it shows. For picking."""
+
+    def __init__(self, state: State) -> None:
+        self._art, self.folder = state.resource(Art), state.assets.folder
+        self._frames: dict[int, tuple[Animations, Vec2, float]] = {}
+
+    def of(self, node: Node) -> float | None:
+        sprite, animated = components_of(node).get(Sprite), components_of(node).get(AnimatedSprite)
+        if sprite is None and animated is None:
+            return None
+        still, source = _still(self._art, sprite or _PLAIN), animated and animated.animations
+        clips = self._art.attempt(animations_of, source) if isinstance(source, str) else source
+        if clips is None:
+            return _reach(still.size, still.anchor)
+        if id(clips) not in self._frames:
+            self._frames[id(clips)] = clips, *self._largest(clips)
+        _, size, by_pivot = self._frames[id(clips)]
+        return max(_reach(still.size, still.anchor), _reach(size, still.anchor), by_pivot)
+
+    def _largest(self, clips: Animations) -> tuple[Vec2, float]:
+        size, by_pivot = BOX_SIZE, 0.0
+        for frame in (frame for clip in clips.clips.values() for frame in clip.frames):
+            texture = frame.texture or clips.sheet
+            if rect := texture and self._art.attempt(region_of, texture, frame.region, frame.crop):
+                size = Vec2(max(size.x, rect[2]), max(size.y, rect[3]))
+                by_pivot = max(by_pivot, _reach(_size_of(rect), frame.pivot))
+        return size, by_pivot
+
+
+def _reach(size: Vec2, anchor: Vec2) -> float:
+    return Vec2(size.x * (abs(anchor.x - 0.5) + 0.5), size.y * (abs(anchor.y - 0.5) + 0.5)).length()
+
+
 def _still(art: Art, sprite: Sprite) -> Appearance:
     texture = sprite.texture
     rect = art.attempt(region_of, texture, sprite.atlas_region, sprite.crop) if texture else None

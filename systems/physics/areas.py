@@ -1,25 +1,25 @@
 """The `areas` system."""
 
-from collections.abc import Iterator
+from typing import TypeAlias
 
 import msgspec
-import numpy as np
 
 from ecs_keep.components.agents import NavAgent
 from ecs_keep.components.bodies import CharacterBody, Collider
-from ecs_keep.core import BuiltIn, Node, Vec2
+from ecs_keep.core import BuiltIn, Node
 from ecs_keep.core.index import spawn_order
 from ecs_keep.core.inner import components_of, parent_of
-from ecs_keep.core.transform import placements
+from ecs_keep.runtime.arrays import Ints2
 from ecs_keep.runtime.resource import SavedResource
 from ecs_keep.runtime.state import State, state_of
 from ecs_keep.runtime.verb import verb
-from ecs_keep.systems.physics.geometry import overlap
-from ecs_keep.systems.physics.shape_index import Bodies, Colliders, Placed
-from ecs_keep.systems.physics.shapes import Circle, Polygon
-from ecs_keep.systems.physics.tile_walls import TileWalls
+from ecs_keep.systems.physics.bodies import Motion
+from ecs_keep.systems.physics.picking import Pictures
+from ecs_keep.systems.physics.records import AGENT
+from ecs_keep.systems.physics.space import Space
+from ecs_keep.systems.spatial.records import transforms_of
 
-AGENT_LAYER = 1
+Inside: TypeAlias = dict[Node, set[Node]]
 
 
 class Occupants(msgspec.Struct, BuiltIn):
@@ -27,83 +27,66 @@ class Occupants(msgspec.Struct, BuiltIn):
 
 
 class Areas(SavedResource[Occupants], saved_as="areas", data=Occupants):
-    """Looks again only at the areas that something near them may have changed."""
+    """Looks at every walker each step, but at a collider only when it has changed."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.inside: dict[Node, set[Node]] = {}
+        self.inside: Inside = {}
         """For each area that has somebody in it."""
-        self._changes = self.watch(Collider, CharacterBody, placement=True)
-        self._indexes = state.resource(Colliders), state.resource(Bodies)
-        self._areas: dict[Node, Placed] = {}
-        self._shapes_in: dict[Node, set[Node]] = {}
+        self._colliders = self.watch(Collider, placement=True)
+        self._walkers = self.watch(CharacterBody, NavAgent)
+        self._resting: set[tuple[Node, Node]] = set()
+        """Each area with each collider in it."""
+        self._last_found: bytes | None = None
+        self._nodes: list[Node] = state.store.transforms.nodes  # type: ignore[assignment]
 
     def update(self) -> None:
-        for area in self._disturbed():
-            self._shapes_in.pop(area, None)
-            if area in self._areas and (found := set(self._overlapping(self._areas[area]))):
-                self._shapes_in[area] = found
-        inside = dict(self._shapes_in)
-        for area, agents in self._agents_in_areas():
-            inside[area] = inside.get(area, set()) | agents
-        if inside != self.inside:
-            self._announce(self.inside, inside)
-            self.inside = inside
+        space, is_changed = self.state.resource(Space), bool(self._walkers or self._colliders)
+        space.walls()
+        if space.areas.slots or self.inside:
+            if self._colliders:
+                self._follow_colliders(space)
+            found = self._find_walkers(space)
+            if is_changed or found.tobytes() != self._last_found:
+                self._last_found = found.tobytes()
+                self._announce(self._gather(found))
+        self._colliders.clear()
+        self._walkers.clear()
 
-    def _disturbed(self) -> set[Node]:
-        changed, colliders = set(self._changes), self._indexes[0]
-        self._changes.clear()
-        if not changed:
-            return changed
-        for node in changed:
-            self._areas.pop(node, None)
-            if node in self._shapes_in or Collider in components_of(node):
-                self._areas.update((node, p) for p in colliders.shapes_of(node) if not p.solid)
-        if not self._areas:
-            return changed
-        left = {area for area, nodes in self._shapes_in.items() if not nodes.isdisjoint(changed)}
-        shapes = [each for index in self._indexes for n in changed for each in index.shapes_of(n)]
-        return changed | left | {near.node for each in shapes for near in colliders.near(each.box)}
+    def _follow_colliders(self, space: Space) -> None:
+        from ecs_keep.systems.physics.kernels.overlaps import colliders_in_areas
 
-    def _overlapping(self, area: Placed) -> Iterator[Node]:
-        for index in self._indexes:
-            for other in index.near(area.box, area.node[Collider].mask):
-                is_line = isinstance(other.outline, Polygon) and not other.outline.filled
-                if other.node is not area.node and not is_line and overlap(area.shape, other.shape):
-                    yield other.node
+        changed, solids, areas = self._colliders, space.solids, space.areas
+        shapes = solids.arrays, solids.slots_of(changed), areas.arrays, areas.slots_of(changed)
+        found, nodes = space.gather(colliders_in_areas, *shapes), self._nodes
+        self._resting = set(filter(changed.isdisjoint, self._resting))
+        self._resting.update((nodes[area], nodes[row]) for area, row in found[:, :2].tolist())
 
-    def _agents_in_areas(self) -> Iterator[tuple[Node, set[Node]]]:
-        """Agents move in their thousands, unwatched, so they are sorted along x and swept."""
-        store = self.state.store
-        if not store.count(NavAgent):
-            return
-        areas = [area for area in self._areas.values() if area.node[Collider].mask & AGENT_LAYER]
-        if not areas:
-            return
-        table = store.table(NavAgent)
-        rows = table.rows()
-        xs, ys = placements(store.transforms, table["transform"][rows])[:2]
-        radii, by_x = table["radius"][rows], np.argsort(xs)
-        boxes = np.array([area.box for area in areas]) + radii.max() * np.array([-1, -1, 1, 1])
-        firsts, lasts = np.searchsorted(xs[by_x], boxes.T[::2])
-        for index in np.flatnonzero(firsts < lasts).tolist():
-            area, band = areas[index], by_x[firsts[index] : lasts[index]]
-            near = band[(ys[band] > boxes[index, 1]) & (ys[band] < boxes[index, 3])]
-            if not near.size:
-                continue
-            discs = zip(*(each[near].tolist() for each in (rows, xs, ys, radii)), strict=True)
-            met = (
-                table.nodes[row]
-                for row, x, y, r in discs
-                if overlap(Circle(Vec2(x, y), r), area.shape)
-            )
-            if agents := {
-                node for node in met if node and node is not area.node and _bodiless(node)
-            }:
-                yield area.node, agents
+    def _find_walkers(self, space: Space) -> Ints2:
+        from ecs_keep.systems.physics.kernels.overlaps import walkers_in_areas
 
-    def _announce(self, before: dict[Node, set[Node]], now: dict[Node, set[Node]]) -> None:
-        for area in sorted(before.keys() | now.keys(), key=spawn_order):
+        state = self.state
+        scene = space.areas.arrays, space.walkers(), space.scratch, transforms_of(state)
+        return space.gather(walkers_in_areas, *scene, state.resource(Motion).trails(), state.dt)
+
+    def _gather(self, found: Ints2) -> Inside:
+        inside: Inside = {}
+        for area, node in self._resting:
+            inside.setdefault(area, set()).add(node)
+        for area_row, row, kind, passed in found.tolist():
+            area, node = self._nodes[area_row], self._nodes[row]
+            if passed:  # It counts as inside for this one step, unless it was on its way out.
+                self._last_found = None
+                if node in self.inside.get(area, ()):
+                    continue
+            if kind != AGENT or _bodiless(node):
+                inside.setdefault(area, set()).add(node)
+        return inside
+
+    def _announce(self, now: Inside) -> None:
+        before, self.inside = self.inside, now
+        changed = [area for area in before.keys() | now.keys() if before.get(area) != now.get(area)]
+        for area in sorted(changed, key=spawn_order):
             old, new = before.get(area, set()), now.get(area, set())
             for name, nodes in (("area:left", old - new), ("area:entered", new - old)):
                 for other in sorted(nodes, key=spawn_order):
@@ -123,11 +106,12 @@ def _bodiless(node: Node) -> bool:
 
 
 def areas(state: State) -> None:
-    # Catching up once a step lets go of despawned nodes, whether or not anyone asks about them.
-    state.resource(TileWalls).refresh()
-    state.resource(Colliders).note_edits()
-    state.resource(Bodies).note_edits()
-    state.resource(Areas).update()
+    if Pictures in state.resources:
+        state.resource(Pictures).end_if_unused()
+    if Areas in state.resources or state.store.count(Collider):
+        state.resource(Areas).update()
+    elif Space in state.resources:
+        state.resource(Space).walls()  # Catching up lets go of despawned nodes.
 
 
 @verb

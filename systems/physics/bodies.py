@@ -1,101 +1,66 @@
 """Moves character bodies, sliding them along whatever they meet."""
 
+import numpy as np
+
 from ecs_keep.components.bodies import CharacterBody
-from ecs_keep.core import Node, Pair, Vec2, hierarchy, write
-from ecs_keep.runtime.state import State
+from ecs_keep.core import Node, Pair
+from ecs_keep.runtime.arrays import Floats2, Ints
+from ecs_keep.runtime.state import Resource, State
 from ecs_keep.runtime.verb import verb
-from ecs_keep.systems.physics.geometry import SKIN
-from ecs_keep.systems.physics.shape_index import Bodies, Colliders
-from ecs_keep.systems.physics.sweep import Sweep, Touch
-from ecs_keep.systems.physics.tile_walls import TileWalls
-
-_STILL = Vec2()
-_MOST_SLIDES = 4
-_FLAT_ENOUGH = 0.7  # A normal this upright, about 45 degrees, is floor or ceiling.
+from ecs_keep.systems.physics.records import TRAIL, Bodies
+from ecs_keep.systems.physics.space import Space
+from ecs_keep.systems.spatial.records import columns_of, new_tree, transforms_of
 
 
-class _Walls:
-    """All that can stop a body."""
-
+class Motion(Resource):
     def __init__(self, state: State) -> None:
-        self._tiles = state.resource(TileWalls)
-        self._indexes = state.resource(Colliders), state.resource(Bodies)
+        from ecs_keep.systems.physics.kernels import sliding
 
-    def first_touch(self, node: Node, mask: int, sweep: Sweep) -> Touch | None:
-        reach, found = sweep.bounds(), list[Touch | None]()
-        for lattice in self._tiles.lattices(mask):
-            found += map(sweep.against_box, lattice.boxes(reach))
-        for index in self._indexes:
-            for other in index.near(reach, mask):
-                if (
-                    other.solid
-                    and other.node is not node
-                    and node not in hierarchy.ancestors(other.node)
-                ):
-                    found += sweep.against(other.outline, other.box)
-        touches = list(filter(None, found))
-        if len(touches) < 2:
-            return touches[0] if touches else None
-        soonest = min(touches).t
-        together = soonest + SKIN / sweep.motion.length()
-        first = min((touch for touch in touches if touch.t <= together), key=lambda t: t.on_corner)
-        return first._replace(t=soonest)
+        super().__init__(state)
+        self._sliding, self._space = sliding, state.resource(Space)
+        self._table = state.store.table(CharacterBody)
+        self._order: Ints = np.empty(0, np.int64)
+        self._tree = new_tree(self._order)
+        self._trails: Floats2 = np.zeros((0, TRAIL))
+        self._movers: list[Node | None] = []
+        self._moved_in = -1
+
+    def move(self) -> None:
+        state, held = self.state, self.state.input.held
+        if self._table.rows() is not self._order:
+            self._order, self._movers = self._table.rows(), list(self._table.nodes)
+            self._tree, self._trails = new_tree(self._order), np.zeros((len(self._movers), TRAIL))
+        across, jump = float(held("right") - held("left")), state.input.pressed("jump")
+        moved = self._sliding.move_bodies(
+            self._space.walls(),
+            columns_of(state, CharacterBody, Bodies),
+            self._order,
+            self._tree,
+            transforms_of(state),
+            self._trails,
+            self._sliding.Keys(*state.input.direction(), across, jump),
+            state.dt,
+            state.steps_per_second,
+        )
+        self._moved_in = state.step_number
+        if len(moved):
+            state.store.note_moves(moved)
+
+    def trails(self) -> Floats2:
+        """The way that each row of the bodies has come in this step."""
+        nodes, is_fresh = self._table.nodes, self._moved_in == self.state.step_number
+        if is_fresh and self._table.rows() is self._order:
+            return self._trails
+        trails = np.zeros((len(nodes), TRAIL))
+        if is_fresh:
+            same = [row for row in self._order.tolist() if nodes[row] is self._movers[row]]
+            trails[same] = self._trails[same]
+        return trails
 
 
 def move_bodies(state: State) -> None:
-    if not (bodies := state.store.all(CharacterBody)):
-        return
-    walls, dt = _Walls(state), state.dt
-    for node, body in bodies:
-        if body.motion_mode == "floating":
-            if body.driven_by == "keys":
-                write(body, "velocity", state.input.direction() * body.speed)
-            if body.velocity == _STILL:
-                write(body, "moved", _STILL)
-                continue
-            start = node.global_position
-            end, _ = _slide(walls, node, body, start, body.velocity * dt)
-        else:
-            start = node.global_position
-            end = _run_and_fall(state, walls, node, body, start)
-        write(body, "moved", (end - start) * state.steps_per_second)
-        if end != start:
-            node.global_position = end
-
-
-def _run_and_fall(
-    state: State, walls: _Walls, node: Node, body: CharacterBody, start: Vec2
-) -> Vec2:
-    across, down = body.velocity
-    if body.driven_by == "keys":
-        across = (state.input.held("right") - state.input.held("left")) * body.speed
-        if body.grounded and state.input.pressed("jump"):
-            down = -body.jump_speed
-    # The mean speed over the step, so that a jump is as high at any step rate.
-    fall = (down + body.gravity * state.dt / 2) * state.dt
-    ran, _ = _slide(walls, node, body, start, Vec2(across * state.dt, 0.0))
-    end, stopped = _slide(walls, node, body, ran, Vec2(0.0, fall), lands=True)
-    write(body, "velocity", Vec2(across, 0.0 if stopped else down + body.gravity * state.dt))
-    write(body, "grounded", stopped and fall > 0)
-    return end
-
-
-def _slide(
-    walls: _Walls, node: Node, body: CharacterBody, at: Vec2, motion: Vec2, lands: bool = False
-) -> tuple[Vec2, bool]:
-    """Where the body ends up; and with `lands`, whether a floor or a ceiling stopped it."""
-    rest, half = motion, body.size / 2
-    for _ in range(_MOST_SLIDES):
-        touch = walls.first_touch(node, body.mask, Sweep(at, half, rest))
-        if touch is None:
-            return at + rest, False
-        at, rest = at + rest * touch.t, rest * (1 - touch.t)
-        if lands and abs(touch.normal.y) > _FLAT_ENOUGH:
-            return at, True
-        rest -= touch.normal * rest.dot(touch.normal)
-        if rest.dot(motion) <= 0 or rest.length() <= SKIN:
-            break
-    return at, False
+    if state.store.count(CharacterBody):
+        state.resource(Motion).move()
 
 
 @verb

@@ -1,34 +1,66 @@
 """Which nodes are at a place."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ecs_keep.components.animation import AnimatedSprite
-from ecs_keep.components.sprites import Sprite
+from ecs_keep.components.bodies import CharacterBody, Collider
+from ecs_keep.components.sprites import Sprite, SpriteShape
 from ecs_keep.core import Node, Vec2
 from ecs_keep.core.index import spawn_order
-from ecs_keep.core.inner import groups_of, is_shown, placement_of, row_of
-from ecs_keep.core.transform import placements
-from ecs_keep.runtime.state import State
+from ecs_keep.core.inner import groups_of, is_shown, placement_of
+from ecs_keep.runtime.state import Resource, State
 from ecs_keep.systems.animation import looks_of
-from ecs_keep.systems.physics.geometry import SKIN, depth, line_box
-from ecs_keep.systems.physics.shape_index import Bodies, Colliders
+from ecs_keep.systems.animation.appearance import Reaches
+from ecs_keep.systems.physics.space import Space
+from ecs_keep.systems.spatial.groups import Crowd, Groups, rows_of
+from ecs_keep.systems.spatial.records import transforms_of
 
-Floats = NDArray[np.float64]
+
+class Pictures(Resource):
+    """The nodes that have a sprite, each as the square that its pictures keep within."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._edited = self.watch(Sprite, AnimatedSprite)
+        self._reaches = Reaches(state)
+        self._radii: dict[Node, float] = {}
+        self._crowd: Crowd | None = None
+
+    def near(self, point: Vec2) -> list[Node]:
+        if self._reaches.folder != self.state.assets.folder:
+            self._reaches = Reaches(self.state)
+            self._edited.update(self._radii)
+        for node in self._edited:
+            radius, before = self._reaches.of(node), self._radii.pop(node, None)
+            if radius is not None:
+                self._radii[node] = radius
+            if radius != before:
+                self._crowd = None
+        self._edited.clear()
+        if self._crowd is None:
+            radii = np.array(list(self._radii.values()), np.float64) * (1 + 1e-9)
+            self._crowd = Crowd(self.state, rows_of(list(self._radii)), radii)
+        return self._crowd.in_box(*point, *point)
+
+    def end_if_unused(self) -> None:
+        """Or its notes would keep despawned nodes for ever."""
+        if len(self._edited) > 64 + len(self._radii):
+            self.state.resources.pop(Pictures).close()
 
 
 def nodes_at(state: State, point: Vec2, group: str | None) -> list[Node]:
-    found = {
-        placed.node
-        for index in (state.resource(Colliders), state.resource(Bodies))
-        for placed in index.near(line_box(point, point))
-        if depth(placed.shape, point) >= -SKIN
-    }
-    drawn = {node for cls in (Sprite, AnimatedSprite) for node, _ in state.store.all(cls)}
-    found.update(node for node in _counted(drawn, group) if _sprite_covers(state, node, point))
-    return sorted(_counted(found, group), key=spawn_order)
+    near = _counted(state.resource(Pictures).near(point), group)
+    found = {node for node in near if _sprite_covers(state, node, point)}
+    if any(map(state.store.count, (Collider, SpriteShape, CharacterBody))):
+        from ecs_keep.systems.physics.kernels.overlaps import covering
+
+        space, nodes = state.resource(Space), state.store.transforms.nodes
+        scene = space.walls().solids, space.areas.arrays, space.walkers(), transforms_of(state)
+        rows = space.gather(covering, *scene, *point)[:, 1].tolist()
+        found.update(_counted(filter(None, map(nodes.__getitem__, rows)), group))
+    return sorted(found, key=spawn_order)
 
 
 def _counted(nodes: Iterable[Node], group: str | None) -> Iterable[Node]:
@@ -38,6 +70,8 @@ def _counted(nodes: Iterable[Node], group: str | None) -> Iterable[Node]:
 
 
 def _sprite_covers(state: State, node: Node, point: Vec2) -> bool:
+    if (sprite := node.get(Sprite)) is not None and sprite.screen:
+        return False
     look, placed = looks_of(state, node)[-1], placement_of(node)
     size, anchor = look.size, look.anchor
     x, y = placed.to_local(point) + Vec2(size.x * anchor.x, size.y * anchor.y)
@@ -45,24 +79,9 @@ def _sprite_covers(state: State, node: Node, point: Vec2) -> bool:
 
 
 def nodes_in_circle(state: State, center: Vec2, radius: float, group: str | None) -> list[Node]:
-    return _standing(state, group, lambda xs, ys: np.hypot(xs - center.x, ys - center.y) <= radius)
+    return state.resource(Groups).crowd(group).within(*center, -1, radius)
 
 
 def nodes_in_rect(state: State, a: Vec2, b: Vec2, group: str | None) -> list[Node]:
-    left, top, right, bottom = line_box(a, b)
-    return _standing(
-        state, group, lambda xs, ys: (xs >= left) & (xs <= right) & (ys >= top) & (ys <= bottom)
-    )
-
-
-def _standing(
-    state: State, group: str | None, test: Callable[[Floats, Floats], NDArray[np.bool_]]
-) -> list[Node]:
-    transforms = state.store.transforms
-    if group is None:
-        rows = transforms.rows()
-    else:
-        rows = np.array([row_of(node) for node in state.store.group(group)], np.int64)
-    xs, ys = placements(transforms, rows)[:2]
-    inside = rows[test(xs, ys) & transforms["shown"][rows]]
-    return [node for row in inside.tolist() if (node := transforms.nodes[row])]
+    (left, right), (top, bottom) = sorted((a.x, b.x)), sorted((a.y, b.y))
+    return state.resource(Groups).crowd(group).in_box(left, top, right, bottom)

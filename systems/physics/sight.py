@@ -1,16 +1,16 @@
-"""Lines of sight, by exact geometry."""
+"""Lines of sight and rays, by exact geometry."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from ecs_keep.core import Node, Pair, Vec2, as_point, as_whole
+from ecs_keep.core import Node, Pair, Vec2, as_point, as_reach
+from ecs_keep.core.inner import row_of
 from ecs_keep.runtime.state import State, state_of
 from ecs_keep.runtime.verb import verb
-from ecs_keep.systems.physics.geometry import Contact, first_contact, holds, line_box
-from ecs_keep.systems.physics.shape_index import Colliders, Placed
-from ecs_keep.systems.physics.shapes import is_walker
-from ecs_keep.systems.physics.tile_walls import TileWalls
-from ecs_keep.systems.verbs.nodes import within
+from ecs_keep.systems.physics.space import Space, as_mask
+from ecs_keep.systems.spatial.groups import Groups, rows_of
+from ecs_keep.systems.spatial.records import transforms_of
 
 
 class Hit(NamedTuple):
@@ -21,49 +21,54 @@ class Hit(NamedTuple):
     normal: Vec2
 
 
-def raycast(state: State, a: Vec2, b: Vec2, mask: int) -> Hit | None:
-    contacts = list(_tile_contacts(state, a, b, mask))
-    for wall in _walls_near(state, a, b, mask):
-        if (contact := first_contact(wall.shape, a, b)) and not holds(wall.shape, a):
-            contacts.append((contact, wall.node))
-    if not contacts:
-        return None
-    (t, normal), node = min(contacts, key=lambda found: found[0].t)
-    return Hit(node, a.lerp(b, t), normal)
-
-
-def _tile_contacts(state: State, a: Vec2, b: Vec2, mask: int) -> Iterator[tuple[Contact, Node]]:
-    for lattice in state.resource(TileWalls).lattices(mask):
-        if found := lattice.first_contact(a, b):
-            yield found
-
-
-def _walls_near(state: State, a: Vec2, b: Vec2, mask: int) -> Iterator[Placed]:
-    for placed in state.resource(Colliders).near(line_box(a, b), mask):
-        if placed.solid and not is_walker(placed.node):
-            yield placed
+def first_hit(
+    state: State, caller: str, a: Pair, b: Pair, mask: int, bodies: bool, ignore: Iterable[Node]
+) -> Hit | None:
+    line = *as_point(a, f"{caller}: a"), *as_point(b, f"{caller}: b")
+    mask, space = as_mask(mask, f"{caller}: the mask"), state.resource(Space)
+    ignored = rows_of(state.store.own_nodes(ignore, f"{caller}: ignore"))
+    scene = space.walls(), space.walkers(), space.scratch, transforms_of(state)
+    row, x, y, *normal = space.rays.first_hit(*scene, line, mask, bool(bodies), ignored)
+    node = state.store.transforms.nodes[row] if row >= 0 else None
+    return None if node is None else Hit(node, Vec2(x, y), Vec2(*normal))
 
 
 @verb
 def can_see(node: Node, point: Pair, mask: int = 1) -> bool:
     """Is the line to a point free of walls on those layers?"""
-    state, mask = state_of(node), as_whole(mask, "can_see: the mask", node)
-    # Always traced the same way round, so that rounding cannot make sight one-sided.
-    a, b = sorted((node.global_position, as_point(point, "can_see: the point", node)))
-    if any(_tile_contacts(state, a, b, mask)):
-        return False
-    return not any(
-        first_contact(wall.shape, a, b) and not holds(wall.shape, a) and not holds(wall.shape, b)
-        for wall in _walls_near(state, a, b, mask)
-        if wall.node is not node
-    )
+    space, (x, y) = state_of(node).resource(Space), node.global_position
+    to_x, to_y = as_point(point, "can_see: the point", node)
+    mask = as_mask(mask, "can_see: the mask", node)
+    return space.rays.can_see(space.walls(), x, y, to_x, to_y, mask, row_of(node))
 
 
 @verb
-def nearest_seen(node: Node, group: str, mask: int = 1) -> Node | None:
+def nearest_seen(node: Node, group: str, mask: int = 1, within: float = math.inf) -> Node | None:
     """The closest of the group's other shown members that this node can see, or nobody."""
-    others, here = within(node, group, float("inf")), node.global_position
-    for other in sorted(others, key=lambda other: here.distance_to(other.global_position)):
-        if can_see(node, other.global_position, mask):
-            return other
-    return None
+    state, (x, y) = state_of(node), node.global_position
+    mask = as_mask(mask, "nearest_seen: the mask", node)
+    reach = as_reach(within, "nearest_seen: within", node)
+    space, tree = state.resource(Space), state.resource(Groups).crowd(group).tree
+    row = space.rays.nearest_seen(space.walls(), tree, x, y, row_of(node), mask, reach)
+    return state.store.transforms.nodes[row] if row >= 0 else None
+
+
+@verb
+def raycast(node: Node, a: Pair, b: Pair, mask: int = 1, bodies: bool = False) -> Node | None:
+    """What a ray from a to b hits first, or nobody. It passes through this node."""
+    hit = first_hit(state_of(node), "raycast", a, b, mask, bodies, [node])
+    return None if hit is None else hit.node
+
+
+@verb
+def ray_end(node: Node, a: Pair, b: Pair, mask: int = 1, bodies: bool = False) -> Vec2:
+    """Where that ray hits, or else b."""
+    hit = first_hit(state_of(node), "ray_end", a, b, mask, bodies, [node])
+    return as_point(b, "ray_end: b", node) if hit is None else hit.point
+
+
+@verb
+def ray_normal(node: Node, a: Pair, b: Pair, mask: int = 1, bodies: bool = False) -> Vec2:
+    """The way out of what that ray hits, or else zero."""
+    hit = first_hit(state_of(node), "ray_normal", a, b, mask, bodies, [node])
+    return Vec2() if hit is None else hit.normal

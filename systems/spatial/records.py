@@ -1,11 +1,15 @@
 """The arrays that the spatial kernels read."""
 
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
+from ecs_keep.core.columns import ColumnComponent, Table
+from ecs_keep.core.transform import Transform
 from ecs_keep.runtime.arrays import Flags, Floats, Floats2, Ints
 from ecs_keep.runtime.state import Resource, State
+
+Columns = TypeVar("Columns")
 
 Tree: TypeAlias = Floats2
 """A bounding volume hierarchy, laid out as a binary heap: row 1 is the root, and row `i` holds the
@@ -46,12 +50,21 @@ class Transforms(NamedTuple):
 
 
 class _Columns(Resource):
-    transforms: Transforms | None = None
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.kept: dict[type, tuple[Table, Ints, Any]] = {}
+
+
+def columns_of(state: State, cls: type[ColumnComponent], names: type[Columns]) -> Columns:
+    """The columns that a NamedTuple names. Ask again after anything that may spawn."""
+    kept = state.resource(_Columns).kept
+    if names not in kept or kept[names][1] is not kept[names][0]["entity"]:
+        table = state.store.table(cls)
+        fields: tuple[str, ...] = names._fields  # type: ignore[attr-defined]
+        kept[names] = table, table["entity"], names(*map(table.__getitem__, fields))
+    columns: Columns = kept[names][2]
+    return columns
 
 
 def transforms_of(state: State) -> Transforms:
-    """Ask again after anything that may spawn."""
-    kept, table = state.resource(_Columns), state.store.transforms
-    if kept.transforms is None or kept.transforms.parent is not table["parent"]:
-        kept.transforms = Transforms(*map(table.__getitem__, Transforms._fields))
-    return kept.transforms
+    return columns_of(state, Transform, Transforms)

@@ -39,12 +39,6 @@ def _exact_square(x: float) -> tuple[float, float]:
     return square, ((high * high - square) + 2 * high * low) + low * low
 
 
-@inlined
-def squared(x: float) -> float:
-    """Python's `x**2`, which calls `pow` and now and then differs from `x * x` in the last bit."""
-    return math.pow(x, 2.0 + 0.0 * x)  # A plain 2 would be compiled to the product.
-
-
 @subkernel
 def normalized(x: float, y: float) -> tuple[float, float]:
     length = hypot(x, y)

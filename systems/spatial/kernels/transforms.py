@@ -2,6 +2,7 @@
 
 import math
 
+from ecs_keep.runtime.arrays import Ints
 from ecs_keep.runtime.jit import inlined, subkernel
 from ecs_keep.systems.spatial.records import Transforms
 
@@ -42,10 +43,10 @@ def set_world_position(transforms: Transforms, row: int, x: float, y: float) -> 
 
 
 @inlined
-def is_under(transforms: Transforms, row: int, top: int) -> bool:
+def is_under(parents: Ints, row: int, top: int) -> bool:
     """Is that row `top`, or below it?"""
     while row >= 0 and row != top:
-        row = transforms.parent[row]
+        row = parents[row]
     return row >= 0
 
 

@@ -14,6 +14,17 @@ _WORN = 1.5  # Sorting the leaves anew pays once the branches have grown this mu
 
 
 @inlined
+def union(a: Box, b: Box) -> Box:
+    return min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
+
+
+@inlined
+def boxes_meet(a: Box, b: Box) -> bool:
+    """Touching counts. An empty box meets nothing."""
+    return (a[0] <= b[2]) & (b[0] <= a[2]) & (a[1] <= b[3]) & (b[1] <= a[3]) & (a[0] <= a[2])
+
+
+@inlined
 def first_leaf(tree: Tree) -> int:
     return len(tree) >> 1
 
@@ -63,8 +74,7 @@ def sort_if_worn(tree: Tree) -> bool:
 
 @inlined
 def _unite(tree: Tree, at: int) -> float:
-    a, b = box_of(tree, 2 * at), box_of(tree, 2 * at + 1)
-    set_box(tree, at, (min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])))
+    set_box(tree, at, union(box_of(tree, 2 * at), box_of(tree, 2 * at + 1)))
     return _size(tree, at)
 
 
@@ -110,9 +120,7 @@ def skip(at: int) -> int:
 def next_in_box(tree: Tree, at: int, box: Box) -> int:
     """The next leaf from `at` on that meets a box, or 0. Start at `ROOT`, and go on from `skip`."""
     while at:
-        left, top, right, bottom = box_of(tree, at)
-        meets = (left <= box[2]) & (box[0] <= right) & (top <= box[3]) & (box[1] <= bottom)
-        if not meets or left > right:
+        if not boxes_meet(box_of(tree, at), box):
             at = skip(at)
         elif at >= first_leaf(tree):
             break
@@ -129,7 +137,7 @@ def next_on_line(tree: Tree, at: int, ax: float, ay: float, bx: float, by: float
     box = min(ax, bx), min(ay, by), max(ax, bx), max(ay, by)
     while at:
         left, top, right, bottom = box_of(tree, at)
-        meets = (left <= box[2]) & (box[0] <= right) & (top <= box[3]) & (box[1] <= bottom)
+        meets = boxes_meet((left, top, right, bottom), box)
         if meets:
             aside = dx * ((top + bottom) / 2 - ay) - dy * ((left + right) / 2 - ax)
             reach = (abs(dx) * (bottom - top) + abs(dy) * (right - left)) / 2

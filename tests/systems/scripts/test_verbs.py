@@ -24,6 +24,7 @@ QUESTIONS = {
     "child": ('"tail"', ["tail"]),
     "children": ("", []),
     "distance_left": ("", []),
+    "explored": ("vec2(24, 40)", [(24, 40)]),
     "find": ('"far"', ["far"]),
     "flag": ('"Timer", "autostart"', ["Timer", "autostart"]),
     "flag_of": ('find("far"), "Sprite", "flip.x"', ["<far>", "Sprite", "flip_x"]),
@@ -32,6 +33,7 @@ QUESTIONS = {
     "heard_value": ('"hey"', ["hey"]),
     "held": ('"use"', ["use"]),
     "in_group": ('find("far"), "mice"', ["<far>", "mice"]),
+    "in_sight": ('find("near")', ["<near>"]),
     "in_state": ('"rest"', ["rest"]),
     "is_walking": ("", []),
     "kept_point": ('"cheese", vec2(1, 1)', ["cheese", (1, 1)]),
@@ -48,13 +50,18 @@ QUESTIONS = {
     "position_of": ('find("far")', ["<far>"]),
     "pressed": ('"use"', ["use"]),
     "random": ("2, 5", [2, 5]),
+    "ray_end": ("vec2(24, 24), vec2(104, 24)", [(24, 24), (104, 24)]),
+    "ray_normal": ("vec2(24, 24), vec2(104, 24), 1", [(24, 24), (104, 24), 1]),
+    "raycast": ("vec2(24, 24), vec2(104, 24), 1, true", [(24, 24), (104, 24), 1, True]),
     "released": ('"jump"', ["jump"]),
     "road_distance": ("vec2(104, 24)", [(104, 24)]),
     "rotation": ("", []),
     "rotation_of": ('find("probe")', ["<probe>"]),
+    "seen": ("", []),
     "this": ("", []),
     "time": ("", []),
     "time_left": ("", []),
+    "visible_polygon": ("50, 1, 0.2", [50, 1, 0.2]),
     "within": ('"mice", 200', ["mice", 200]),
 }
 ORDERS = {
@@ -108,6 +115,8 @@ def furnished(name, body):
     mover = c.CharacterBody(driven_by="script") if name == "set_velocity" else c.NavAgent(speed=60)
     for part in (mover, c.Timer(), c.Label(), c.Collider(solid=False), c.StateMachine(graph=graph)):
         probe.add(part)
+    probe.add(c.Sight(group="mice"))
+    world.spawn("fog", c.Fog())
     world.spawn("floor", c.TileMap.from_text(ROOM))
     world.spawn("nav", c.NavRegion(size=(128, 80), cell_size=16), position=(64, 40))
     world.spawn("near", c.Collider(size=(2, 2)), position=(20, 40), groups=["mice"])

@@ -1,0 +1,1 @@
+"""Kernels of rays, bodies and areas. They know nothing of worlds."""

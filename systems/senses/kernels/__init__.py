@@ -1,0 +1,1 @@
+"""Kernels of sight cones and fog. They know nothing of worlds."""
