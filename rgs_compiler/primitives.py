@@ -21,6 +21,10 @@ class Primitive:
     operands: tuple[Type, ...]
     result: Type
     formula: str
+    setter: "Primitive | None" = None
+    """For one that reads a part of a value: the whole, given these operands and a new part."""
+    only_looks: bool = False
+    """It keeps no hold on the list that it is given, which therefore needs no copying."""
 
     def __call__(self, *values: Any) -> object:
         lanes = [
@@ -46,7 +50,8 @@ def _as_function(primitive: Primitive) -> Callable[..., Any]:
     *steps, result = primitive.formula.split("; ")
     body = "; ".join([*steps, f"return {result}"])
     defined: dict[str, Callable[..., Any]] = {}
-    exec(f"def run({', '.join(lane_names(primitive.operands))}): {body}", runtime.NAMES, defined)
+    source = f"def run({', '.join(lane_names(primitive.operands))}): {body}"
+    exec(compile(source, runtime.FORMULA, "exec"), runtime.NAMES, defined)
     return defined["run"]
 
 
@@ -143,8 +148,10 @@ VEC2_METHODS: dict[str, list[Primitive]] = {
     ],
 }
 
-AXES = {axis: Primitive((VEC2,), F32, f"a{axis}") for axis in "xy"}
-WITH_AXIS = {"x": Primitive((VEC2, F32), VEC2, "b, ay"), "y": Primitive((VEC2, F32), VEC2, "ax, b")}
+AXES = {
+    "x": Primitive((VEC2,), F32, "ax", Primitive((VEC2, F32), VEC2, "b, ay")),
+    "y": Primitive((VEC2,), F32, "ay", Primitive((VEC2, F32), VEC2, "ax, b")),
+}
 
 
 def methods(receiver: Type) -> dict[str, list[Primitive]]:
@@ -152,8 +159,10 @@ def methods(receiver: Type) -> dict[str, list[Primitive]]:
     if receiver.item:
         member = "Vec2(bx, by)" if receiver.item == VEC2 else "b"
         return {
-            "len": [Primitive((receiver,), I32, "len(a)")],
-            "contains": [Primitive((receiver, receiver.item), BOOL, f"{member} in a")],
+            "len": [Primitive((receiver,), I32, "len(a)", only_looks=True)],
+            "contains": [
+                Primitive((receiver, receiver.item), BOOL, f"{member} in a", only_looks=True)
+            ],
         }
     if receiver == STR:
         return {"len": [Primitive((STR,), I32, "len(a)")]}
@@ -165,7 +174,33 @@ def methods(receiver: Type) -> dict[str, list[Primitive]]:
 
 
 def indexing(items: Type, item: Type) -> Primitive:
-    return Primitive((items, I32), item, "item(a, b)")
+    setter = Primitive((items, I32, ANY), items, "with_item(a, b, c)")
+    return Primitive((items, I32), item, "item(a, b)", setter, only_looks=True)
+
+
+def changes(items: Type) -> dict[str, Primitive]:
+    """The methods that change a list. Each gives the list as it then is."""
+    return {
+        "push": Primitive((items, ANY), items, "pushed(a, b)"),
+        "pop": Primitive((items,), items, "without(a, len(a) - 1)"),
+        "remove_at": Primitive((items, I32), items, "without(a, b)"),
+        "clear": Primitive((items,), items, "()"),
+    }
+
+
+def last_item(items: Type, item: Type) -> Primitive:
+    return Primitive((items,), item, "last(a)", only_looks=True)
+
+
+def struct_field(struct: Type, part: Type) -> Primitive:
+    """Its second operand is the field's name."""
+    setter = Primitive((struct, STR, ANY), struct, "with_field(a, b, c)")
+    return Primitive((struct, STR), part, "getattr(a, b)", setter)
+
+
+def struct_of(struct: Type) -> Primitive:
+    """Its operands are the class, some fields' names, and their values."""
+    return Primitive((ANY, ANY, ANY), struct, "built(a, b, c)")
 
 
 def equality(operator: str, compared: Type) -> Primitive:

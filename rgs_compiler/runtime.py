@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import Any, NoReturn, TypeVar
 
-from msgspec.structs import force_setattr
+import msgspec
 
 from ecs_keep.core import KeepError, Node, Vec2
 
@@ -18,8 +18,15 @@ MAX_DEPTH = 64
 MAX_CALLS = 1_000_000
 CALLS_PER_TURN = 16
 MAX_STRING_BYTES = 1 << 20
+MAX_ITEMS = 1_000_000
 MAX_DECIMALS = 20
 I32_MIN, I32_MAX = -(1 << 31), (1 << 31) - 1
+FORMULA = "<formula>"
+"""The file of a formula that is run by itself."""
+
+
+class Goto(BaseException):
+    """Ends a run. Its arguments are the state's name, the state's own arguments, and its place."""
 
 
 def explain(fault: Exception) -> str:
@@ -48,6 +55,53 @@ def item(items: Sequence[T], index: int) -> T:
     if not 0 <= index < len(items):
         raise KeepError(f"index {index} is out of range for a list of {len(items)}")
     return items[index]
+
+
+def last(items: Sequence[T]) -> T:
+    if not items:
+        raise KeepError("`pop` on an empty list; test `.len() > 0` first")
+    return items[-1]
+
+
+# A list is a tuple, which any number of values may share. A variable or field that is being
+# changed holds a Python list of its own instead, so that a run of changes costs no copying.
+
+
+def own(items: Sequence[T]) -> list[T]:
+    return items if type(items) is list else list(items)
+
+
+def pushed(items: Sequence[T], new: T) -> Sequence[T]:
+    if len(items) >= MAX_ITEMS:
+        raise KeepError(f"a list has grown past the limit of {MAX_ITEMS:,} items")
+    if type(items) is not list:
+        return (*items, new)
+    items.append(new)
+    return items
+
+
+def without(items: Sequence[T], index: int) -> Sequence[T]:
+    item(items, index)
+    if type(items) is not list:
+        return (*items[:index], *items[index + 1 :])
+    del items[index]
+    return items
+
+
+def with_item(items: Sequence[T], index: int, new: T) -> Sequence[T]:
+    item(items, index)
+    if type(items) is not list:
+        return (*items[:index], new, *items[index + 1 :])
+    items[index] = new
+    return items
+
+
+def with_field(struct: msgspec.Struct, name: str, new: object) -> msgspec.Struct:
+    return msgspec.structs.replace(struct, **{name: new})
+
+
+def built(cls: type[T], names: Sequence[str], values: Sequence[object]) -> T:
+    return cls(**dict(zip(names, values, strict=True)))
 
 
 def quotient(a: int, b: int) -> int:
@@ -97,6 +151,9 @@ def text(value: object) -> str:
             return f"({text(value.x)}, {text(value.y)})"
         case tuple():
             return within_limit(f"[{', '.join(map(text, value))}]")
+        case msgspec.Struct():
+            parts = (f"{name}: {text(getattr(value, name))}" for name in value.__struct_fields__)
+            return within_limit(f"{type(value).__name__} {{ {', '.join(parts)} }}")
         case Node():
             return value.name
         case None:
@@ -110,13 +167,17 @@ def fixed(number: float, decimals: int) -> str:
 
 _MATHS = (math.atan2, math.cos, math.hypot, math.pow, math.sin, math.sqrt, math.tan)
 _OURS = (fixed, floor, item, ordinal, quotient, remainder, rounded, text, truncated, within_limit)
+_FOR_DATA = (built, getattr, last, own, pushed, tuple, with_field, with_item, without)
 
 # All that generated code can reach, but for the verbs.
 NAMES: dict[str, Any] = {
     "__builtins__": {},
     **{function.__name__: function for function in (*_MATHS, *_OURS, abs, float, int, len)},
+    **{function.__name__: function for function in _FOR_DATA},
+    "Goto": Goto,
     "new_tuple": tuple.__new__,
-    "set_field": force_setattr,
+    "turns": 0,
+    "calls": 0,
     "too_many_calls": too_many_calls,
     "too_many_turns": too_many_turns,
     "Vec2": Vec2,

@@ -2,39 +2,52 @@
 
 from collections.abc import Sequence
 
+from ecs_keep.core.fields import is_built_in
 from ecs_keep.rgs_compiler import hints, primitives, syntax, typed_tree
+from ecs_keep.rgs_compiler.checker.data import NODE_METHODS
 from ecs_keep.rgs_compiler.checker.scope import Scope, unknown
 from ecs_keep.rgs_compiler.checker.values import Whole, choose, fits, fitted, operation, settled
 from ecs_keep.rgs_compiler.diagnostics import Span, listed, near_name
 from ecs_keep.rgs_compiler.primitives import Primitive
 from ecs_keep.rgs_compiler.typed_tree import Constant, Expression
-from ecs_keep.rgs_compiler.types import F32, I32, NODE, UNKNOWN, Parameter, Signature, describe
+from ecs_keep.rgs_compiler.types import (
+    F32,
+    I32,
+    NODE,
+    UNKNOWN,
+    Parameter,
+    Signature,
+    Type,
+    describe,
+)
 
 
 def function_call(scope: Scope, call: syntax.Call, given: list[Expression]) -> Expression:
     name = call.name.text
-    if callee := scope.functions.get(name):
-        return _nobody_folded(_call(scope, call, callee, given))
-    if name in primitives.FUNCTIONS:
+    callee = scope.look_up(call.name, scope.functions)
+    if callee and not (isinstance(callee, typed_tree.Function) and callee.is_async):
+        return _nobody_folded(checked_call(scope, call, callee, given))
+    if not callee and scope.look_up(call.name, primitives.FUNCTIONS):
         return _built_in(scope, call.span, name, primitives.FUNCTIONS[name], given)
-    if name in scope.waits:
+    if callee or scope.look_up(call.name, scope.waits):
         return scope.mistake(call.span, f"`{name}` must be awaited", f"write `await {name}(...)`")
     if name in primitives.VEC2_METHODS or name == "len":
         hint = f"it is a method: write `value.{name}(...)`"
+    elif scope.component and name in scope.component.states:
+        hint = f"it is a state: write `goto {name}(...);`"
+    elif name in scope.types and scope.types[name].struct:
+        hint = f"it is a struct: write `{name} {{ field: value }}`"
     else:
         hint = hints.NAMES.get(name) or near_name(name, [*scope.functions, *primitives.FUNCTIONS])
     return scope.mistake(call.name.span, f"unknown function `{name}`", hint)
 
 
-def wait_call(scope: Scope, wait: syntax.Await, given: list[Expression]) -> Expression:
-    name = wait.call.name
-    if not (scope.function and scope.function.is_hook):
-        hint = "the hooks are `on_create`, `on_signal` and `loop`"
-        return scope.mistake(wait.span, "only a hook can `await`", hint)
-    if name.text not in scope.waits:
-        hint = near_name(name.text, scope.waits) or f"await {listed(scope.waits, 'or')}"
-        return scope.mistake(name.span, f"`{name.text}` cannot be awaited", hint)
-    return _call(scope, wait.call, scope.waits[name.text], given)
+def methods(receiver: Type) -> dict[str, object]:
+    """All that can be called on a value of that type, by name."""
+    if receiver == NODE:
+        return {**primitives.methods(receiver), **NODE_METHODS}
+    changes = primitives.changes(receiver) if receiver.item else {}
+    return {**primitives.methods(receiver), **{name: [one] for name, one in changes.items()}}
 
 
 def method_call(
@@ -50,8 +63,9 @@ def method_call(
         offered = primitives.methods(receiver.type)
     if receiver.type == UNKNOWN:
         return unknown(span)
-    if name in offered:
+    if scope.look_up(call.name, offered):
         return _built_in(scope, span, name, offered[name], [receiver, *given], is_method=True)
+    scope.look_up(call.name, methods(receiver.type))
     if receiver.type == I32 and name in primitives.methods(F32):
         hint = f"convert it first: `(value as f32).{name}(...)`"
     elif receiver.type == NODE and f"{name}_of" in scope.functions:
@@ -59,11 +73,11 @@ def method_call(
     elif name in scope.functions:
         hint = f"it is a function: write `{name}(...)`"
     else:
-        hint = hints.NAMES.get(name) or near_name(name, offered)
+        hint = hints.NAMES.get(name) or near_name(name, methods(receiver.type))
     return scope.mistake(call.name.span, f"{receiver.type} has no method `{name}`", hint)
 
 
-def _call(
+def checked_call(
     scope: Scope,
     call: syntax.Call,
     callee: typed_tree.Function | Signature,
@@ -76,18 +90,23 @@ def _call(
     counts = range(sum(one.required for one in parameters), len(parameters) + 1)
     if len(given) not in counts:
         hint = f"it is `{describe(call.name.text, parameters, callee.result)}`"
-        return scope.mistake(call.span, _wrong_count(call.name.text, counts, len(given)), hint)
+        return scope.mistake(call.span, wrong_count(call.name.text, counts, len(given)), hint)
     arguments = [
         fitted(scope, value, one.type) for value, one in zip(given, parameters, strict=False)
     ]
     if isinstance(callee, Signature) and callee.review:
         constants = [value.value if isinstance(value, Constant) else None for value in arguments]
-        if objection := callee.review(constants, scope.components):
+        if objection := callee.review(constants, _games_components(scope)):
             scope.mistake(arguments[objection.argument].span, objection.message, objection.hint)
     result = typed_tree.Call(call.span, callee.result, callee, arguments)
     if scope.function:
         scope.function.calls.append(result)
     return result
+
+
+def _games_components(scope: Scope) -> list[str]:
+    keys = {name: shape.key for name, shape in scope.components.items()}
+    return [name for name, key in keys.items() if not (isinstance(key, type) and is_built_in(key))]
 
 
 def _nobody_folded(call: Expression) -> Expression:
@@ -116,10 +135,10 @@ def _built_in(
         return operation(scope, span, nearest, given)
     counts = sorted({len(choice.operands) - is_method for choice in choices})
     forms = (f"{name}({', '.join(map(str, one.operands[is_method:]))})" for one in choices)
-    message = _wrong_count(name, counts, len(given) - is_method)
+    message = wrong_count(name, counts, len(given) - is_method)
     return scope.mistake(span, message, f"it is {listed(dict.fromkeys(forms), 'or')}")
 
 
-def _wrong_count(name: str, counts: Sequence[int], given: int) -> str:
+def wrong_count(name: str, counts: Sequence[int], given: int) -> str:
     wanted = f"{counts[0]}" if len(counts) == 1 else f"{counts[0]} to {counts[-1]}"
     return f"`{name}` takes {wanted} argument{'' if wanted == '1' else 's'}, not {given}"

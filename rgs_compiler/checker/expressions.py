@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from ecs_keep.rgs_compiler import hints, primitives, syntax, typed_tree
-from ecs_keep.rgs_compiler.checker import calls
+from ecs_keep.rgs_compiler.checker import calls, data, places, waits
 from ecs_keep.rgs_compiler.checker.scope import Scope, unknown
 from ecs_keep.rgs_compiler.checker.values import (
     SOME_ENUM,
     SOME_LIST,
     BareVariant,
+    OpenChoice,
     OpenList,
     Whole,
     choose,
@@ -32,20 +33,26 @@ def check(scope: Scope, written: syntax.Expression) -> Expression:
         case syntax.Name():
             return _name(scope, written)
         case syntax.Variant(span, name):
-            return BareVariant(span, SOME_ENUM, name.text)
+            return BareVariant(span, SOME_ENUM, name)
         case syntax.ListOf(span, items):
             return OpenList(span, SOME_LIST, _each(scope, items))
         case syntax.Call():
             return calls.function_call(scope, written, _each(scope, written.arguments))
         case syntax.Await():
-            return calls.wait_call(scope, written, _each(scope, written.call.arguments))
+            return waits.check_await(scope, written, check)
+        case syntax.StructOf(fields=given):
+            return data.struct_of(scope, written, [check(scope, value) for _, value in given])
+        case syntax.IfValue():
+            return _choice(scope, written)
+        case syntax.Error(span):
+            return unknown(span)
         case syntax.Logic():
             return _logic(scope, written, _each(scope, written.operands))
         case syntax.Chain():
             value, steps = _start_of(scope, written)
             for step in steps:
                 value = _step(scope, value, step)
-            return value
+            return data.as_value(scope, value)
 
 
 def check_as(scope: Scope, written: syntax.Expression, wanted: Type) -> Expression:
@@ -95,11 +102,13 @@ def _literal(written: syntax.Literal) -> Expression:
 
 
 def _name(scope: Scope, name: syntax.Name) -> Expression:
-    meaning = scope.values.get(name.text)
+    meaning = scope.look_up(name, scope.values)
     if isinstance(meaning, Constant):
         return Constant(name.span, meaning.type, meaning.value)
     if meaning:
         return typed_tree.Read(name.span, meaning.type, meaning)
+    for others in (scope.types, scope.functions, primitives.FUNCTIONS):
+        scope.look_up(name, others)
     return scope.mistake(name.span, f"unknown name `{name.text}`", _name_hint(scope, name.text))
 
 
@@ -113,11 +122,26 @@ def _name_hint(scope: Scope, name: str) -> str:
     for enum_name, values in enums.items():
         if name in values.__members__:
             return f"did you mean `{enum_name}.{name}`?"
+    if name in scope.components:
+        return f"reach a component through a node, as in `this().{name}.field`"
+    for state in scope.component.states.values() if scope.component else ():
+        if any(field.name == data.state_field(state.name, name) for field in state.fields):
+            return f"it belongs to the state `{state.name}`; declare it in the component"
     if name in hints.NAMES:
         return hints.NAMES[name]
     if name in scope.types:
         return f"`{name}` is a type, not a value"
     return near_name(name, [*scope.values, *enums, "true", "false"])
+
+
+def _choice(scope: Scope, written: syntax.IfValue) -> Expression:
+    tests = [check_as(scope, test, BOOL) for test, _ in written.arms]
+    values = _each(scope, [*(value for _, value in written.arms), written.otherwise])
+    if silent := [value for value in values if value.type == NOTHING]:
+        return settled(scope, silent[0])
+    choice = OpenChoice(written.span, common_type(values) or values[0].type, tests, values)
+    is_open = all(isinstance(one, Whole | BareVariant | OpenList | OpenChoice) for one in values)
+    return choice if is_open else settled(scope, choice)
 
 
 def _logic(scope: Scope, written: syntax.Logic, given: list[Expression]) -> Expression:
@@ -131,10 +155,10 @@ def _logic(scope: Scope, written: syntax.Logic, given: list[Expression]) -> Expr
 def _start_of(scope: Scope, chain: syntax.Chain) -> tuple[Expression, list[syntax.Step]]:
     """The chain's first value, which two of its pieces may make, and the steps left."""
     match chain.first, chain.steps:
-        case syntax.Name(span, name), [syntax.Member(_, member), *rest] if (
-            name not in scope.values and name in scope.types and scope.types[name].enum
+        case syntax.Name(span, name) as first, [syntax.Member(_, member), *rest] if (
+            name not in scope.values and (named := scope.look_up(first, scope.types)) and named.enum
         ):
-            return variant(scope, span.to(member.span), scope.types[name], member.text), rest
+            return variant(scope, span.to(member.span), named, member), rest
         case syntax.Literal(span, 0x8000_0000 as size), [syntax.Unary(sign, "-"), *rest] if (
             isinstance(size, int)
         ):
@@ -148,7 +172,14 @@ def _start_of(scope: Scope, chain: syntax.Chain) -> tuple[Expression, list[synta
 
 
 def _step(scope: Scope, value: Expression, step: syntax.Step) -> Expression:
+    if isinstance(value, data.ComponentOf) and isinstance(step, syntax.Member):
+        return data.field_of(scope, value, step.name)
+    value = data.as_value(scope, value)
     match step:
+        case syntax.Call() if value.type == NODE and scope.look_up(step.name, data.NODE_METHODS):
+            return data.has(scope, value, step)
+        case syntax.Call() if value.type.item and step.name.text in primitives.changes(value.type):
+            return places.list_change(scope, value, step, _each(scope, step.arguments))
         case syntax.Binary(_, operator, right):
             return binary(scope, operator, value, check(scope, right))
         case syntax.Unary(span, operator):
@@ -168,14 +199,16 @@ def member(scope: Scope, value: Expression, name: syntax.Name) -> Expression:
     span = value.span.to(name.span)
     if value.type == UNKNOWN:
         return unknown(span)
-    if value.type == VEC2 and name.text in primitives.AXES:
-        return operation(scope, span, primitives.AXES[name.text], [value])
-    hints = {
-        VEC2: "its parts are `x` and `y`",
-        NODE: "ask about another node with a verb, such as `position_of(n)` or `number_of(n, ...)`",
-    }
-    is_method = name.text in primitives.methods(value.type)
-    hint = f"call it: `.{name.text}()`" if is_method else hints.get(value.type, "")
+    if value.type == VEC2 and (axis := scope.look_up(name, primitives.AXES)):
+        return operation(scope, span, axis, [value])
+    offered = calls.methods(value.type)
+    scope.look_up(name, offered)
+    if value.type == NODE:
+        return data.component_of(scope, value, name)
+    if value.type.struct:
+        return data.struct_field(scope, value, name)
+    hint = "its parts are `x` and `y`" if value.type == VEC2 else ""
+    hint = f"call it: `.{name.text}()`" if name.text in offered else hint
     return scope.mistake(name.span, f"{value.type} has no part `{name.text}`", hint)
 
 

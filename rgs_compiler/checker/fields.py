@@ -1,5 +1,6 @@
 """Checks a component's fields: their defaults and attributes."""
 
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from ecs_keep.rgs_compiler import syntax, typed_tree
@@ -13,6 +14,7 @@ ATTRIBUTES = {
     "readonly": ("#[readonly]", 0),
     "hidden": ("#[hidden]", 0),
     "range": ("#[range(0, 10)]", 2),
+    "was": ('#[was("old_name")]', 1),
 }
 
 
@@ -31,20 +33,46 @@ def check_field(scope: Scope, written: syntax.Field, doc: str) -> typed_tree.Fie
         hint = "use letters and digits, with at most one `_` in front"
         scope.mistake(name.span, f"a field cannot be called `{name.text}`", hint)
     default = constant(scope, written.default, kind).value if written.default else kind.zero
-    field = typed_tree.Field(name.text, kind, default, doc)
+    field = scope.declare(name, typed_tree.Field(name.text, kind, default, doc))
     for attribute in written.attributes:
-        _apply(scope, attribute, field)
+        if _is_sound(scope, attribute, ATTRIBUTES):
+            _apply(scope, attribute, field)
     return field
 
 
-def _apply(scope: Scope, attribute: syntax.Call, field: typed_tree.Field) -> None:
+def former_names(scope: Scope, attributes: Iterable[syntax.Call]) -> tuple[str, ...]:
+    """For what takes no attribute but `was`."""
+    sound = (one for one in attributes if _is_sound(scope, one, ["was"]))
+    return tuple(_former_name(scope, attribute) for attribute in sound)
+
+
+def _former_name(scope: Scope, attribute: syntax.Call) -> str:
+    # Names are wanted before any const has its value.
+    match attribute.arguments[0]:
+        case syntax.Literal(value=str(name)):
+            return name
+    scope.mistake(attribute.span, "expected a name in quotes", f"write `{ATTRIBUTES['was'][0]}`")
+    return ""
+
+
+def _is_sound(scope: Scope, attribute: syntax.Call, allowed: Collection[str]) -> bool:
     name = attribute.name.text
-    if name not in ATTRIBUTES:
-        hint = near_name(name, ATTRIBUTES) or f"the attributes are {listed(ATTRIBUTES)}"
+    if name not in allowed:
+        those = "attributes are" if len(allowed) > 1 else "one attribute here is"
+        hint = near_name(name, allowed) or f"the {those} {listed(allowed)}"
         scope.mistake(attribute.name.span, f"unknown attribute `{name}`", hint)
     elif len(attribute.arguments) != ATTRIBUTES[name][1]:
         hint = f"write it like `{ATTRIBUTES[name][0]}`"
         scope.mistake(attribute.span, f"wrong number of arguments for `{name}`", hint)
+    else:
+        return True
+    return False
+
+
+def _apply(scope: Scope, attribute: syntax.Call, field: typed_tree.Field) -> None:
+    name = attribute.name.text
+    if name == "was":
+        field.was += (_former_name(scope, attribute),)
     elif name == "suffix":
         field.suffix = str(constant(scope, attribute.arguments[0], STR).value)
     elif name == "range":

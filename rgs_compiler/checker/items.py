@@ -1,183 +1,92 @@
-"""Checks what a file declares. Items come in any order, so all headings go before any body."""
+"""Checks one thing that a file declares: an enum, a struct, or a function's heading."""
 
-import enum
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import fields, is_dataclass, replace
-from functools import lru_cache
-from graphlib import CycleError, TopologicalSorter
-from typing import Any, TypeVar
+from collections.abc import Iterable
 
 from ecs_keep.rgs_compiler import syntax, typed_tree
-from ecs_keep.rgs_compiler.checker.fields import check_field, constant
-from ecs_keep.rgs_compiler.checker.scope import Scope, unknown
-from ecs_keep.rgs_compiler.checker.statements import check_body
-from ecs_keep.rgs_compiler.diagnostics import Source
-from ecs_keep.rgs_compiler.prescan import Scanned
-from ecs_keep.rgs_compiler.types import (
-    BUILT_IN_TYPES,
-    F32,
-    NOTHING,
-    UNKNOWN,
-    ScriptEnum,
-    Signature,
-    Type,
-    enum_type,
-)
-
-T = TypeVar("T")
-
-HOOKS: dict[str, list[list[Type]]] = {"on_create": [[]], "on_signal": [[]], "loop": [[], [F32]]}
+from ecs_keep.rgs_compiler.checker.fields import check_field, former_names
+from ecs_keep.rgs_compiler.checker.scope import Scope
+from ecs_keep.rgs_compiler.prescan import MAX_NESTING, Scanned
+from ecs_keep.rgs_compiler.python_types import enum_class, struct_class
+from ecs_keep.rgs_compiler.types import BUILT_IN_TYPES, NOTHING, UNKNOWN, Type, enum_type
 
 
-def check_script(
-    source: Source, scanned: Scanned, items: Sequence[syntax.Item], verbs: Sequence[Signature]
-) -> typed_tree.Script:
-    scope = _outermost(source, verbs)
-    types = [item for item in items if isinstance(item, syntax.Enum | syntax.Component)]
-    _refuse_repeats(scope, (item.name for item in types))
-    scope.components = {item.name.text for item in _only(syntax.Component, items)}
-    enums = [_enum(scope, item) for item in _only(syntax.Enum, items)]
-    written = _only(syntax.Function, items)
-    functions = _headings(scope, written)
-    _consts(scope, _only(syntax.Const, items))
-    for body, function in zip(written, functions, strict=True):
-        check_body(scope, body, function)
-    components = [
-        _component(scope, scanned, item, functions) for item in _only(syntax.Component, items)
-    ]
-    for call in (call for function in functions for call in function.calls):
-        if isinstance(call.callee, typed_tree.Function) and call.callee.waits:
-            hint = "move what they share into a function without `await`"
-            scope.mistake(call.span, "a hook that waits cannot be called", hint)
-    return typed_tree.Script(enums, components, functions)
-
-
-def _only(kind: type[T], items: Iterable[object]) -> list[T]:
-    return [item for item in items if isinstance(item, kind)]
-
-
-def _outermost(source: Source, verbs: Sequence[Signature]) -> Scope:
-    scope = Scope(source, waits={verb.name: verb for verb in verbs if verb.kind == "wait"})
-    scope.functions.update({verb.name: verb for verb in verbs if verb.kind != "wait"})
-    for verb in verbs:
-        for used in (verb.result, *(parameter.type for parameter in verb.parameters)):
-            while used.item:
-                used = used.item
-            if used.enum:
-                scope.types[used.name] = used
-    return scope
-
-
-def _refuse_repeats(scope: Scope, names: Iterable[syntax.Name]) -> None:
-    first: dict[str, syntax.Name] = {}
-    for name in names:
-        if first.setdefault(name.text, name) is not name:
-            hint = f"the first is on line {scope.source.line_of(first[name.text].span)}"
-            scope.mistake(name.span, f"`{name.text}` is declared twice", hint)
-
-
-def _enum(scope: Scope, item: syntax.Enum) -> Type:
-    _refuse_repeats(scope, item.variants)
-    names = dict.fromkeys(variant.text for variant in item.variants)
+def check_enum(scope: Scope, scanned: Scanned, item: syntax.Enum) -> Type:
+    attributes = item.variant_attributes or [[] for _ in item.variants]
+    values = zip(item.variants, (former_names(scope, some) for some in attributes), strict=True)
+    kind = enum_of(scope, item.name.text, "an enum's value", values, scanned.doc(item.span))
     for variant in item.variants:
-        if variant.text.startswith("_") or variant.text == "mro":
-            message = f"an enum's value cannot be called `{variant.text}`"
-            scope.mistake(variant.span, message, "start it with a capital letter")
-            names.pop(variant.text, None)
+        scope.declare(variant, kind.members.get(variant.text))
     if not item.variants:
         scope.mistake(item.name.span, "an enum needs at least one value")
-    if item.name.text in BUILT_IN_TYPES:
-        scope.mistake(item.name.span, f"`{item.name.text}` is a built-in type", "rename the enum")
+    return scope.declare(item.name, kind) if _is_free(scope, item.name, "enum") else UNKNOWN
+
+
+def enum_of(
+    scope: Scope,
+    name: str,
+    what: str,
+    values: Iterable[tuple[syntax.Name, tuple[str, ...]]],
+    doc: str = "",
+) -> Type:
+    """Each value comes with its former names."""
+    written, sound = [], {}
+    for value, was in values:
+        written.append(value)
+        if value.text.startswith("_") or value.text == "mro":
+            message = f"{what} cannot be called `{value.text}`"
+            scope.mistake(value.span, message, "start it with a capital letter")
+        else:
+            sound[value.text] = was
+    scope.refuse_repeats(written)
+    return enum_type(enum_class(scope.source.file, name, *sound.items()), doc) if sound else UNKNOWN
+
+
+def check_struct(scope: Scope, scanned: Scanned, item: syntax.Struct) -> Type:
+    mistakes, name, doc = len(scope.source.mistakes), item.name.text, scanned.doc(item.span)
+    scope.refuse_repeats(field.name for field in item.fields)
+    fields = [check_field(scope, field, scanned.doc(field.span)) for field in item.fields]
+    for field, written in zip(fields, item.fields, strict=True):
+        if field.range:
+            hint = "clamp it where it is assigned"
+            scope.mistake(written.span, "a struct's field cannot have a range", hint)
+    if not fields:
+        scope.mistake(item.name.span, "a struct needs at least one field")
+    depth = 1 + max((field.type.depth for field in fields), default=0)
+    if depth > MAX_NESTING:
+        scope.mistake(item.name.span, f"structs are nested deeper than the limit of {MAX_NESTING}")
+    is_free = _is_free(scope, item.name, "struct")
+    is_sound = len(scope.source.mistakes) == mistakes
+    if not (is_free and is_sound) or any(field.type == UNKNOWN for field in fields):
         return UNKNOWN
-    values = enum_type(_enum_class(scope.source.file, item.name.text, *names)) if names else UNKNOWN
-    scope.types[item.name.text] = values
-    return values
+    cls = struct_class(scope.source.file, name, doc, *fields)
+    members = {field.name: field for field in fields}
+    return scope.declare(item.name, Type(name, struct=cls, members=members, doc=doc, depth=depth))
 
 
-@lru_cache(maxsize=4096)
-def _enum_class(_file: str, name: str, *values: str) -> type[enum.Enum]:
-    """Cached so that an enum that a reload leaves alone stays the same class."""
-    create: Any = ScriptEnum
-    made: type[enum.Enum] = create(name, {value: value for value in values})
-    return made
+def check_heading(
+    scope: Scope, scanned: Scanned, written: syntax.Function, prefix: str
+) -> typed_tree.Function:
+    """The function, as yet without its body."""
+    scope.refuse_repeats(name for name, _ in written.parameters)
+    parameters = [
+        scope.declare(name, typed_tree.Variable(name.text, scope.type_named(kind)))
+        for name, kind in written.parameters
+    ]
+    function = typed_tree.Function(
+        scope.source,
+        written.name.span,
+        prefix + written.name.text,
+        parameters,
+        scope.type_named(written.result) if written.result else NOTHING,
+        is_async=written.is_async,
+        wording=scanned.wording(written.span),
+        doc=scanned.doc(written.span.to(written.name.span)),
+        component=scope.component.name if scope.component else "",
+    )
+    return scope.declare(written.name, function)
 
 
-def _consts(scope: Scope, consts: list[syntax.Const]) -> None:
-    _refuse_repeats(scope, (const.name for const in consts))
-    by_name = {const.name.text: const for const in consts}
-    needs = {
-        name: [used for used in _names_in(const.value) if used in by_name]
-        for name, const in by_name.items()
-    }
-    scope.values.update({name: unknown(const.name.span) for name, const in by_name.items()})
-    try:
-        order = list(TopologicalSorter(needs).static_order())
-    except CycleError as error:
-        name = by_name[error.args[1][0]].name
-        scope.mistake(name.span, f"the value of `{name.text}` depends on itself")
-        order = list(by_name)
-    for const in (by_name[name] for name in order):
-        scope.values[const.name.text] = constant(scope, const.value, scope.type_named(const.type))
-
-
-def _names_in(expression: syntax.Expression) -> Iterator[str]:
-    """The names that it uses as values."""
-    pending: list[Any] = [expression]
-    while pending:
-        piece = pending.pop()
-        if isinstance(piece, syntax.Name):
-            yield piece.text
-        elif isinstance(piece, list):
-            pending += piece
-        elif is_dataclass(piece):
-            parts = (part.name for part in fields(piece))
-            pending += (getattr(piece, part) for part in parts if part not in ("name", "type"))
-
-
-def _headings(
-    scope: Scope, written: list[syntax.Function], prefix: str = ""
-) -> list[typed_tree.Function]:
-    """Declare the functions, without their bodies. They hide verbs of the same name."""
-    _refuse_repeats(scope, (function.name for function in written))
-    functions = []
-    for one in written:
-        _refuse_repeats(scope, (name for name, _ in one.parameters))
-        parameters = [
-            typed_tree.Variable(name.text, scope.type_named(kind)) for name, kind in one.parameters
-        ]
-        result = scope.type_named(one.result) if one.result else NOTHING
-        function = typed_tree.Function(one.name.span, prefix + one.name.text, parameters, result)
-        scope.functions[one.name.text] = function
-        functions.append(function)
-    return functions
-
-
-def _component(
-    outer: Scope, scanned: Scanned, item: syntax.Component, all_functions: list[typed_tree.Function]
-) -> typed_tree.Component:
-    declared = _only(syntax.Field, item.members)
-    _refuse_repeats(outer, (field.name for field in declared))
-    own_fields = [check_field(outer, field, scanned.doc(field.span)) for field in declared]
-    scope = replace(outer.inner(), functions=outer.functions.new_child())
-    scope.values.update({field.name: field for field in own_fields})
-    written = _only(syntax.Function, item.members)
-    functions = _headings(scope, written, f"{item.name.text}.")
-    hooks = {}
-    for body, function in zip(written, functions, strict=True):
-        if body.name.text in HOOKS:
-            hooks[body.name.text] = _as_hook(scope, body.name, function)
-            function.wording = scanned.wording(body.span)
-        check_body(scope, body, function)
-    all_functions += functions
-    return typed_tree.Component(item.name.text, scanned.doc(item.span), own_fields, hooks)
-
-
-def _as_hook(scope: Scope, name: syntax.Name, function: typed_tree.Function) -> typed_tree.Function:
-    function.is_hook = True
-    types = [parameter.type for parameter in function.parameters]
-    if UNKNOWN not in types and (types not in HOOKS[name.text] or function.result != NOTHING):
-        forms = (
-            "`fn loop()` or `fn loop(dt: f32)`" if name.text == "loop" else f"`fn {name.text}()`"
-        )
-        scope.mistake(name.span, f"the hook `{name.text}` has the wrong heading", f"write {forms}")
-    return function
+def _is_free(scope: Scope, name: syntax.Name, what: str) -> bool:
+    if name.text in BUILT_IN_TYPES:
+        scope.mistake(name.span, f"`{name.text}` is a built-in type", f"rename the {what}")
+    return name.text not in BUILT_IN_TYPES

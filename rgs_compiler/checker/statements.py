@@ -1,12 +1,24 @@
 """Checks statements, and writes `for` and `match` out as simpler ones."""
 
 from ecs_keep.rgs_compiler import primitives, syntax, typed_tree
-from ecs_keep.rgs_compiler.checker.expressions import binary, check, check_as, member
-from ecs_keep.rgs_compiler.checker.scope import Scope, unknown
-from ecs_keep.rgs_compiler.checker.values import choose, common_type, fitted, operation, settled
-from ecs_keep.rgs_compiler.diagnostics import Span, listed
+from ecs_keep.rgs_compiler.checker import places, waits
+from ecs_keep.rgs_compiler.checker.calls import wrong_count
+from ecs_keep.rgs_compiler.checker.data import state_field
+from ecs_keep.rgs_compiler.checker.expressions import binary, check, check_as
+from ecs_keep.rgs_compiler.checker.scope import Scope, kept, unknown
+from ecs_keep.rgs_compiler.checker.values import common_type, fitted, operation, settled
+from ecs_keep.rgs_compiler.diagnostics import Span, listed, near_name
 from ecs_keep.rgs_compiler.typed_tree import Block, Constant, Expression, Read, Variable
-from ecs_keep.rgs_compiler.types import BOOL, F32, I32, NOTHING, UNKNOWN
+from ecs_keep.rgs_compiler.types import (
+    BOOL,
+    F32,
+    I32,
+    NOTHING,
+    UNKNOWN,
+    Parameter,
+    Signature,
+    describe,
+)
 
 
 def check_body(scope: Scope, written: syntax.Function, function: typed_tree.Function) -> None:
@@ -18,6 +30,12 @@ def check_body(scope: Scope, written: syntax.Function, function: typed_tree.Func
         closer = Span(written.body.span.end - 1, written.body.span.end)
         message = f"`{written.name.text}` can get here without returning its {function.result}"
         scope.mistake(closer, message, "end every path with `return value;`")
+
+
+def check_when(scope: Scope, written: syntax.When, function: typed_tree.Function) -> None:
+    scope = scope.inner()
+    scope.function, scope.cannot_wait = function, "a `when`"
+    function.body = _statement(scope, syntax.If([(written.test, written.body)], None))
 
 
 def _block(scope: Scope, block: syntax.Block) -> Block:
@@ -48,7 +66,13 @@ def _statement(scope: Scope, written: syntax.Statement) -> Block:
                 scope.mistake(keyword.span, f"`{keyword.text}` is outside any loop", hint)
             return [typed_tree.Jump(keyword.span, keyword.text == "break")]
         case syntax.Return():
-            return [_return(scope, written)]
+            return _return(scope, written)
+        case syntax.Goto():
+            return _goto(scope, written)
+        case syntax.Race():
+            return _race(scope, written)
+        case syntax.Error(span):
+            return [typed_tree.Return(span, None)]  # It may have been one.
         case syntax.Match():
             return _match(scope, written)
 
@@ -57,38 +81,59 @@ def _let(scope: Scope, let: syntax.Let) -> typed_tree.Assign:
     value = check(scope, let.value)
     declared = scope.type_named(let.type) if let.type else None
     value = fitted(scope, value, declared) if declared else settled(scope, value)
-    variable = scope.values[let.name.text] = Variable(let.name.text, declared or value.type)
+    variable = scope.new_variable(let.name, declared or value.type)
     return typed_tree.Assign(let.name.span, variable, value)
 
 
 def _assign(scope: Scope, assign: syntax.Assign) -> Block:
-    target, axis = assign.target, None
-    match target:
-        case syntax.Chain(first=syntax.Name() as name, steps=[syntax.Member(name=part)]):
-            target, axis = name, part
-    whole, value = check(scope, target), check(scope, assign.value)
-    if not isinstance(whole, Read):
-        if whole.type != UNKNOWN:
-            is_const = isinstance(target, syntax.Name)
-            hint = "a variable, a field, or the `.x` or `.y` of one can; lists never change"
-            message = f"{'a const' if is_const else 'this'} cannot be assigned to"
-            scope.mistake(target.span, message, hint)
+    target, value = check(scope, assign.target), check(scope, assign.value)
+    place = places.place_of(scope, target, assign.target)
+    if place is None:
         return []
-    old = member(scope, whole, axis) if axis else whole
-    if assign.operator.text != "=":
-        value = binary(
-            scope, syntax.Name(assign.operator.span, assign.operator.text[0]), old, value
-        )
-    value = fitted(scope, value, old.type)
-    if isinstance(whole.place, typed_tree.Field) and whole.place.range:
-        ends = [Constant(value.span, whole.type, end) for end in whole.place.range]
-        value = choose(scope, value.span, primitives.FUNCTIONS["clamp"], [value, *ends]) or value
-    if axis is None or old.type == UNKNOWN:
-        return [typed_tree.Assign(target.span, whole.place, value)]
-    # The other axis is read last, as working out the value may change it.
-    keep, new = _kept(value)
-    joined = operation(scope, target.span, primitives.WITH_AXIS[axis.text], [whole, new])
-    return [keep, typed_tree.Assign(target.span, whole.place, joined)]
+    if assign.operator.text == "=":
+        return place.assigned(scope, fitted(scope, value, target.type))
+    operator = syntax.Name(assign.operator.span, assign.operator.text[0])
+    value = fitted(scope, binary(scope, operator, place.read(), value), target.type)
+    return place.assigned(scope, value, assign.operator.text)
+
+
+def _goto(scope: Scope, written: syntax.Goto) -> Block:
+    assert scope.function
+    given = [check(scope, argument) for argument in written.arguments]
+    name, states = written.name.text, scope.component.states if scope.component else {}
+    state = scope.look_up(written.name, states)
+    if not states:
+        where = "this component has no states" if scope.component else "this is in no component"
+        hint = f"declare `state {name} {{ }}` in the component, and `goto` from there"
+        scope.mistake(written.span, f"there is nowhere to go, since {where}", hint)
+    elif state is None:
+        hint = near_name(name, states) or f"the states are {listed(list(states)[:20])}"
+        scope.mistake(written.name.span, f"unknown state `{name}`", hint)
+    elif len(given) != len(state.parameters):
+        wanted = [
+            Parameter(one.name[len(state_field(name, "")) :], one.type) for one in state.parameters
+        ]
+        hint = f"it is `{describe(name, wanted, NOTHING)}`"
+        scope.mistake(written.span, wrong_count(name, [len(wanted)], len(given)), hint)
+    else:
+        pairs = zip(given, state.parameters, strict=True)
+        operands = [fitted(scope, value, one.type) for value, one in pairs]
+        scope.function.gotos.append(typed_tree.Goto(written.span, state, operands))
+        return [scope.function.gotos[-1]]
+    return [typed_tree.Return(written.span, None)]
+
+
+def _race(scope: Scope, written: syntax.Race) -> Block:
+    fork = waits.check_race(scope, written, check)
+    arms: list[tuple[Variable | None, Block]] = []
+    for arm, awaited in zip(written.arms, fork.operands, strict=True):
+        inner, variable = scope.inner(), None
+        if arm.name:
+            declared = scope.type_named(arm.type) if arm.type else None
+            result = fitted(scope, awaited, declared) if declared else settled(scope, awaited)
+            variable = inner.new_variable(arm.name, declared or result.type)
+        arms.append((variable, _block(inner, arm.body)))
+    return [typed_tree.Race(fork, arms)] if arms else []
 
 
 def _evaluate(scope: Scope, written: syntax.Expression) -> typed_tree.Evaluate:
@@ -101,24 +146,21 @@ def _evaluate(scope: Scope, written: syntax.Expression) -> typed_tree.Evaluate:
     return typed_tree.Evaluate(value if value.type == NOTHING else settled(scope, value))
 
 
-def _return(scope: Scope, written: syntax.Return) -> typed_tree.Return:
+def _return(scope: Scope, written: syntax.Return) -> Block:
     assert scope.function
     span, result = written.keyword.span, scope.function.result
     if written.value is None:
         if result not in (NOTHING, UNKNOWN):
             scope.mistake(span, f"expected {result} after `return`")
-        return typed_tree.Return(span, None)
+        return [typed_tree.Return(span, None)]
     value = check(scope, written.value)
+    match value:
+        case typed_tree.Call(callee=Signature(kind="order")) if result == NOTHING:
+            return [typed_tree.Evaluate(value), typed_tree.Return(span, None)]
     if result == NOTHING and value.type not in (NOTHING, UNKNOWN):
         hint = "" if scope.function.is_hook else "declare its result after `->`"
         value = scope.mistake(value.span, f"`{scope.function.name}` returns no value", hint)
-    return typed_tree.Return(span, fitted(scope, value, result))
-
-
-def _kept(value: Expression) -> tuple[typed_tree.Assign, Read]:
-    """A statement that works the value out once, and a way to read it afterwards."""
-    variable = Variable("", value.type)
-    return typed_tree.Assign(value.span, variable, value), Read(value.span, value.type, variable)
+    return [typed_tree.Return(span, fitted(scope, value, result))]
 
 
 def _loop_body(scope: Scope, body: syntax.Block, *variables: Variable) -> Block:
@@ -134,14 +176,14 @@ def _for_range(scope: Scope, loop: syntax.For, below: syntax.Expression) -> Bloc
     if number not in (I32, F32, UNKNOWN):
         message = f"expected a range of i32 or f32, found one of {number}"
         number = scope.mistake(loop.over.span.to(below.span), message).type
-    start, counter = _kept(fitted(scope, ends[0], number))
+    start, counter = kept(fitted(scope, ends[0], number), f"{loop.name.text} (next)")
     return [start, *_counting(scope, loop, counter, fitted(scope, ends[1], number), counter)]
 
 
 def _for_list(scope: Scope, loop: syntax.For) -> Block:
     span = loop.over.span
-    keep, items = _kept(settled(scope, check(scope, loop.over)))
-    start, counter = _kept(Constant(span, I32, 0))
+    keep, items = kept(settled(scope, check(scope, loop.over)), f"{loop.name.text} (list)")
+    start, counter = kept(Constant(span, I32, 0), f"{loop.name.text} (index)")
     length: Expression = unknown(span)
     item: Expression = unknown(span)
     if items.type.item:
@@ -160,8 +202,8 @@ def _counting(
 ) -> Block:
     """The loop in which `counter` goes up by one, and the loop's variable is `item` each turn."""
     span, number = loop.name.span, counter.type
-    variable = Variable(loop.name.text, item.type)
-    keep, limit = _kept(below)
+    variable = scope.declare(loop.name, Variable(loop.name.text, item.type))
+    keep, limit = kept(below, f"{loop.name.text} (end)")
     body = [
         typed_tree.Assign(span, variable, item),
         typed_tree.Assign(
@@ -177,7 +219,7 @@ def _match(scope: Scope, written: syntax.Match) -> Block:
     if not value.type.enum and value.type != UNKNOWN:
         message = f"expected an enum to match, found {value.type}"
         value = scope.mistake(value.span, message, "use `if` and `else if`")
-    keep, subject = _kept(value)
+    keep, subject = kept(value)
     left: dict[str, object] = dict(value.type.enum.__members__) if value.type.enum else {}
     mistakes = len(scope.source.mistakes)
     tests = [
@@ -216,7 +258,9 @@ def _can_finish(block: Block) -> bool:
     """Whether running it can lead to the statement after it."""
     for statement in block:
         match statement:
-            case typed_tree.Return() | typed_tree.Jump():
+            case typed_tree.Return() | typed_tree.Jump() | typed_tree.Goto():
+                return False
+            case typed_tree.Race(_, ends) if not any(_can_finish(body) for _, body in ends):
                 return False
             case typed_tree.If(arms, otherwise):
                 if not any(map(_can_finish, [otherwise, *(body for _, body in arms)])):
@@ -230,6 +274,8 @@ def _breaks(block: Block) -> bool:
     for statement in block:
         match statement:
             case typed_tree.Jump(leaves_loop=True):
+                return True
+            case typed_tree.Race(_, ends) if any(_breaks(body) for _, body in ends):
                 return True
             case typed_tree.If(arms, otherwise):
                 if any(map(_breaks, [otherwise, *(body for _, body in arms)])):

@@ -1,10 +1,10 @@
-"""Fitting values to types. Three kinds of value take their type from where they are used."""
+"""Fitting values to types. Four kinds of value take their type from where they are used."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ecs_keep.core import KeepError
-from ecs_keep.rgs_compiler import typed_tree
+from ecs_keep.rgs_compiler import syntax, typed_tree
 from ecs_keep.rgs_compiler.checker.scope import Scope, unknown
 from ecs_keep.rgs_compiler.diagnostics import Span, listed, near_name
 from ecs_keep.rgs_compiler.prescan import MAX_NESTING
@@ -37,12 +37,20 @@ class Whole(Expression):
 
 @dataclass(slots=True, eq=False)
 class BareVariant(Expression):
-    name: str
+    name: syntax.Name
 
 
 @dataclass(slots=True, eq=False)
 class OpenList(Expression):
     items: list[Expression]
+
+
+@dataclass(slots=True, eq=False)
+class OpenChoice(Expression):
+    """`if` as a value, with one more value than tests."""
+
+    tests: list[Expression]
+    values: list[Expression]
 
 
 def fits(value: Expression, wanted: Type) -> bool:
@@ -55,15 +63,19 @@ def fits(value: Expression, wanted: Type) -> bool:
             return wanted.enum is not None
         case OpenList():
             return wanted.item is not None
+        case OpenChoice():
+            return all(fits(one, wanted) for one in value.values)
     return value.type == wanted
 
 
 def fitted(scope: Scope, value: Expression, wanted: Type) -> Expression:
     """The value as that type. It is a mistake if it cannot be."""
+    if isinstance(value, OpenChoice) and wanted != ANY:
+        return _chosen(value, [fitted(scope, one, wanted) for one in value.values])
     if not fits(value, wanted):
         return _mismatch(scope, value, wanted)
     if wanted == ANY:
-        return settled(scope, value)
+        return value if value.type == ANY else settled(scope, value)
     match value:
         case Whole():
             return value.as_f32 if wanted == F32 or value.as_i32 is None else value.as_i32
@@ -80,6 +92,16 @@ def fitted(scope: Scope, value: Expression, wanted: Type) -> Expression:
     return unknown(value.span) if wanted == UNKNOWN else value
 
 
+def _chosen(choice: OpenChoice, values: list[Expression]) -> Expression:
+    if any(value.type == UNKNOWN for value in (*choice.tests, *values)):
+        return unknown(choice.span)
+    arms = list(zip(choice.tests, values, strict=False))
+    if all(isinstance(test, Constant) for test in choice.tests):
+        return next((value for test, value in arms if getattr(test, "value", False)), values[-1])
+    operands = [*(one for arm in arms for one in arm), values[-1]]
+    return typed_tree.Choice(choice.span, values[0].type, operands)
+
+
 def settled(scope: Scope, value: Expression) -> Expression:
     """The value where nothing says which type it should have."""
     if value.type == NOTHING:
@@ -91,13 +113,16 @@ def settled(scope: Scope, value: Expression) -> Expression:
         )
         hint = f"name the type, as in `{example}`"
         return scope.mistake(value.span, "the type of this value is not known here", hint)
-    if own.name.count("[") > MAX_NESTING:
+    if own.depth > MAX_NESTING:
         return scope.mistake(value.span, f"lists are nested deeper than the limit of {MAX_NESTING}")
     return fitted(scope, value, own)
 
 
 def common_type(values: Sequence[Expression]) -> Type | None:
     """The type for values that must share one: that of the first to have its own."""
+    if any(isinstance(value, OpenChoice) for value in values):
+        arms = (one.values if isinstance(one, OpenChoice) else [one] for one in values)
+        return common_type([value for arm in arms for value in arm])
     for value in values:
         if not isinstance(value, Whole | BareVariant | OpenList):
             return value.type
@@ -108,10 +133,10 @@ def common_type(values: Sequence[Expression]) -> Type | None:
     return list_of(item) if item else None
 
 
-def variant(scope: Scope, span: Span, enum: Type, name: str) -> Constant:
+def variant(scope: Scope, span: Span, enum: Type, written: syntax.Name) -> Constant:
     assert enum.enum
-    names = enum.enum.__members__
-    if name in names:
+    name, names = written.text, enum.enum.__members__
+    if scope.look_up(written, enum.members) is not None:
         return Constant(span, enum, names[name])
     hint = near_name(name, names) or f"its values are {listed(list(names)[:20])}"
     return scope.mistake(span, f"`{enum}` has no value `{name}`", hint)

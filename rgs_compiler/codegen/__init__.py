@@ -1,92 +1,45 @@
-"""Turns the checked tree into Python code that carries the script's file name and lines.
+"""The Python back end: graphs become code that carries the script's file name and lines.
 
-A function becomes `f(node, me, depth, *lanes)`, where `me` is the component. A hook becomes
-`f(node, me, dt)`, and gives None when it ends. At an `await` it gives `(state, wait, saved)`, and
-`f(node, me, dt, state, saved, outcome)` takes it on from there. An order is handed to the host's
-`give` as `(verb, (node, *arguments), me, line)`.
+A function is `f(node, me, depth, *lanes)`, where `me` is the component, and a hook is
+`f(node, me, dt)`. One that may wait has three more parameters, `at`, `saved` and `outcome`, and
+goes on from the label `at` with its slots set to `saved`. An `async fn` starts at 0, with its
+arguments as the outcome. It gives `(at, request, saved)` to wait, and `(0, result, None)` or None
+when it ends. An order is `(verb, (node, *arguments), me, (file, line))`. It is handed to the host's
+`give`, or to its `promise` if its node is wanted.
 """
 
 import ast
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from types import CodeType
 from typing import Any
 
-from ecs_keep.rgs_compiler import runtime, typed_tree
-from ecs_keep.rgs_compiler.codegen.machine import flattened
-from ecs_keep.rgs_compiler.codegen.statements import lower_block
-from ecs_keep.rgs_compiler.codegen.templates import at, fill
-from ecs_keep.rgs_compiler.codegen.writer import Await, Local, Writer, function_name
-from ecs_keep.rgs_compiler.diagnostics import Source
-
-HOOK = "def hook(node, me, dt):\n global turns, calls\n body"
-MACHINE = "def hook(node, me, dt, state=0, saved=(), outcome=None):\n global turns, calls\n body"
-FUNCTION = "def function(node, me, depth):\n global turns, calls\n body"
+from ecs_keep.rgs_compiler import ir, runtime
+from ecs_keep.rgs_compiler.codegen.control import define
+from ecs_keep.rgs_compiler.codegen.instructions import Globals
 
 
 @dataclass(frozen=True, slots=True)
 class Module:
-    """`awaits` lists each hook's awaits by its name. The first is resumed in state 1."""
+    """It has a piece of code for each file. `globals` says what the host has to supply."""
 
-    code: CodeType
-    constants: dict[str, object]
-    awaits: dict[str, list[Await]]
+    code: list[CodeType]
+    globals: Globals
 
     def link(self, host_names: Mapping[str, object]) -> dict[str, Any]:
         """A fresh copy of the functions, by name, among all else that they can reach."""
-        names = {**runtime.NAMES, **self.constants, **host_names}
-        exec(self.code, names)
+        names = {**runtime.NAMES, **self.globals.constants, **host_names}
+        for code in self.code:
+            exec(code, names)
         return names
 
 
-def generate(
-    source: Source, hooks: Iterable[typed_tree.Function], functions: Iterable[typed_tree.Function]
-) -> Module:
-    constants: dict[str, object] = {}
-    awaits = {}
-    definitions: list[ast.stmt] = []
-    for function in functions:
-        writer = Writer(source, constants, False, source.line_of(function.span))
-        definitions.append(_function(writer, function))
-    for hook in hooks:
-        writer = Writer(source, constants, True, source.line_of(hook.span))
-        definitions.append(_hook(writer, hook))
-        awaits[hook.name] = writer.awaits
-    return Module(compile(ast.Module(definitions, []), source.file, "exec"), constants, awaits)
-
-
-def _function(writer: Writer, function: typed_tree.Function) -> ast.stmt:
-    line, parameters = writer.line, _parameters(writer, function)
-    body = lower_block(writer, function.body)
-    if machine := flattened(body, line):
-        body = [*fill("state = 0", line, {}), *machine]
-    definition = _define(FUNCTION, function_name(function), line, body)
-    definition.args.args += [at(line, ast.arg(local.name)) for local in parameters]
-    return definition
-
-
-def _hook(writer: Writer, hook: typed_tree.Function) -> ast.stmt:
-    line = writer.line
-    for dt in _parameters(writer, hook):
-        writer.emit("local = dt", local=dt.name)
-    body = writer.code + lower_block(writer, hook.body)
-    machine = flattened(body, line)
-    counts = writer.has_loops or any(
-        isinstance(one.callee, typed_tree.Function) for one in hook.calls
-    )
-    start = fill("turns = calls = 0", line, {}) if counts else []
-    return _define(MACHINE if machine else HOOK, hook.name, line, start + (machine or body))
-
-
-def _parameters(writer: Writer, function: typed_tree.Function) -> list[Local]:
-    for parameter in function.parameters:
-        writer.variables[parameter] = writer.new_locals(parameter.type, parameter.name)
-        writer.alive += writer.variables[parameter]
-    return writer.alive.copy()
-
-
-def _define(template: str, name: str, line: int, body: list[ast.stmt]) -> ast.FunctionDef:
-    [definition] = fill(template, line, {"body": body})
-    assert isinstance(definition, ast.FunctionDef)
-    definition.name = name
-    return definition
+def generate(hooks: Iterable[ir.Graph], functions: Iterable[ir.Graph]) -> Module:
+    """A hook that is also called belongs among both."""
+    shared, code = Globals(), []
+    graphs = [*((graph, True) for graph in hooks), *((graph, False) for graph in functions)]
+    for file, some in groupby(graphs, key=lambda pair: pair[0].function.source.file):
+        definitions = [define(graph, shared, as_hook=as_hook) for graph, as_hook in some]
+        code.append(compile(ast.Module(definitions, []), file, "exec"))
+    return Module(code, shared)

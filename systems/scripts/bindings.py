@@ -11,11 +11,11 @@ from ecs_keep.core import KeepError, Node, Pair, Vec2, about, checked, checker
 from ecs_keep.core.inner import store_of
 from ecs_keep.core.schema import schema_of
 from ecs_keep.rgs_compiler import types as rgs
+from ecs_keep.rgs_compiler.python_types import annotation_of
 from ecs_keep.rgs_compiler.runtime import I32_MAX, I32_MIN, text
 from ecs_keep.rgs_compiler.types import Parameter, Signature, Type
 from ecs_keep.runtime.verb import VERBS
 from ecs_keep.systems.scripts import intrinsics, reflection, waits
-from ecs_keep.systems.scripts.classes import annotation_of
 
 _TYPES: dict[Any, Type] = {
     float: rgs.F32,
@@ -46,7 +46,7 @@ def user_offer(function: Callable[..., Any]) -> Binding:
     adapt = [
         checker(hints[one.name]) if one.type.item else _unchanged for one in signature.parameters
     ]
-    is_whole = signature.result.name.strip("[]") == rgs.I32.name
+    is_whole = signature.result.innermost == rgs.I32
     limits = about("", ge=I32_MIN, le=I32_MAX) if is_whole else about("", finite=False)
     is_order = signature.kind == "order"
     check = _unchanged if is_order else checker(annotation_of(signature.result), limits)
@@ -67,7 +67,7 @@ def signature_of(function: Callable[..., Any], *, is_order: bool = False) -> Sig
     except NameError as error:
         raise KeepError(f"{name}: its annotations cannot be read: {error}.") from None
     declared = list(inspect.signature(function).parameters.values())
-    if not declared or _script_type(hints.get(declared[0].name, Node)) != rgs.NODE:
+    if not declared or script_type(hints.get(declared[0].name, Node)) != rgs.NODE:
         raise KeepError(f"{name}: its first parameter must be the Node that runs the script.")
     parameters = []
     for one in declared[1:]:
@@ -76,14 +76,16 @@ def signature_of(function: Callable[..., Any], *, is_order: bool = False) -> Sig
             parameters.append(Parameter(one.name, kind, one.default is one.empty))
         elif one.default is one.empty:
             raise KeepError(f"{name}: a script can pass only positional arguments, not {one}.")
+    doc = inspect.getdoc(function) or ""
     if is_order or hints.get("return") is types.NoneType:
-        return Signature(name, tuple(parameters), rgs.NOTHING, "order")
+        result = rgs.NODE if hints.get("return") is Node else rgs.NOTHING
+        return Signature(name, tuple(parameters), result, "order", doc=doc)
     result = _annotated(hints, "return", f"{name}: its result (None for an order)")
-    return Signature(name, tuple(parameters), result, "question")
+    return Signature(name, tuple(parameters), result, "question", doc=doc)
 
 
 def _annotated(hints: dict[str, Any], key: str, what: str) -> Type:
-    kind = rgs.ANY if key != "return" and hints.get(key) is object else _script_type(hints.get(key))
+    kind = rgs.ANY if key != "return" and hints.get(key) is object else script_type(hints.get(key))
     if kind is None:
         raise KeepError(
             f"{what} must be annotated as float, int, bool, str, Vec2, Node, an enum, "
@@ -92,7 +94,7 @@ def _annotated(hints: dict[str, Any], key: str, what: str) -> Type:
     return kind
 
 
-def _script_type(annotation: Any) -> Type | None:
+def script_type(annotation: Any) -> Type | None:
     schema = schema_of(annotation)
     kind, parts = schema.type, schema.parts
     if schema.written == Pair:
@@ -104,11 +106,11 @@ def _script_type(annotation: Any) -> Type | None:
     if kind is Literal:
         return rgs.STR if all(isinstance(choice, str) for choice in schema.choices) else None
     if kind is Union:
-        kinds = set(map(_script_type, schema.options))
+        kinds = set(map(script_type, schema.options))
         return kinds.pop() if len(kinds) == 1 else None
     if kind is tuple and not schema.repeats:
         return rgs.VEC2 if [part.type for part in parts] == [float, float] else None
-    item = _script_type(parts[0]) if kind in (list, Sequence, tuple) and parts else None
+    item = script_type(parts[0]) if kind in (list, Sequence, tuple) and parts else None
     return rgs.list_of(item) if item else None
 
 
@@ -119,6 +121,7 @@ def _verb_offer(function: Callable[..., Any], is_order: bool) -> Binding:
         signature,
         formula=intrinsics.FORMULAS.get(signature.name),
         review=reflection.REVIEWS.get(signature.name),
+        is_built_in=True,
     )
     if quicker := intrinsics.ORDERS.get(signature.name):
         return Binding(replace(signature, takes_lanes=True), quicker)
@@ -131,20 +134,23 @@ def _verb_offer(function: Callable[..., Any], is_order: bool) -> Binding:
 def _own_offers() -> list[Binding]:
     """What scripts alone have, since Python has its own ways to do these."""
     offers = [
-        Binding(replace(signature_of(function), name=name), function)
+        Binding(replace(signature_of(function), name=name, is_built_in=True), function)
         for name, function in (("node", _node), ("print", _print))
     ]
     for start, result in waits.STARTS.items():
-        signature = replace(signature_of(start, is_order=True), result=result, kind="wait")
+        signature = signature_of(start, is_order=True)
+        signature = replace(signature, result=result, kind="wait", is_built_in=True)
         offers.append(Binding(signature, start))
     return offers
 
 
 def _node(node: Node, id: int) -> Node | None:
+    """The node with that entity id, or else nobody."""
     return store_of(node).nodes.get(id)
 
 
 def _print(node: Node, value: object) -> None:
+    """Write a value on the standard output."""
     print(text(value))
 
 

@@ -1,20 +1,18 @@
 """The Python classes of a script's components."""
 
+import dataclasses
 import os
 from collections.abc import Sequence
-from enum import Enum
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, Self
 
-from ecs_keep.assets.json_reader import INFINITIES
-from ecs_keep.core import Node, Vec2, about, as_text, write
-from ecs_keep.core.component import Component, ComponentMeta
-from ecs_keep.rgs_compiler.runtime import I32_MAX, I32_MIN
-from ecs_keep.rgs_compiler.typed_tree import Field
-from ecs_keep.rgs_compiler.types import BOOL, F32, I32, NODE, STR, VEC2, Type
-
-_PYTHON_TYPES = {F32: float, I32: int, BOOL: bool, STR: str, VEC2: Vec2, NODE: Node | None}
+from ecs_keep.core import KeepError, Vec2, as_text, fields_of
+from ecs_keep.core.component import Checked, assign, describe, owner_of, tidy_arguments
+from ecs_keep.rgs_compiler import typed_tree
+from ecs_keep.rgs_compiler.python_types import class_body
+from ecs_keep.rgs_compiler.types import CURRENT_STATE, VEC2, Field, ScriptEnum, Type
+from ecs_keep.runtime.migration import was
 
 
 class Origin(NamedTuple):
@@ -35,11 +33,75 @@ class Origin(NamedTuple):
         return cls(None, name, source)
 
 
-class ScriptComponent(Component):
-    """The base of every script's components."""
+class Lodging(Protocol):
+    """Where a component's numbers are while the script machine runs it."""
 
+    def fetch(self, field: Field) -> None:
+        """Bring the field's slot up to date."""
+
+    def put(self, field: Field) -> None:
+        """Take the value in the field's slot."""
+
+
+class ScriptComponent(Checked):
+    """The base of every script's components. Each is a dataclass.
+
+    A field is a property over a slot, which generated code uses directly. Names have two
+    underscores here because a field's cannot.
+    """
+
+    __slots__ = ("__lodging__",)
+    __lodging__: Lodging | None
     __origin_script__: ClassVar[Origin]
     __declared__: ClassVar[Sequence[Field]]
+
+    def __init__(self, /, *args: object, **values: Any) -> None:
+        cls = type(self)
+        if args:
+            names = ", ".join(field.name for field in self.__declared__ if not field.hidden)
+            raise KeepError(f"Give {cls.__name__}'s fields by name: {names}.")
+        tidy_arguments(cls, values)
+        _set(self, "__lodging__", None)
+        _set(self, "__node__", None)
+        for field in self.__declared__:
+            _set(self, field.slot, values.get(field.name, field.default))
+
+    def __repr__(self) -> str:
+        return describe(self)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and _values(self) == _values(other)
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuilt, (type(self), _values(self))
+
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name, value):
+            if name == CURRENT_STATE and owner_of(self) and fields_of(type(self)).get(name):
+                _refuse_if_read_only(self)
+            assign(self, name, value)
+
+
+_set = object.__setattr__
+
+
+def _values(component: ScriptComponent) -> dict[str, Any]:
+    return {field.name: getattr(component, field.name) for field in component.__declared__}
+
+
+def _rebuilt(cls: type[ScriptComponent], values: dict[str, Any]) -> ScriptComponent:
+    return cls(**values)
+
+
+def _refuse_if_read_only(component: ScriptComponent) -> None:
+    if not all(field.is_assignable for field in component.__declared__):
+        raise KeepError(
+            f"{owner_of(component)}: {type(component).__name__}.{CURRENT_STATE} is read-only. "
+            "Emit a signal, and have a `when` in the script `goto` the state."
+        )
 
 
 def origin_of(cls: type) -> Origin | None:
@@ -47,69 +109,63 @@ def origin_of(cls: type) -> Origin | None:
     return cls.__origin_script__ if issubclass(cls, ScriptComponent) else None
 
 
+def component_class(origin: Origin, declared: typed_tree.Component) -> type[ScriptComponent]:
+    return _class(origin, declared.name, declared.doc, declared.was, *declared.fields)
+
+
 @lru_cache(maxsize=4096)
-def component_class(origin: Origin, name: str, doc: str, *fields: Field) -> type[ScriptComponent]:
+def _class(
+    origin: Origin, name: str, doc: str, former_names: tuple[str, ...], *fields: Field
+) -> type[ScriptComponent]:
     """Cached, so that worlds share it, and a reload that leaves its fields alone keeps it."""
     space = {
-        "__annotations__": {field.name: _annotation(field) for field in fields},
+        **class_body(origin.name, doc or name, fields),
+        "__slots__": tuple(field.slot for field in fields),
         "__declared__": fields,
-        "__doc__": doc,
-        "__module__": Path(origin.name).stem + ".rgs",
         "__origin_script__": origin,
-        **{field.name: field.default for field in fields},
+        "__struct_fields__": tuple(field.name for field in fields),
     }
-    made: Any = ComponentMeta(name, (ScriptComponent,), space)
-    cls: type[ScriptComponent] = made
-    return cls
+    cls: Any = type(name, (ScriptComponent,), space)
+    dataclasses.dataclass(cls, init=False, repr=False, eq=False, kw_only=True)
+    cls.__doc__ = doc
+    for field in fields:
+        setattr(cls, field.name, _accessor(field, getattr(cls, field.slot)))
+        _mark_renames(
+            field.type, *(f"{old}State" for old in former_names if not field.is_assignable)
+        )
+    was(*former_names, **{field.name: field.was for field in fields})(cls)
+    return cls  # type: ignore[no-any-return]
 
 
-def annotation_of(kind: Type) -> Any:
-    if kind.item:
-        return tuple[annotation_of(kind.item), ...]  # type: ignore[misc]
-    return kind.enum or _PYTHON_TYPES[kind]
+def _accessor(field: Field, slot: Any) -> property:
+    """Generated code leaves a bare pair for a Vec2, and a list for a tuple that it is changing."""
+    read, store = slot.__get__, slot.__set__
+    is_point, is_list = field.type == VEC2, bool(field.type.item)
+
+    def get(component: ScriptComponent) -> Any:
+        if component.__lodging__:
+            component.__lodging__.fetch(field)
+        value = read(component)
+        if is_point and type(value) is tuple and len(value) == 2:
+            return tuple.__new__(Vec2, value)
+        if is_list and type(value) is list:
+            store(component, value := tuple(value))
+        return value
+
+    def put(component: ScriptComponent, value: object) -> None:
+        store(component, value)
+        if component.__lodging__:
+            component.__lodging__.put(field)
+
+    return property(get, put)
 
 
-def _annotation(field: Field) -> Any:
-    is_whole = field.type.name.strip("[]") == I32.name
-    low, high = field.range or ((I32_MIN, I32_MAX) if is_whole else (None, None))
-    meta = about(
-        field.doc,
-        field.suffix,
-        ge=low,
-        le=high,
-        readonly=field.readonly,
-        hidden=field.hidden,
-        finite=False,
-    )
-    return Annotated[annotation_of(field.type), meta]
-
-
-def converted(old: ScriptComponent, successor: type) -> Any:
-    """A component of a script's new version, with each old value whose name and type remain."""
-    assert issubclass(successor, ScriptComponent)
-    new = successor()
-    old_types = {field.name: field.type.name for field in old.__declared__}
-    for field in successor.__declared__:
-        if old_types.get(field.name) == field.type.name:
-            try:
-                value = _carried(getattr(old, field.name), field.type)
-            except KeyError:
-                continue  # Its enum has lost that value, so it starts afresh.
-            write(new, field.name, within_range(successor, field.name, value))
-    return new
-
-
-def within_range(cls: type, name: str, value: Any) -> Any:
-    """A number that an older version of a script held, brought into the field's `#[range]`."""
-    assert issubclass(cls, ScriptComponent)
-    ends = next(field.range for field in cls.__declared__ if field.name == name)
-    number = INFINITIES.get(value, value) if isinstance(value, str) else value
-    return min(max(number, ends[0]), ends[1]) if ends and type(number) in (int, float) else value
-
-
-def _carried(value: Any, kind: Type) -> Any:
-    if kind.item and isinstance(value, tuple):
-        return tuple(_carried(item, kind.item) for item in value)
-    if kind.enum and isinstance(value, Enum):
-        return kind.enum[value.name]
-    return value
+def _mark_renames(kind: Type, *former_names: str) -> None:
+    """Hand the `#[was]`s inside a type to the rules for old saves."""
+    kind = kind.innermost
+    if kind.enum and issubclass(kind.enum, ScriptEnum):
+        was(*former_names, **kind.enum.__renamed__)(kind.enum)
+    elif kind.struct and "__was__" not in vars(kind.struct):
+        was(**{name: field.was for name, field in kind.members.items()})(kind.struct)
+        for field in kind.members.values():
+            _mark_renames(field.type)

@@ -5,11 +5,12 @@ from difflib import get_close_matches
 
 from ecs_keep.core.inner import components_of
 from ecs_keep.rgs_compiler import hints, typed_tree
-from ecs_keep.rgs_compiler.checker.items import HOOKS
+from ecs_keep.rgs_compiler.checker.components import HOOKS, STATE_HOOKS
 from ecs_keep.runtime.problem import Problem, problem
 from ecs_keep.runtime.state import State
+from ecs_keep.systems.scripts.behaviours import Behaviour
 from ecs_keep.systems.scripts.classes import ScriptComponent
-from ecs_keep.systems.scripts.loader import Behaviour, Loader
+from ecs_keep.systems.scripts.loader import Loader
 from ecs_keep.systems.scripts.reflection import is_named
 
 VERBS_OF = {
@@ -47,9 +48,9 @@ def problems(state: State) -> Iterator[Problem]:
 
 def _needs(behaviour: Behaviour) -> dict[str, str]:
     """Each component that it needs, with the first call that does."""
-    source, needs = behaviour.program.source, {}
-    for call in sorted(behaviour.declared.verb_calls(), key=lambda call: call.span):
-        name = call.callee.name
+    needs = {}
+    for source, call in sorted(behaviour.declared.verb_calls(), key=lambda pair: pair[1].span):
+        name = call.callee.name if getattr(call.callee, "is_built_in", False) else ""
         needed = _NEEDED_BY.get(name)
         if name in _NAMES_ITS_NEED and isinstance(call.operands[0], typed_tree.Constant):
             needed = str(call.operands[0].value).removesuffix("Component")
@@ -60,16 +61,21 @@ def _needs(behaviour: Behaviour) -> dict[str, str]:
 
 def _misnamed_hooks(behaviour: Behaviour) -> Iterator[str]:
     """Functions that nothing calls, and that look meant for a hook that the component lacks."""
-    source, functions = behaviour.program.source, behaviour.program.script.functions
+    program, declared = behaviour.linked.program, behaviour.declared
+    source, functions = program.source, program.script.functions
+    owners = {f"{declared.name}.{name}": state.hooks for name, state in declared.states.items()}
+    owners |= {"": declared.hooks, declared.name: declared.hooks}
     called = {call.callee for function in functions for call in function.calls}
     for function in functions:
         owner, _, name = function.name.rpartition(".")
-        if function.is_hook or function in called or owner not in ("", behaviour.declared.name):
+        if function.is_hook or function in called or owner not in owners:
             continue
         name = name.lower().lstrip("_")
-        for hook in get_close_matches(hints.HOOKS.get(name, name), HOOKS, 1, cutoff=0.8):
-            if hook not in behaviour.hooks and (owner or not behaviour.hooks):
+        hooks, where = (STATE_HOOKS, "state") if "." in owner else (HOOKS, "component")
+        name = "on_enter" if where == "state" and name == "enter" else name
+        for hook in get_close_matches(hints.HOOKS.get(name, name), hooks, 1, cutoff=0.8):
+            if hook not in owners[owner] and (owner or not declared.all_hooks()):
                 yield (
                     f"{function.name} at {source.file}:{source.line_of(function.span)} never "
-                    f"runs, because it is not a hook. Make it `fn {hook}` in the component."
+                    f"runs, because it is not a hook. Make it `fn {hook}` in the {where}."
                 )

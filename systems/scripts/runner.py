@@ -1,49 +1,49 @@
-"""Runs the hooks of every script component, and then applies their orders."""
+"""Runs every script component that has something to do, and then applies their orders."""
 
-from collections import Counter
+from collections.abc import Iterable
+from heapq import heappop, heappush
 from itertools import groupby
 from operator import attrgetter
 from time import perf_counter
-from typing import Any
 
-from ecs_keep.core import KeepError, Node, Signal, Vec2
+from ecs_keep.core import Node
 from ecs_keep.core.index import Changes
-from ecs_keep.core.inner import components_of, entity_of, row_of
+from ecs_keep.core.inner import components_of, entity_of
+from ecs_keep.rgs_compiler.runtime import Goto
 from ecs_keep.runtime.resource import SavedResource
 from ecs_keep.runtime.state import State
-from ecs_keep.systems.scripts import coroutines, waits
+from ecs_keep.systems.scripts import progress, waits
+from ecs_keep.systems.scripts.actors import Actor, parts_of, waits_in
 from ecs_keep.systems.scripts.classes import ScriptComponent
-from ecs_keep.systems.scripts.coroutines import Actor, Run, SavedActors
-from ecs_keep.systems.scripts.errors import script_error
-from ecs_keep.systems.scripts.loader import HookTimer, Loader
-from ecs_keep.systems.scripts.waits import Wait
+from ecs_keep.systems.scripts.errors import Place, script_error
+from ecs_keep.systems.scripts.loader import Loader
+from ecs_keep.systems.scripts.progress import SavedActors
+from ecs_keep.systems.scripts.turns import HookTimer, Turns
 
-MAX_WAITING_RUNS = 1000
-
-# These orders act on other things than their node, so it need not outlive them.
-LAST_WORDS = frozenset(
-    ("_print", "despawn", "emit", "emit_to", "keep_point", "play_sound", "set_blocked", "spawn")
-)
+_TURNS_PER_NODE = 1 << 10
 
 _turn = attrgetter("turn")
 
 
 class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
-    """An actor with no `loop` costs nothing on a step in which it has nothing to do."""
+    """An actor with no routine costs nothing on a step in which it has nothing to do."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.by_node: dict[Node, list[Actor]] = {}
         self._library = state.resource(Loader)
+        self._turns = Turns(state, self._library.orders)
         self._changes: list[Changes] = []
         self._types_seen = 0
-        self._loopers: dict[Actor, None] = {}
-        self._loopers_in_turn: list[Actor] | None = None
-        self._alarms: dict[Actor, int] = {}
-        """The first step on which an actor needs more than its `loop`, unless it hears first."""
+        self._busy: dict[Actor, None] = {}
+        """Those that have a routine."""
+        self._busy_in_turn: list[Actor] | None = None
+        self._alarms: dict[int, dict[Actor, None]] = {}
+        self._alarm_steps: list[int] = []
+        """A heap of the keys of `_alarms`."""
 
     def step(self) -> None:
-        self._notice_changes()
+        self.notice_changes()
         if self.by_node:
             self._library.catch_up()
             self._run_hooks()
@@ -51,20 +51,24 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
             self._apply_orders()
 
     def snapshot(self) -> SavedActors:
-        actors = (actor for actors in self.by_node.values() for actor in actors)
-        begun = [one for one in actors if one.is_attached and (one.created or one.stopped)]
-        saved = [coroutines.save(actor) for actor in begun]
-        return SavedActors(sorted(saved, key=lambda one: (one.node.entity, one.component, one.nth)))
+        saved = [
+            progress.save(actor, is_alone=len(components_of(node)) == 2)
+            for node, actors in self.by_node.items()
+            for actor in actors
+            if (actor.created or actor.stopped) and actor.is_attached
+        ]
+        saved.sort(key=lambda one: (entity_of(one.node), one.component, one.nth))
+        return SavedActors(saved)
 
     def restore(self, data: SavedActors) -> None:
-        self._notice_changes()
         for node in list(self.by_node):
             self._enrol(node, afresh=True)
+        self.notice_changes()
         for saved in data.actors:
-            components = coroutines.namesakes(saved.node, saved.component)[saved.nth :][:1]
+            components = progress.namesakes(saved.node, saved.component)[saved.nth :][:1]
             for actor in self.by_node.get(saved.node, ()):
                 if components and actor.component is components[0]:
-                    coroutines.load(actor, saved)
+                    progress.load(actor, saved)
                     self._schedule(actor)
 
     def start_stopped(self) -> None:
@@ -73,7 +77,7 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
                 actor.stopped = False
                 self._schedule(actor)
 
-    def _notice_changes(self) -> None:
+    def notice_changes(self) -> None:
         indexes = self.state.store.indexes
         while self._types_seen < len(indexes):
             cls = list(indexes)[self._types_seen]
@@ -87,175 +91,151 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
 
     def _enrol(self, node: Node, *, afresh: bool = False) -> None:
         """Bring a node's actors into line with its components."""
-        former = {type(actor.component): actor for actor in self.by_node.pop(node, ())}
+        former = self.by_node.pop(node, [])
+        held = components_of(node)
+        kept = {}
+        for actor in former:
+            if not afresh and held.get(type(actor.component)) is actor.component:
+                kept[type(actor.component)] = actor
+            else:
+                actor.stopped = True
+                self._schedule(actor)
         actors: list[Actor] = []
-        for cls, component in components_of(node).items():
+        for cls, component in held.items():
             if behaviour := self._library.behaviours.get(cls):
-                if not afresh and cls in former and former[cls].component is component:
-                    actor = former.pop(cls)
-                else:
-                    actor = Actor(node, component, behaviour)
+                actors.append(actor := kept.get(cls) or Actor(node, component, behaviour))
+                if actor.turn != (turn := entity_of(node) * _TURNS_PER_NODE + len(actors)):
+                    actor.turn, self._busy_in_turn = turn, None
+                if cls not in kept:
+                    _settle(component)
                     self._schedule(actor)
-                    if "loop" in behaviour.hooks:
-                        self._loopers[actor] = None
-                if actor.turn != (turn := (entity_of(node), len(actors))):
-                    actor.turn, self._loopers_in_turn = turn, None
-                actors.append(actor)
-        for actor in former.values():
-            self._loopers.pop(actor, None)
-            self._alarms.pop(actor, None)
-            self._loopers_in_turn = None
         if actors:
             self.by_node[node] = actors
 
     def _schedule(self, actor: Actor) -> None:
-        """Work out when it next needs to be visited, and whether its `loop` may start."""
-        loop = actor.behaviour.hooks.get("loop")
-        is_free = not actor.stopped and all(run.hook != "loop" for run in actor.runs)
-        actor.loop = loop.function if loop and is_free else None
-        chances = [waits.first_chance(run.until) for run in actor.runs] if actor.created else [0]
-        if chances and not actor.stopped:
-            self._alarms[actor] = min(chances)
-        else:
-            self._alarms.pop(actor, None)
+        """Work out its routine, and when it next needs more than that."""
+        behaviour, routine, alarm = actor.behaviour, (), waits.NEVER
+        if not actor.stopped:
+            is_free = [True, True]
+            if not actor.created or actor.restarts or (behaviour.stages and not actor.stage):
+                alarm = 0
+            for run in actor.runs:
+                is_free[run.code.in_state] &= run.code.hook != "loop"
+                for _, awaited, wait, _ in parts_of(run):
+                    if isinstance(wait, waits.Wait):
+                        alarm = min(alarm, 0 if awaited.test else waits.first_chance(wait))
+            routine = behaviour.routine(actor.stage, *is_free)
+        if bool(routine) != bool(actor.routine):
+            self._busy_in_turn = None
+            if routine:
+                self._busy[actor] = None
+            else:
+                del self._busy[actor]
+        actor.routine = routine
+        self._set_alarm(actor, None if alarm == waits.NEVER else alarm)
+
+    def _set_alarm(self, actor: Actor, step: int | None) -> None:
+        if actor.alarm != step:
+            if actor.alarm is not None:
+                del self._alarms[actor.alarm][actor]
+            if step is not None:
+                if step not in self._alarms:
+                    self._alarms[step] = {}
+                    heappush(self._alarm_steps, step)
+                self._alarms[step][actor] = None
+            actor.alarm = step
+
+    def _roused(self) -> set[Actor]:
+        roused: set[Actor] = set()
+        now, steps = self.state.step_number, self._alarm_steps
+        while steps and steps[0] <= now:
+            for actor in self._alarms.pop(heappop(steps)):
+                actor.alarm = None
+                roused.add(actor)
+        for node in self.state.signals.heard:
+            roused.update(self.by_node.get(node, ()))
+        return roused
 
     def _run_hooks(self) -> None:
-        if self._loopers_in_turn is None:
-            self._loopers_in_turn = sorted(self._loopers, key=_turn)
-        agenda, roused = self._loopers_in_turn, self._roused()
-        if others := roused.difference(self._loopers):
+        self._turns.timer = timer = self._library.timer
+        if self.state.in_paused_step:
+            actors = (one for node in self.state.unpaused for one in self.by_node.get(node, ()))
+            for actor in sorted(actors, key=_turn):
+                self._visit(actor)
+            return
+        if self._busy_in_turn is None:
+            self._busy_in_turn = sorted(self._busy, key=_turn)
+        agenda, roused = self._busy_in_turn, self._roused()
+        if others := roused.difference(self._busy):
             agenda = sorted([*agenda, *others], key=_turn)
-        if timer := self._library.timer:
+        if timer:
             self._take_timed_turns(agenda, roused, timer)
         else:
             self._take_turns(agenda, roused)
 
     def _take_timed_turns(self, agenda: list[Actor], roused: set[Actor], timer: HookTimer) -> None:
-        """Plain loops are timed in batches, for timing each would cost more than running it."""
-        for loop, batch in groupby(agenda, lambda actor: None if actor in roused else actor.loop):
+        """Lone hooks are timed in batches, for timing each would cost more than running it."""
+        for routine, batch in groupby(agenda, lambda one: () if one in roused else one.routine):
             actors, start = list(batch), perf_counter()
-            self._take_turns(actors, roused)
-            if loop:
-                timer(actors[0].behaviour.hooks["loop"].name, perf_counter() - start, len(actors))
+            if len(routine) == 1:
+                self._turns.timer = None
+                self._take_turns(actors, roused)
+                self._turns.timer = timer
+                timer(routine[0].name, perf_counter() - start, len(actors))
+            else:
+                self._take_turns(actors, set(actors))
 
-    def _take_turns(self, actors: list[Actor], roused: set[Actor]) -> None:
+    def _take_turns(self, actors: Iterable[Actor], roused: set[Actor]) -> None:
         dt = self.state.dt
         for actor in actors:
             if actor in roused:
                 self._visit(actor)
-            elif loop := actor.loop:
-                # `_run` written out, for this is where most of a step's runs go.
+                continue
+            # This is where most of a step's runs go.
+            try:
                 try:
-                    if suspended := loop(actor.node, actor.component, dt):
-                        self._suspend(actor, "loop", *suspended)
-                except Exception as fault:
-                    self._stop(actor, fault)
-
-    def _roused(self) -> set[Actor]:
-        now = self.state.step_number
-        roused = {actor for actor, step in self._alarms.items() if step <= now}
-        for node in self.state.signals.heard:
-            roused.update(self.by_node.get(node, ()))
-        return roused
+                    for code in actor.routine:
+                        if met := code.function(actor.node, actor.component, dt):
+                            break
+                    else:
+                        continue
+                except Goto as goto:
+                    met = goto
+                self._turns.take_up(actor, code, met)
+                self._schedule(actor)
+            except Exception as fault:
+                self._stop(actor, fault)
 
     def _visit(self, actor: Actor) -> None:
-        """Everything that one actor does in a step."""
-        if actor.stopped:
-            return
-        hooks = actor.behaviour.hooks
-        try:
-            if not actor.created:
-                if "on_create" in hooks:
-                    self._run(actor, "on_create")
-                actor.created = True
-            if actor.runs:
-                self._resume_due(actor)
-            if "on_signal" in hooks and actor.node in self.state.signals.heard:
-                self._hear(actor)
-            self._schedule(actor)
-            if actor.loop:
-                self._run(actor, "loop")
-        except Exception as fault:
-            self._stop(actor, fault)
-
-    def _resume_due(self, actor: Actor) -> None:
-        for run in actor.runs.copy():
-            if (outcome := waits.outcome(self.state, actor.node, run.until)) is not None:
-                actor.runs.remove(run)
-                self._run(actor, run.hook, run.at, run.saved, outcome)
-
-    def _hear(self, actor: Actor) -> None:
-        """Run `on_signal` with the first signal of each name, then the second, and so on."""
-        heard, node = self.state.signals.heard, actor.node
-        everything = heard[node]
-        rounds: dict[int, list[Signal]] = {}
-        repeats: Counter[str] = Counter()
-        for signal in everything:
-            repeats[signal.name] += 1
-            rounds.setdefault(repeats[signal.name], []).append(signal)
-        try:
-            for signals in rounds.values():
-                heard[node] = signals
-                self._run(actor, "on_signal")
-        finally:
-            heard[node] = everything
-
-    def _run(self, actor: Actor, name: str, *resumed: Any) -> None:
-        hook, timer = actor.behaviour.hooks[name], self._library.timer
-        start = perf_counter() if timer else 0.0
-        suspended = hook.function(actor.node, actor.component, self.state.dt, *resumed)
-        if timer:
-            timer(hook.name, perf_counter() - start, 1)
-        if suspended:
-            self._suspend(actor, name, *suspended)
-
-    def _suspend(
-        self, actor: Actor, hook: str, at: int, until: Wait | Vec2, saved: tuple[Any, ...]
-    ) -> None:
-        line = actor.behaviour.hooks[hook].awaits[at - 1].line
-        if len(actor.runs) >= MAX_WAITING_RUNS:
-            raise _TooManyRunsError(line)
-        if isinstance(until, Vec2):
-            point, until = until, Wait(walk=waits.NOT_BEGUN)
-            order = (waits.start_walk, (actor.node, point, until), actor.component, line)
-            self._library.orders.append(order)
-        actor.runs.append(Run(hook, at, until, saved))
-        if hook == "loop":
-            self._schedule(actor)
+        if not actor.stopped:
+            try:
+                self._turns.take(actor)
+                self._schedule(actor)
+            except Exception as fault:
+                self._stop(actor, fault)
 
     def _apply_orders(self) -> None:
-        orders = self._library.orders.copy()
-        self._library.orders.clear()
-        failed: set[int] = set()
-        for verb, arguments, component, line in orders:
-            node = arguments[0]
-            if row_of(node) < 0 and verb.__name__ not in LAST_WORDS:
-                continue
-            if failed and id(component) in failed:
-                continue
-            try:
-                verb(*arguments)
-            except Exception as fault:
-                failed.add(id(component))
-                actor = next(one for one in self.by_node[node] if one.component is component)
-                for run in actor.runs:
-                    waits.end_if_not_begun(run.until)
-                self._stop(actor, fault, line)
+        orders = self._library.orders
+        given = orders.given.copy()
+        orders.given.clear()
+        for (_, arguments, component, place), fault in orders.apply(given):
+            actor = next(one for one in self.by_node[arguments[0]] if one.component is component)
+            for run in actor.runs:
+                for wait in waits_in(run):
+                    waits.end_if_not_begun(wait)
+            self._stop(actor, fault, place)
+        orders.finish(self.by_node)
 
-    def _stop(self, actor: Actor, fault: Exception, line: int | None = None) -> None:
+    def _stop(self, actor: Actor, fault: Exception, place: Place | None = None) -> None:
         """Its waiting runs are kept, in case a reload lets it go on."""
-        if isinstance(fault, _TooManyRunsError):
-            line = fault.line
         if not actor.stopped:
-            self.state.faults.append(script_error(actor, fault, line, self.state.step_number))
+            self.state.faults.append(script_error(actor, fault, place, self.state.step_number))
         actor.stopped = True
         self._schedule(actor)
 
 
-class _TooManyRunsError(KeepError):
-    def __init__(self, line: int) -> None:
-        super().__init__(
-            f"more than {MAX_WAITING_RUNS:,} runs are waiting; "
-            "give the `await` a timeout, or keep new runs from reaching it"
-        )
-        self.line = line
+def _settle(component: ScriptComponent) -> None:
+    """Reading a list makes it a tuple again, which code that never changes it counts on."""
+    for field in component.__declared__:
+        if field.type.item:
+            getattr(component, field.name)

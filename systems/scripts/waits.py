@@ -38,12 +38,29 @@ def walk(node: Node, point: Vec2) -> Vec2:
     return point  # Walking is an order, so the runner has `start_walk` called later.
 
 
-STARTS: dict[Callable[..., Wait | Vec2], Type] = {wait: NOTHING, signal: BOOL, walk: BOOL}
+def until(node: Node, condition: bool, timeout: float = math.inf) -> Wait:
+    """Go on with true as soon as the condition holds, or with false after `timeout` seconds."""
+    return Wait(step=_step_after(node, timeout))  # The run itself tests the condition.
+
+
+STARTS: dict[Callable[..., Wait | Vec2], Type] = {
+    wait: NOTHING,
+    signal: BOOL,
+    walk: BOOL,
+    until: BOOL,
+}
 
 
 def start_walk(node: Node, point: Vec2, waited: Wait) -> None:
     VERBS["walk_to"].function(node, point)
     waited.walk = agents.walk_number(node)
+
+
+def cancel_walk(node: Node, waited: Wait) -> None:
+    """Stop it, unless it has ended or another has replaced it."""
+    has_begun = waited.walk not in (None, NOT_BEGUN) and node.alive
+    if has_begun and outcome(state_of(node), node, waited) is None:
+        VERBS["stop_walking"].function(node)
 
 
 def end_if_not_begun(waited: Wait) -> None:
@@ -65,8 +82,10 @@ def outcome(state: State, node: Node, waited: Wait) -> bool | None:
         return None
     if waited.walk is not None:
         return agents.walk_result(node, waited.walk)
-    if any(heard.name == waited.signal for heard in state.signals.heard.get(node, ())):
-        return True
+    if waited.signal is not None:
+        for heard in state.signals.heard.get(node, ()):
+            if heard.name == waited.signal:
+                return True
     return False if first_chance(waited) <= state.step_number else None
 
 

@@ -14,7 +14,7 @@ from ecs_keep import KeepError, Node, World
 from ecs_keep.components import NavAgent, NavRegion, Timer
 from ecs_keep.demos import DEMOS
 from ecs_keep.profiler import Recorder, stopwatch
-from ecs_keep.systems.scripts import runner
+from ecs_keep.systems.scripts import runner, turns
 from ecs_keep.verbs import walk_to
 
 BUILT_IN = World().systems
@@ -29,7 +29,7 @@ class Hunger:
 def spend(monkeypatch):
     """Stops the profiler's clock, and gives the function that moves it on."""
     now = [0.0]
-    for module in (stopwatch, runner):
+    for module in (stopwatch, runner, turns):
         monkeypatch.setattr(module, "perf_counter", lambda: now[0])
     return lambda seconds: now.__setitem__(0, now[0] + seconds)
 

@@ -108,14 +108,18 @@ component Cat {
 @pytest.mark.parametrize(
     ("old", "new", "woke", "purred"),
     [
-        ("purred = 1", "purred = 2", "[Lap]cat", 0),
-        ("woke = ", 'woke = "a" + ', "", 1),
+        ("purred = 1", "purred = 2", "[Lap]cat", 2),
+        ("woke = ", 'woke = "a" + ', "a[Lap]cat", 1),
+        ("let me = this(); await wait(0.1);", "await wait(0.1); let me = 1;", "[Lap]1", 1),
+        ("let me = this(); await wait(0.1);", "let me = 1; await wait(0.1);", "", 1),
+        ("await wait(0.1); woke", 'await signal("x", 0.1); woke', "", 1),
+        ("await wait(0.1); purred = 1", "await until(true); purred = 3", "[Lap]cat", 3),
         ("fn on_create() {", "\n/// Settles down.\nfn  on_create( ) { // slowly\n", "[Lap]cat", 1),
         ("woke: str,", "toy: Node, woke: str,", "[Lap]cat", 1),
         ("{ Rug, Lap }", "{ Lap, Box }", "[Lap]cat", 1),
     ],
 )
-def test_only_the_waits_of_a_changed_hook_are_cancelled(game, old, new, woke, purred):
+def test_a_run_survives_an_edit_that_keeps_its_awaits_and_locals(game, old, new, woke, purred):
     game.start(WAITER)
     game.cat.emit("stroke")
     game.world.step()
