@@ -10,12 +10,17 @@ class Demo(NamedTuple):
     name: str
     caption: str
     keys: str
+    module: str = ""
+    """That of its scene, if it is not the one of its name."""
+    front: str = ""
+    """A module that a player meets first, with a title screen."""
 
     def build(self, world: object) -> None:
-        importlib.import_module(f"{__name__}.{self.name}").build(world)
+        importlib.import_module(f"{__name__}.{self.module or self.name}").build(world)
 
 
 _WALK = "Arrows or WASD: walk"
+_SNEAK = f"{_WALK}   E: use"
 _WATCH = "F2: show the workings"
 
 DEMOS = {
@@ -27,7 +32,8 @@ DEMOS = {
         Demo("ghost", "A ghost drifts after you, straight through the walls.", _WALK),
         Demo("pen", "Sheep wander round each other, and dislike the mud.", _WATCH),
         Demo("yard", "A cart does its round, and a gate opens to let it by.", _WATCH),
-        Demo("keep", "Steal the treasure from under the guards' noses.", f"{_WALK}   E: use"),
+        Demo("keep", "Steal the treasure from under the guards' noses.", _SNEAK, front="keep_game"),
+        Demo("heist", "The keep's bare simulation: no menus, fog or music.", _SNEAK, "keep"),
         Demo(
             "crowd", "Thousands cross a town, and nobody collides.", "Click: gather   Space: wall"
         ),

@@ -1,4 +1,8 @@
-"""A whole stealth game: fetch the treasure from the cellar, and get back to the rope."""
+"""The heist: fetch the treasure from the cellar, and get back to the rope.
+
+This is the bare simulation, which `keep_game` makes a whole game of. Saves and recordings of
+release 1.0 hold this scene's nodes and scripts, so a change to either would spoil them.
+"""
 
 import math
 
@@ -29,9 +33,16 @@ from ecs_keep.demos.cast import (
     walker,
 )
 from ecs_keep.demos.room import NIGHT, add_room
-from ecs_keep.demos.stage import CREAM, LIGHTS, MARKS, WALKERS, add_caption, picture, shade_strip
-
-GOLD = (248, 196, 84)
+from ecs_keep.demos.stage import (
+    CREAM,
+    GOLD,
+    LIGHTS,
+    MARKS,
+    WALKERS,
+    add_caption,
+    picture,
+    shade_strip,
+)
 
 
 def build(world: World) -> None:
@@ -41,11 +52,7 @@ def build(world: World) -> None:
     add_heist(world, thief)
     add_guard(world, "guard_corridor", [(40, 232), (600, 232)])
     add_guard(world, "guard_hall", [(56, 72), (264, 72), (264, 168), (56, 168)])
-    add_bell(world)
-    add_door(world)
-    add_passages(world)
-    add_pots(world, (352, 172), (410, 180), (330, 96), (216, 184), (252, 214), (568, 150))
-    add_cat(world)
+    add_fittings(world)
     add_hud(world, thief)  # Last, so that its scripts read what the others wrote in this step.
 
     world.input.bind("again", "enter", "pad_start")
@@ -67,6 +74,14 @@ def furnish(world: World) -> None:
     add_clutter(world, "barrel", (152, 328), (136, 328), (40, 280))
     mud = NavCost(size=(48, 32), cost=4, kind="mud")
     world.spawn("mud", picture("puddle", MARKS), mud, position=(152, 168))
+
+
+def add_fittings(world: World) -> None:
+    add_bell(world)
+    add_door(world)
+    add_passages(world)
+    add_pots(world, (352, 172), (410, 180), (330, 96), (216, 184), (252, 214), (568, 150))
+    add_cat(world)
 
 
 def add_heist(world: World, thief: Node) -> None:

@@ -9,7 +9,7 @@ from ecs_keep.demos import DEMOS
 
 SHEET = "art/sheet.png"
 FEET = (0.5, 1)
-CREAM, TAN = (255, 240, 206), (232, 183, 125)
+CREAM, TAN, GOLD = (255, 240, 206), (232, 183, 125), (248, 196, 84)
 SHADE = (43, 26, 32, 215)
 
 # Sort layers. The tiles are on -3.

@@ -13,6 +13,7 @@ from ecs_keep.runtime.input import InputFrame
 from ecs_keep.saves.encoding import Encoder, relative_path
 from ecs_keep.saves.format import Count, Json, refuse_newer
 from ecs_keep.saves.saving import lay_out
+from ecs_keep.saves.user_folders import UserFiles
 from ecs_keep.scenes import Scene
 from ecs_keep.world import World, state_in, stepper_in
 
@@ -29,8 +30,8 @@ class Recording(msgspec.Struct, BuiltIn, kw_only=True):
     seed: int
     params: dict[str, Json] = {}
     """For the scene's function."""
-    new_player: bool = False
-    """It began with nothing in the user's folder."""
+    user_files: dict[str, str] = {}
+    """What `user_folder` held at the start."""
     steps: Count
     input: list[tuple[Count, InputFrame]] = []
     """The input after that many steps, which stands until the next entry."""
@@ -62,9 +63,15 @@ class Recorder:
     """Notes down a fresh world's input from now on."""
 
     def __init__(
-        self, world: World, scene: Scene, solid: Sequence[str], level: str | None, seed: int
+        self,
+        world: World,
+        scene: Scene,
+        solid: Sequence[str],
+        level: str | None,
+        seed: int,
+        user_files: UserFiles | None = None,
     ) -> None:
-        self._world = world
+        self._world, self._user_files = world, user_files or UserFiles()
         self._recording = Recording(
             version=VERSION,
             scene=scene.name,
@@ -79,6 +86,7 @@ class Recorder:
 
     def write(self, path: Path) -> None:
         self._note(with_hash=True)
+        self._recording.user_files = self._user_files.files
         write_recording(path, self._recording, Path())
 
     def _before_step(self) -> None:

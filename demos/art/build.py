@@ -1,4 +1,4 @@
-"""Builds the sheet, its .meta and .anim files and the sounds: python -m ecs_keep.demos.art.build
+"""Builds the pictures, and their .meta and .anim files: python -m ecs_keep.demos.art.build
 
 Each table in source/*.toml is a drawing, a character to a pixel. Its keys are:
 
@@ -13,9 +13,7 @@ shadow    Put a patch of shade under it.
 """
 
 import json
-import math
 import tomllib
-import wave
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +21,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor
 
+from ecs_keep.demos.art.skyline import skyline
+
 HERE = Path(__file__).parent
 DRAWINGS = ("floors", "walls", "figures", "props", "town")
 CLEAR, INK, SHADE = ".", "k", "x"
 SHEET_WIDTH, GAP = 256, 2
-SAMPLE_RATE = 22_050
 
 Drawing = NDArray[np.str_]
 Region = tuple[int, int, int, int]
@@ -137,25 +136,6 @@ def pack(pictures: dict[str, Image.Image]) -> tuple[Image.Image, dict[str, Regio
     return sheet, regions
 
 
-def struck(partials: dict[float, float], pitch: float, seconds: float) -> NDArray[np.float64]:
-    """Sine waves at multiples of a pitch, each with its loudness. The higher die away sooner."""
-    time = np.arange(int(seconds * SAMPLE_RATE)) / SAMPLE_RATE
-    sound = np.zeros_like(time)
-    for ratio, loudness in partials.items():
-        sound += (
-            loudness * np.sin(math.tau * pitch * ratio * time) * np.exp(-ratio * time / seconds)
-        )
-    # The fades at both ends keep it from clicking.
-    sound *= np.minimum(time / 0.003, 1) * (1 - time / seconds) ** 2
-    return 0.6 * sound / sum(partials.values())
-
-
-def write_sound(path: Path, sound: NDArray[np.float64]) -> None:
-    with wave.open(str(path), "wb") as file:
-        file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
-        file.writeframes((sound * 32767).round().astype("<i2").tobytes())
-
-
 def write_listing(path: Path, head: dict[str, str], key: str, entries: dict[str, Any]) -> None:
     """JSON with one entry to a line."""
     lines = ",\n".join(f'  "{name}": {json.dumps(entry)}' for name, entry in entries.items())
@@ -172,11 +152,7 @@ def build(folder: Path) -> None:
         frames_of = table.pop("clips")
         clips = {clip: table | {"frames": frames} for clip, frames in frames_of.items()}
         write_listing(folder / f"{name}.anim", {"sheet": "sheet.png"}, "clips", clips)
-    # A church bell's partials: the hum, the prime, a minor third, a fifth and the octaves.
-    bell = {0.5: 0.5, 1: 1.0, 1.2: 0.7, 1.5: 0.3, 2: 0.9, 3: 0.3, 4.1: 0.2}
-    write_sound(folder / "bell.wav", struck(bell, pitch=520, seconds=1.8))
-    clay = {1: 1.0, 1.47: 0.8, 2.09: 0.9, 2.56: 0.6, 3.71: 0.7, 5.13: 0.4}
-    write_sound(folder / "pot.wav", struck(clay, pitch=610, seconds=0.16))
+    skyline().save(folder / "skyline.png", optimize=True)
 
 
 if __name__ == "__main__":

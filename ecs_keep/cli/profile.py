@@ -21,6 +21,7 @@ from ecs_keep.profiler.samples import Samples
 from ecs_keep.profiler.tables import inside_tables, timing_table
 from ecs_keep.profiler.trace_file import trace_file
 from ecs_keep.profiler.tracer import Inside, Tracer
+from ecs_keep.saves.user_folders import as_new_player
 from ecs_keep.scenes import Scene, find_scene
 from ecs_keep.world import World, schedule_in, state_in
 
@@ -53,6 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--compare", metavar="F", type=Path, help="set the figures beside an earlier --json")
 
 
+@as_new_player()
 def run(arguments: argparse.Namespace) -> int:
     earlier = _read(arguments.compare) if arguments.compare else None
     # What the game prints must not spoil the JSON.

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     recording = read_recording(arguments.file)
-    with saving_to_scratch(new_player=recording.new_player):
+    with saving_to_scratch(recording.user_files):
         say(_verdict(recording, arguments))
     return 0
 
@@ -46,6 +46,8 @@ def _verdict(recording: Recording, arguments: argparse.Namespace) -> str:
 
 def _scene(recording: Recording, path: Path, chosen: str | None) -> Scene:
     name = chosen or recording.scene
+    if name == "keep" and recording.version == 1:  # It had no title then.
+        name = "heist"
     if chosen is None and name not in DEMOS:
         name = str(path.absolute().parent / name)
         if is_python(name):

@@ -1,6 +1,9 @@
 """`ecs-keep run`"""
 
 import argparse
+import contextlib
+import dataclasses
+import functools
 import sys
 
 from ecs_keep import window
@@ -11,6 +14,7 @@ from ecs_keep.core.terminal import say
 from ecs_keep.levels.rules import listed
 from ecs_keep.levels.scene import is_level, solid_names
 from ecs_keep.replay import Recorder
+from ecs_keep.saves.user_folders import UserFiles, as_new_player, noting_user_files
 from ecs_keep.scenes import Scene, find_scene
 from ecs_keep.world import World
 
@@ -41,7 +45,17 @@ def run(arguments: argparse.Namespace) -> int:
     windowless = arguments.headless or arguments.screenshot or arguments.gif
     if arguments.watch and (windowless or arguments.record):
         raise KeepError("--watch needs a window, and cannot be recorded. Drop it, or the other.")
-    scene = find_scene(arguments.scene, arguments.solid, arguments.level)
+    with contextlib.ExitStack() as stack:
+        if windowless:
+            stack.enter_context(as_new_player())
+        noted = stack.enter_context(noting_user_files()) if arguments.record else UserFiles()
+        return _run(arguments, bool(windowless), noted)
+
+
+def _run(arguments: argparse.Namespace, windowless: bool, noted: UserFiles) -> int:
+    scene = found = find_scene(arguments.scene, arguments.solid, arguments.level)
+    if arguments.record:
+        scene = dataclasses.replace(found, build=functools.partial(_afresh, noted, found))
     recorder: Recorder | None = None
 
     def begin(world: World) -> None:
@@ -50,7 +64,9 @@ def run(arguments: argparse.Namespace) -> int:
             choices = listed(solid_names(scene.file, arguments.level))
             say(f"Nothing blocks. Name the walls with --solid, from: {choices}", sys.stderr)
         if arguments.record:
-            recorder = Recorder(world, scene, arguments.solid, arguments.level, arguments.seed)
+            recorder = Recorder(
+                world, scene, arguments.solid, arguments.level, arguments.seed, noted
+            )
 
     try:
         if windowless:
@@ -72,6 +88,12 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.save:
         world.save(arguments.save)
     return 0
+
+
+def _afresh(noted: UserFiles, scene: Scene, world: World) -> None:
+    """A restart begins a new recording, and the game may have written files since the last."""
+    noted.renew()
+    scene.build(world)
 
 
 def _run_windowless(scene: Scene, world: World, arguments: argparse.Namespace) -> None:

@@ -34,7 +34,7 @@ class Heatmap:
             ):
                 self._backdrop, self._total.fullest = Run(row.seed, row.params), heat.fullest
 
-    @saving_to_scratch(new_player=True)
+    @saving_to_scratch()
     def save(self, path: Path) -> None:
         world = self._level()
         state_in(world).drawers = []

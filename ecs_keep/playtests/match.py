@@ -65,7 +65,7 @@ class Match:
         self.world.step()
 
 
-@saving_to_scratch(new_player=True)
+@saving_to_scratch()
 def play(
     plan: Plan, run: Run, on_step: Callable[[int], object], fatal: Fatal | None = None
 ) -> Outcome:
@@ -128,7 +128,6 @@ def _recording(plan: Plan, match: Match, row: PlaytestRow) -> bytes | None:
         scene=plan.scene,
         seed=row.seed,
         params=params,
-        new_player=True,
         steps=row.steps,
         input=match.input,
         hashes=[(row.steps, row.hash)],

@@ -58,7 +58,7 @@ def make_plan(
     name = getattr(build, "__name__", "build")
     scene = f"./{file.name if file else 'game.py'}" + f":{name}" * (name != "build")
     if file and is_demo_file(str(file)) and file.stem in DEMOS and name == "build":
-        scene = file.stem
+        scene = {demo.module: demo.name for demo in DEMOS.values()}.get(file.stem, file.stem)
     steps = checked(_COUNT, steps, "playtest: steps")
     timeout = checked(_SECONDS, timeout, "playtest: timeout")
     return Plan(build, steps, measure, until, bot, timeout, scene, file and file.parent)

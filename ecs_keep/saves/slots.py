@@ -1,4 +1,4 @@
-"""Where a player's saves belong, and what a list of them shows."""
+"""What a list of a player's saves shows."""
 
 import json
 import os
@@ -8,31 +8,14 @@ from typing import Any
 import msgspec
 
 from ecs_keep.assets.cache import read_text
-from ecs_keep.core import KeepError, LoadError, as_text
-from ecs_keep.saves.scratch import real_file, real_folder
+from ecs_keep.core import KeepError, LoadError
+from ecs_keep.saves.scratch import real_file
 
 
 class _Head(msgspec.Struct):
     nodes: msgspec.Raw
     note: dict[str, Any] = {}
     saved_at: float | None = None
-
-
-def user_folder(game_name: str) -> Path:
-    """The player's own folder for this game's saves and settings. It is made if need be."""
-    import platformdirs
-
-    name = as_text(game_name, "user_folder: the game's name")
-    if not name.strip(". ") or any(char in '<>:"/\\|?*' or char < " " for char in name):
-        raise KeepError(f'user_folder: {name!r} cannot name a folder. Leave out <>:"/\\|?*.')
-    home = os.environ.get("ECS_KEEP_USER_FOLDER")
-    usual = platformdirs.user_data_path(name, appauthor=False)
-    folder = real_folder(Path(home, name).absolute() if home else usual)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise KeepError(f"{folder}: cannot make the folder: {error.strerror}.") from None
-    return folder
 
 
 def read_note(path: str | os.PathLike[str]) -> tuple[dict[str, Any], float]:

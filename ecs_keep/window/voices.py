@@ -19,8 +19,12 @@ class Stream(media.Source):
     ) -> None:
         self.audio_format = AudioFormat(2, 16, samples.rate)  # type: ignore[assignment]
         self._pitch, self._loop = pitch, loop
-        self._frames, self._side = samples.frames, side
-        self._cursor = start * samples.rate
+        self._frames, self._rate, self._side = samples.frames, samples.rate, side
+        self.seek(start)
+
+    def seek(self, timestamp: float) -> None:
+        """A player calls this too, when it comes to the end."""
+        self._cursor = timestamp * self._rate
 
     def is_precise(self) -> bool:
         return True

@@ -85,3 +85,52 @@ def test_a_replay_leaves_the_players_saves_alone(command):
     Path("slot.json").write_text("hours of progress")
     assert "matches" in command("replay", "run.json", "--headless", "--scene", "game.py").out
     assert Path("slot.json").read_text() == "hours of progress"
+
+
+COUNTS_VISITS = """
+from ecs_keep import user_folder
+
+FILE = user_folder("my game") / "notes" / "visits"
+
+def build(world):
+    FILE.parent.mkdir(exist_ok=True)
+    with FILE.open("a+b") as file:
+        file.write(b"\\xff")
+        world.spawn(f"visit {file.tell()}")
+"""
+
+
+def test_a_recording_carries_the_players_files_as_they_were(command, user_folders):
+    Path("game.py").write_text(COUNTS_VISITS)
+    for name in ("first.json", "second.json"):
+        command("run", "game.py", "--headless", "--steps", 2, "--record", name)
+    for name in ("first.json", "second.json", "first.json"):
+        assert "matches" in command("replay", name, "--headless", "--scene", "game.py").out
+    assert (user_folders / "my game/notes/visits").read_bytes() == b"\xff\xff"
+
+
+def test_too_many_of_those_are_refused(command, monkeypatch):
+    Path("game.py").write_text(COUNTS_VISITS)
+    monkeypatch.setattr("ecs_keep.saves.user_folders.MAX_RECORDED_BYTES", 1)
+    runs = [command("run", "game.py", "--headless", "--record", "run.json") for _ in range(3)]
+    assert [run.status for run in runs] == [0, 0, 1] and "ECS_KEEP_USER_FOLDER" in runs[2].err
+
+
+@pytest.mark.parametrize("files", [{"../a": ""}, {"g\\..\\..\\a": ""}, {"g/a": "é"}, {"": ""}])
+def test_a_file_that_does_not_belong_there_is_refused(command, recording, files):
+    status, _, err = command("replay", edited(recording, user_files=files), "--headless")
+    assert status == 1 and "user_files" in err
+
+
+@pytest.mark.parametrize("words", [["run", "--headless"], ["check"], ["profile", "--steps", 2]])
+def test_a_run_with_no_window_leaves_the_players_folder_alone(command, monkeypatch, words):
+    Path("game.py").write_text(COUNTS_VISITS)
+    monkeypatch.delenv("ECS_KEEP_USER_FOLDER")
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: Path("real").absolute())
+    assert command(*words, "game.py").status == 0
+    assert not Path("real").exists()
+
+
+def test_version_2_replays_with_its_files_and_arguments(command):
+    scene, file = FIXTURES / "recording_version_2.py", FIXTURES / "recording_version_2.json"
+    assert "matches for all 90 steps" in command("replay", file, "--headless", "--scene", scene).out

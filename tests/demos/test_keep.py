@@ -1,4 +1,4 @@
-"""The whole game: won, lost and replayed, and each of its fittings."""
+"""The bare heist: won, lost and replayed, and each of its fittings."""
 
 import json
 
@@ -29,7 +29,7 @@ def use(world):
 @pytest.fixture(scope="module")
 def win(tmp_path_factory):
     """A world that has just been won, its hash, and the recording of that."""
-    scene, file = find_scene("keep"), tmp_path_factory.mktemp("win") / "win.json"
+    scene, file = find_scene("heist"), tmp_path_factory.mktemp("win") / "win.json"
     world = scene.new_world()
     recorder = Recorder(world, scene, solid=(), level=None, seed=0)
     win_keep(world)

@@ -161,7 +161,7 @@ def test_problems_are_listed_marked_and_lead_to_their_node(world, tmp_path):
 
 def test_looking_changes_nothing():
     def played(*panels):
-        seat = Seat(GameScreen(Session(find_scene("keep"))), (640, 360))
+        seat = Seat(GameScreen(Session(find_scene("heist"))), (640, 360))
         seat.screen.point(Vec2(500, 100))
         seat.key(*panels)
         if panels:

@@ -24,7 +24,7 @@ def menu():
 
 
 def inspector():
-    seat = Seat(GameScreen(Session(find_scene("keep"))))
+    seat = Seat(GameScreen(Session(find_scene("heist"))))
     for _ in range(130):
         seat.screen.session.step()
     seat.key("f1")

@@ -85,7 +85,7 @@ def test_a_demo_is_picked_from_the_menu_and_the_thief_slides_along_a_wall(xvfb, 
 
 def test_a_guard_is_clicked_watched_edited_and_single_stepped(xvfb, tmp_path):
     guard = "world.find('guard_corridor')"
-    with Player(xvfb, tmp_path, "run", "keep") as player:
+    with Player(xvfb, tmp_path, "run", "heist") as player:
         player.key("F6", "F5", "F1")
         player.ask("world.step(540)")  # He has come into view.
         player.point(0, 0)
