@@ -29,6 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
         f"Wrote {', '.join(file.name for file in sources)}. Next:\n\n"
         f"    cd {shlex.quote(str(folder))}\n"
         "    ecs-keep run game.py --watch   # play it, and edit it while it runs\n"
-        "    pip install pytest && pytest   # test it"
+        "    pip install pytest && pytest   # test it\n"
+        "    ecs-keep bundle game.py        # make a folder to send to a friend"
     )
     return 0
