@@ -66,13 +66,14 @@ class Source:
     def offset_of(self, line: int) -> int:
         return self._line_starts[line - 1] if line <= len(self._line_starts) else len(self.text)
 
-    def report(self, span: Span, message: str, hint: str = "") -> None:
-        """Note a mistake and go on, unless there are too many to read."""
+    def diagnostic(self, span: Span, message: str, hint: str = "") -> Diagnostic:
         line = self.line_of(span)
         text, column = self.text_of(line), span.start - self._line_starts[line - 1] + 1
-        self.mistakes.append(
-            Diagnostic(self.file, line, column, message, hint, text, span.end - span.start)
-        )
+        return Diagnostic(self.file, line, column, message, hint, text, span.end - span.start)
+
+    def report(self, span: Span, message: str, hint: str = "") -> None:
+        """Note a mistake and go on, unless there are too many to read."""
+        self.mistakes.append(self.diagnostic(span, message, hint))
         if len(self.mistakes) >= MAX_MISTAKES:
             raise self._error()
 

@@ -1,18 +1,26 @@
 """Checks one file of any kind."""
 
+import contextlib
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ecs_keep.assets.cache import Assets
+from ecs_keep.assets.cache import Assets, read_text
 from ecs_keep.assets.json_locations import locate
 from ecs_keep.assets.sprite_sheets import read_atlas, region_of
+from ecs_keep.checking.attributes import near_misses
 from ecs_keep.checking.discovery import scenes_that_offer_functions
-from ecs_keep.checking.scenes import build_scene, explained
+from ecs_keep.checking.listeners import unsent
+from ecs_keep.checking.references import broken_references, surroundings_of
+from ecs_keep.checking.scenes import Built, build_scene, explained
 from ecs_keep.core import KeepError
+from ecs_keep.rgs_compiler import Program, compile_program
+from ecs_keep.rgs_compiler.typed_tree import Function, reached_from
+from ecs_keep.rgs_compiler.types import Shape
+from ecs_keep.systems import scripts
 from ecs_keep.systems.animation.clips import pictures_in, read_animations
 from ecs_keep.systems.animation.graphs import read_graph
-from ecs_keep.world import World
+from ecs_keep.world import World, state_in
 
 
 class Checker:
@@ -20,6 +28,9 @@ class Checker:
 
     def __init__(self) -> None:
         self._built = functools.cache(build_scene)
+        self._beside = functools.cache(_components_in)
+        self.warnings: dict[str, None] = {}
+        """What may be meant, in the files so far."""
 
     def mistakes(self, file: Path, scene: str | None = None) -> list[str]:
         """Each starts with `file:line:column`. `scene` is a name for it other than its path."""
@@ -34,25 +45,54 @@ class Checker:
                 case ".asm":
                     read_graph(file)
                 case _:
-                    return self._built(scene or str(file), file).mistakes
+                    return self._in_scene(self._built(scene or str(file), file))
         except KeepError as error:
             return explained(error, file)
         return []
 
+    def _in_scene(self, built: Built) -> list[str]:
+        world, mistakes, code = built
+        if code is None:
+            return mistakes
+        functions = _functions_of(scripts.programs(state_in(world)))
+        self.warnings |= dict.fromkeys(unsent(world, functions, code))
+        broken = broken_references(functions, surroundings_of(world, code))
+        return [*mistakes, *map(str, broken), *near_misses(code)]
+
     def _in_script(self, file: Path) -> list[str]:
         """The fewest that it has, by itself or with the functions of a scene nearby."""
-        fewest = _compiled_in(World(), file)
+        fewest = self._compiled_in(World(), file)
         for scene in scenes_that_offer_functions(file) if fewest else ():
-            fewest = min(_compiled_in(self._built(str(scene), scene).world, file), fewest, key=len)
+            world = self._built(str(scene), scene).world
+            fewest = min(self._compiled_in(world, file), fewest, key=len)
         return fewest
 
+    def _compiled_in(self, world: World, script: Path) -> list[str]:
+        known = surroundings_of(world)
+        try:
+            program = compile_program(read_text(script), str(script), known.host)
+        except KeepError as error:
+            return explained(error, script)
+        shapes = [*self._beside(script.parent), *_shapes_of(program)]
+        return list(map(str, broken_references(_functions_of([program]), known, shapes)))
 
-def _compiled_in(world: World, script: Path) -> list[str]:
-    try:
-        world.load_script(script)
-    except KeepError as error:
-        return explained(error, script)
-    return []
+
+def _functions_of(programs: Iterable[Program]) -> list[Function]:
+    own = (function for program in programs for function in program.script.functions)
+    return reached_from(own)
+
+
+def _shapes_of(program: Program) -> list[Shape]:
+    return [component.shape for component in program.script.components]
+
+
+def _components_in(folder: Path) -> list[Shape]:
+    """Those of the scripts there that compile alone."""
+    world = World()
+    for script in sorted(folder.glob("*.rgs")):
+        with contextlib.suppress(KeepError):
+            world.load_script(script)
+    return surroundings_of(world).shapes
 
 
 def _in_animations(file: Path) -> Iterator[str]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from types import CodeType
 from typing import NamedTuple
 
+from ecs_keep.checking.game_code import Module, read_modules
 from ecs_keep.core import CompileError, KeepError, Node
 from ecs_keep.scenes import find_scene
 from ecs_keep.user_code import is_demo_file, is_game_file, is_game_frame
@@ -37,6 +38,8 @@ class Built(NamedTuple):
     world: World
     """As far as the scene got."""
     mistakes: list[str]
+    code: list[Module] | None = None
+    """The game's Python, if the scene got to its end."""
 
 
 def build_scene(name: str, file: Path) -> Built:
@@ -45,7 +48,7 @@ def build_scene(name: str, file: Path) -> Built:
     sites: dict[Node, Site] = {}
     state_in(world).store.on_spawn = functools.partial(_note_site, sites)
     try:
-        with _own_imports(file.parent):
+        with _own_imports(file.parent) as imported:
             find_scene(name).build(world)
             problems = world.problems()
     except (Exception, SystemExit) as error:
@@ -55,7 +58,8 @@ def build_scene(name: str, file: Path) -> Built:
     finally:
         state_in(world).store.on_spawn = None
     places = sites if is_python else {}
-    return Built(world, [f"{places.get(node, start)}: {message}" for node, message in problems])
+    mistakes = [f"{places.get(node, start)}: {message}" for node, message in problems]
+    return Built(world, mistakes, read_modules([file] * is_python + imported, file.parent))
 
 
 def explained(error: BaseException, file: Path) -> list[str]:
@@ -88,14 +92,18 @@ def _note_site(sites: dict[Node, Site], node: Node) -> None:
 
 
 @contextlib.contextmanager
-def _own_imports(folder: Path) -> Iterator[None]:
-    """Forget a game's modules afterwards, for the next game may have others of the same names."""
-    before, path = set(sys.modules), sys.path.copy()
+def _own_imports(folder: Path) -> Iterator[list[Path]]:
+    """Forget a game's modules afterwards, for the next game may have others of the same names.
+
+    The list then holds their files.
+    """
+    before, path, files = set(sys.modules), sys.path.copy(), list[Path]()
     try:
-        yield
+        yield files
     finally:
         sys.path[:] = path
-        for name in sys.modules.keys() - before:
+        for name in sorted(sys.modules.keys() - before):
             file = getattr(sys.modules[name], "__file__", None) or ""
             if is_game_file(file) and Path(file).is_relative_to(folder) and not is_demo_file(file):
                 del sys.modules[name]
+                files.append(Path(file))

@@ -33,9 +33,10 @@ def run(arguments: argparse.Namespace) -> int:
         for index in with_progress(len(targets), "Checking"):
             mistakes.update(dict.fromkeys(checker.mistakes(*targets[index])))
     here = Path.cwd()
-    for mistake in mistakes:
+    for mistake in (*mistakes, *checker.warnings):
         say(mistake.replace(f"{here}{os.sep}", "") if here.name else mistake)
-    print(f"{counted(len(mistakes), 'problem')} in {counted(len(targets), 'file')}.")
+    warned = f", and {counted(len(checker.warnings), 'warning')}" if checker.warnings else ""
+    print(f"{counted(len(mistakes), 'problem')} in {counted(len(targets), 'file')}{warned}.")
     return 1 if mistakes else 0
 
 

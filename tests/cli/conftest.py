@@ -1,3 +1,5 @@
+import re
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -24,5 +26,27 @@ def command(tmp_path, monkeypatch, capsys):
         except SystemExit as stop:
             status = stop.code
         return Outcome(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def check(tmp_path, monkeypatch, capsys):
+    """Writes files, checks some paths, and gives the first line of each mistake and warning."""
+    (tmp_path / "mon jeu").mkdir()
+    monkeypatch.chdir(tmp_path / "mon jeu")
+
+    def run(files, *paths):
+        for name, text in files.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(text.encode() if isinstance(text, str) else text)
+        status = main(["check", *(paths or files)])
+        *lines, summary = capsys.readouterr().out.splitlines()
+        told = [line for line in lines if not line.startswith(" ")]
+        assert all(re.match(r"[^:]+:\d+:\d+: ", line) for line in told), told
+        mistakes = [line for line in told if ": warning: " not in line]
+        assert summary.startswith(f"{len(mistakes) or 'No'} problem")
+        assert status == bool(mistakes)
+        return told
 
     return run

@@ -1,5 +1,4 @@
 import json
-import re
 from pathlib import Path
 
 import msgspec
@@ -22,27 +21,6 @@ OFFERS_HOOT = """
 """
 
 
-@pytest.fixture
-def check(tmp_path, monkeypatch, capsys):
-    """Writes files, checks some paths, and gives each mistake's first line."""
-    (tmp_path / "mon jeu").mkdir()
-    monkeypatch.chdir(tmp_path / "mon jeu")
-
-    def run(files, *paths):
-        for name, text in files.items():
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_bytes(text.encode() if isinstance(text, str) else text)
-        status = main(["check", *(paths or files)])
-        *lines, summary = capsys.readouterr().out.splitlines()
-        mistakes = [line for line in lines if not line.startswith(" ")]
-        assert all(re.match(r"[^:]+:\d+:\d+: ", line) for line in mistakes), mistakes
-        assert summary.startswith(f"{len(mistakes) or 'No'} problem")
-        assert status == bool(mistakes)
-        return mistakes
-
-    return run
-
-
 def places(mistakes):
     return [mistake.partition(": ")[0] for mistake in mistakes]
 
@@ -51,6 +29,11 @@ def test_a_script_has_every_mistake_listed(check):
     assert check({"owl.rgs": SOUND}) == []
     assert places(check({"owl.rgs": TWO_MISTAKES})) == ["owl.rgs:3:5", "owl.rgs:4:18"]
     assert places(check({"owl.rgs": b"\n// caf\xe9"})) == ["owl.rgs:2:1"]
+
+
+def test_every_syntax_error_is_listed_at_once(check):
+    slips = "component Owl {\n  age f32,\n  fn loop() {\n    let a = ;\n    print(a)\n  }\n}"
+    assert places(check({"owl.rgs": slips})) == ["owl.rgs:2:7", "owl.rgs:4:13", "owl.rgs:5:13"]
 
 
 def test_a_problem_is_placed_where_its_node_was_spawned(check):
@@ -135,8 +118,15 @@ def test_world_files_and_levels_are_checked(check):
     assert 'node "cart"' in mistakes[1]
 
 
-def test_a_demo_is_checked_by_its_name(check):
-    assert check({}, next(iter(DEMOS))) == []
+@pytest.mark.parametrize("demo", DEMOS)
+def test_a_demo_is_checked_by_its_name_and_raises_no_alarm(check, demo):
+    assert check({}, demo) == []
+
+
+def test_the_starter_raises_no_alarm(check, capsys):
+    main(["new", "cellar"])
+    capsys.readouterr()
+    assert check({}, "cellar") == []
 
 
 @pytest.mark.parametrize(
