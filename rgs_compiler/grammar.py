@@ -197,8 +197,9 @@ match_arm = Choice("an arm or `}`", {_VALUE: _pair(patterns, arm_end)})
 race_name = Maybe(r"let\b", _row("let", _name(), declared_type, "="), (None, None))
 race_arm = Choice("an arm or `}`", {r"[^\W\d]": _rule(syntax.RaceArm, race_name, waited, arm_end)})
 assignment = Maybe("[-+*/%]?=", _row(Word("[-+*/%]?=", ""), expression), ())
+equals = Word(_EQUALS, "`=`", None, is_closer=True)
 statement.choices |= {
-    r"let\b": _rule(syntax.Let, "let", _name(), declared_type, "=", expression, ";"),
+    r"let\b": _rule(syntax.Let, "let", _name(), declared_type, equals, expression, ";"),
     r"if\b": _rule(
         lambda first, others, otherwise: syntax.If([first, *others], otherwise),
         if_arm,

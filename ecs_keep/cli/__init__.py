@@ -15,6 +15,7 @@ _COMMANDS = {
     "profile": "time each system of a scene",
     "check": "compile scripts and list scenes' problems",
     "fmt": "lay scripts out in the one style",
+    "lsp": "serve an editor, as the language server of scripts",
     "replay": "play a recording back and verify it",
     "playtest": "play a scene for many seeds and settings",
     "pack": "pack pictures into a sheet and an animation",
