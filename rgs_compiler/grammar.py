@@ -177,7 +177,9 @@ index = _rule(
     *(_mark("["), expression, _mark("]")),
 )
 cast = _rule(lambda word, to: syntax.Cast(word.span.to(to.span), to), _mark("as"), type_name)
-steps = _row(Many(rf"{_DOT}|\[", Choice("", {r"\.": member, r"\[": index})), Many(r"as\b", cast))
+lone_dot = _row(".", Word(NAME, "a name", None, is_closer=True))  # What is before it is kept.
+suffix = Choice("", {r"\.\s*[;{})\]]": lone_dot, r"\.": member, r"\[": index})
+steps = _row(Many(rf"{_DOT}|\[", suffix), Many(r"as\b", cast))
 operand.choices |= {
     "[-!]": _rule(_operand, Many("[-!]", Word("[-!]", "")), primary, steps),
     "": Continued(lambda *parts: _operand([], *parts), primary, rf"{_DOT}|\[|as\b", steps),

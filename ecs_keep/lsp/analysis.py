@@ -12,6 +12,7 @@ from ecs_keep.core import CompileError
 from ecs_keep.core.gc_pause import collection_paused
 from ecs_keep.rgs_compiler import syntax
 from ecs_keep.rgs_compiler.checker.files import CheckedFile, check_files
+from ecs_keep.rgs_compiler.checker.scope import only
 from ecs_keep.rgs_compiler.diagnostics import Diagnostic, Source, Span
 from ecs_keep.rgs_compiler.memory import Memory
 from ecs_keep.rgs_compiler.parser import parse_leniently
@@ -106,7 +107,9 @@ class Project:
             files = check_files(source, replace(self.surroundings.host, read=read), parse)
         except CompileError as error:
             return Analysis(
-                source, [], [_here(source, Span(0, 0), one) for one in error.diagnostics]
+                source,
+                [],
+                [_here(source, Span(0, 0), one) for one in only(Diagnostic, error.diagnostics)],
             )
         unread = {name for file in files for name in file.source.unread}
         mistakes = [

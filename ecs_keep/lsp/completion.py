@@ -1,4 +1,4 @@
-"""What could stand at the cursor. A made-up name is put there, and the checker says what it tried."""
+"""What could stand at the cursor: the names that the checker tries for a made-up one put there."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -39,8 +39,8 @@ def offers_at(project: Project, path: str, cursor: Cursor) -> list[Offer]:
     analysis = project.analysis(path)
     holder = _holder(analysis, cursor)
     if cursor.before == "fn":
-        hooks = {syntax.Component: HOOKS, syntax.State: STATE_HOOKS}.get(type(holder), {})
-        return _words(hooks, Kind.Function)
+        hooks = list(STATE_HOOKS) if isinstance(holder, syntax.State) else list(HOOKS)
+        return _words(hooks, Kind.Function) if holder else []
     if holder and cursor.before in ("{", "}", ",", "]", "async"):
         return _words(built_ins.MEMBER_WORDS)
     return _names(project, analysis, cursor)
@@ -93,12 +93,11 @@ def _holder(analysis: Analysis, cursor: Cursor) -> syntax.Component | syntax.Sta
     """The component or state that the cursor is in, unless it is in a part of that."""
     components = [item for item in analysis.items if isinstance(item, syntax.Component)]
     states = [one for item in components for one in item.members if isinstance(one, syntax.State)]
-    for depth, holders in enumerate((components, states), 1):
-        for holder in holders if len(cursor.brackets) == depth else ():
-            opener = cursor.brackets[-1].owner.end
-            if holder.braces.start >= opener >= holder.name.span.end:
-                return holder
-    return None
+    holders: list[syntax.Component | syntax.State] = [*components, *states]
+    if not cursor.brackets or cursor.brackets[-1].text != "{":
+        return None
+    opener = cursor.brackets[-1].owner.end
+    return next((one for one in holders if one.name.span.end <= opener <= one.braces.start), None)
 
 
 def _names_a_field(analysis: Analysis, cursor: Cursor) -> bool:

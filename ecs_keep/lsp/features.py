@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from lsprotocol import types
@@ -36,7 +36,7 @@ class Script(NamedTuple):
 def make_server(scene: str | None = None) -> ScriptServer:
     server = ScriptServer(scene)
     legend = types.SemanticTokensLegend(colours.COLOURS, colours.MODIFIERS)
-    for method, handler, options in [
+    features: list[tuple[str, Callable[..., object], object]] = [
         (types.INITIALIZE, _initialize, None),
         (types.TEXT_DOCUMENT_DID_OPEN, _did_open, None),
         (types.TEXT_DOCUMENT_DID_CHANGE, _did_change, None),
@@ -54,7 +54,8 @@ def make_server(scene: str | None = None) -> ScriptServer:
         (types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, _outline, None),
         (types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, _colours, legend),
         (types.TEXT_DOCUMENT_FORMATTING, _format, None),
-    ]:
+    ]
+    for method, handler, options in features:
         server.feature(method, options)(handler)
     return server
 

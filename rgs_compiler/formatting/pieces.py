@@ -61,7 +61,7 @@ class Piece:
 def pieces_of(text: str, items: Sequence[syntax.Item]) -> list[Piece]:
     """The script has no mistake. An empty piece ends the row, to hold the last comments."""
     roles, inline_until = _roles(items)
-    pieces, opened, inline_end = [], list[Piece](), 0
+    pieces, opened, inline_end = list[Piece](), list[Piece](), 0
     for start, piece in _commented(text):
         inline_end = max(inline_end, inline_until.get(start, 0))
         is_listing = piece.text == "{" and start >= inline_end

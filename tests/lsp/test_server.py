@@ -46,7 +46,7 @@ component Owl {
 
 
 def owl(code):
-    """Letters of two, three and four bytes, and ones that Python takes for line ends, come first."""
+    """Before the code stand letters of many bytes, and ones that Python takes for line ends."""
     return OWL.replace("CODE", f'print("é衛🦉\u2028\f"); {code}').replace("\n", "\r\n")
 
 
