@@ -15,6 +15,11 @@ class Demo(NamedTuple):
     front: str = ""
     """A module that a player meets first, with a title screen."""
 
+    @property
+    def scene(self) -> str:
+        """The module that its name stands for on the command line."""
+        return f"{__name__}.{self.front or self.module or self.name}"
+
     def build(self, world: object) -> None:
         importlib.import_module(f"{__name__}.{self.module or self.name}").build(world)
 

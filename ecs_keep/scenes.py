@@ -81,8 +81,7 @@ def find_scene(name: str, solid: Sequence[str] = (), level: str | None = None) -
     if (solid or level) and (name in DEMOS or is_python(name) or not is_level(existing_file(file))):
         raise KeepError(f"--solid and --level are for LDtk and Tiled files. Drop them for {name}.")
     if name in DEMOS:
-        demo = DEMOS[name]
-        build = importlib.import_module(f"ecs_keep.demos.{demo.front or demo.module or name}").build
+        build = importlib.import_module(DEMOS[name].scene).build
         return dataclasses.replace(scene_of(build), name=name)
     if not file.suffix and not os.path.isfile(file):  # noqa: PTH113
         raise KeepError(f'There is no demo or file "{name}".{suggest(name, DEMOS)}')

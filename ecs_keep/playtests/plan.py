@@ -1,6 +1,7 @@
 """What a playtest is to run, checked before anything does."""
 
 import itertools
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -8,7 +9,6 @@ from typing import Annotated, Any, NamedTuple
 from ecs_keep.core import KeepError, about, as_text, as_whole, checked, checker
 from ecs_keep.demos import DEMOS
 from ecs_keep.scenes import check_params, scene_of
-from ecs_keep.user_code import is_demo_file
 from ecs_keep.world import World
 
 OfWorld = Callable[[World], Any]
@@ -57,8 +57,9 @@ def make_plan(
             )
     name = getattr(build, "__name__", "build")
     scene = f"./{file.name if file else 'game.py'}" + f":{name}" * (name != "build")
-    if file and is_demo_file(str(file)) and file.stem in DEMOS and name == "build":
-        scene = {demo.module: demo.name for demo in DEMOS.values()}.get(file.stem, file.stem)
+    for demo in DEMOS.values():
+        if build is getattr(sys.modules.get(demo.scene), "build", None):
+            scene = demo.name
     steps = checked(_COUNT, steps, "playtest: steps")
     timeout = checked(_SECONDS, timeout, "playtest: timeout")
     return Plan(build, steps, measure, until, bot, timeout, scene, file and file.parent)

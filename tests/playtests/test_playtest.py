@@ -7,6 +7,7 @@ import pytest
 
 from ecs_keep import KeepError, World, playtest
 from ecs_keep.components import Button, Panel, Slider
+from ecs_keep.scenes import find_scene
 
 
 def test_rows_come_in_order_and_are_those_of_a_plain_loop(game, user_folders):
@@ -104,3 +105,10 @@ def test_mistakes_are_refused_before_anything_runs(game, options, words):
 def test_a_measure_that_gives_a_node_is_told_so(game):
     (row,) = playtest(game.build, [0], 1, measure=lambda w: {"who": w.find("you")}, workers=0)
     assert 'measure gave "who"' in row.error
+
+
+@pytest.mark.parametrize("demo", ["keep", "heist", "rat"])
+def test_the_recording_of_a_demo_replays(demo, command):
+    (row,) = playtest(find_scene(demo).build, [3], 150, measure=lambda _: 1 / 0, workers=0)
+    Path("run.json").write_bytes(row.recording)
+    assert f"matches for all {row.steps} steps" in command("replay", "run.json", "--headless").out
