@@ -1,4 +1,10 @@
-"""Ten thousand particles against ten thousand walkers, and what a game with no effects pays."""
+"""Ten thousand particles against ten thousand walkers, and what a game with no effects pays.
+
+Whole steps are timed, with 10,000 particles alive and as many born each second, against steps of
+10,000 agents that walk without avoidance. A step only notes births: places and colours are worked
+out for each frame, which is timed apart, without OpenGL. The last row steps ten walkers with and
+without the systems for particles, sounds and fades.
+"""
 
 from ecs_keep import World
 from ecs_keep.components import Particles
@@ -28,7 +34,7 @@ def measure(options):
     for count in (1, 100):
         world = fires(count)
         times = race(lambda world=world: world.step(STEPS), lambda: walkers.step(STEPS))
-        work = f"{STEPS} steps of 10,000 particles from {count}"
+        work = f"{STEPS} steps of 10,000 particles from {count} emitter{'s' * (count > 1)}"
         yield Result(work, "10,000 plain walkers", *times, at_least=1)
 
     def lay_out():
@@ -36,7 +42,9 @@ def measure(options):
             particle_layers(world._state, Textures(world._state.assets), Lens(), 0.5)
 
     times = race(lay_out, lambda: walkers.step(STEPS))
-    yield Result(f"{STEPS} frames' quads for them", f"{STEPS} steps of the walkers", *times)
+    yield Result(
+        f"{STEPS} frames' quads for 10,000 particles", "as many steps of 10,000 walkers", *times
+    )
 
     worlds = [field(lattice(10)) for _ in range(2)]
     for world, _, nodes in worlds:

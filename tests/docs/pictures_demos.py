@@ -1,15 +1,20 @@
 """Makes the demos' pictures in docs/images: python -m tests.docs.pictures_demos"""
 
+import itertools
 import tempfile
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from ecs_keep import screenshot
-from ecs_keep.components import Timer
+from ecs_keep import World, screenshot
+from ecs_keep.components import AnimatedSprite, Camera
+from ecs_keep.demos import keep_game
+from ecs_keep.demos.keep_game.look import DARK
+from ecs_keep.saves.user_folders import as_new_player
+from ecs_keep.verbs import fade_to
 from tests.demos import tower_defence
-from tests.demos.playing import hold, mode_of, start, tap, until, walk
+from tests.demos.playing import hold, start, tap, until, walk
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
 SIZE = (640, 360)
@@ -56,32 +61,46 @@ def chase():
     return world
 
 
+@as_new_player()
 def film_keep():
-    """She creeps up on the hall's guard, runs from him, and drops down to the treasure."""
-    world = start("keep")
-    world.find("bell")[Timer].wait_time = 1.2  # As if she had been chased before.
-    world.step(195)
-    thief, camera = world.find("thief"), world.find("camera")
+    """From the title into the hall: she is seen, runs, and drops down to the treasure."""
+    world, frames, steps = World(), [], itertools.count()
+    keep_game.build(world)
+    world.step(240)
+
+    def film():
+        if next(steps) % 3 == 0:
+            frames.append(screenshot(world, SIZE))
+
+    for step in range(90):
+        (world.input.press if step == 64 else world.input.release)("accept")
+        world.step()
+        film()
+    until(world, lambda: world.group("thief"))
+    thief, hall_guard = world.find("thief"), world.find("guard_hall")
+    world.find("camera")[Camera].active = False
     # A view that scrolls would make the file several times the size.
-    thief.position, camera.parent, camera.position = (130, 140), None, (176, 98)
+    still = Camera(scaling="letterbox", width=320, extent=180, background=DARK)
+    world.spawn("still", still, position=(176, 98))
+    world.step(195)
+    world.find("camera")["Night"].began -= 60  # Past the hint.
+    thief.position = (130, 140)
     world.step(5)
-    frames = []
+    fade_to(thief, DARK, 0)
+    fade_to(thief, (*DARK, 0), 0.4)
+    world.add_system(lambda _: film(), "film", after="cameras")
 
-    def film(world):
-        if world.steps % 3 == 0:
-            frames.append(screenshot(world, (960, 540)))
-
-    world.add_system(film, after="cameras")
     walk(world, (205, 140), (245, 125))
-    until(world, lambda: mode_of(world.find("guard_hall")) == "Chase")
+    until(world, lambda: hall_guard[AnimatedSprite].clip == "alert")
     walk(world, (190, 136))
     save(world, "demo-keep")
     walk(world, (125, 136), (92, 122))
     tap(world, "use")
-    world.step(40)
-    camera.parent, camera.position = thief, (0, 0)
+    world.step(4)
+    world.find("still").position = (160, 262)
     walk(world, (54, 316), (110, 300))
-    world.step(10)
+    fade_to(thief, DARK, 0.4)
+    world.step(27)
     save_gif(frames, "keep")
 
 
