@@ -1,4 +1,6 @@
+import itertools
 import math
+import random
 
 import pytest
 from hypothesis import given
@@ -6,7 +8,7 @@ from hypothesis import strategies as st
 
 from ecs_keep import World
 from ecs_keep.components import CharacterBody, Collider, SpriteShape, TileMap
-from ecs_keep.verbs import set_velocity
+from ecs_keep.verbs import set_parent, set_velocity
 
 ROOM = """
 ########
@@ -111,3 +113,75 @@ def test_a_grounded_body_lands_and_jumps(rate):
     assert (node.position.y, node[CharacterBody].grounded) == (pytest.approx(92 - 50), False)
     world.step(rate)
     assert node[CharacterBody].grounded
+
+
+DOORS = """
+#######
+#.....#
+#.....#
+###.###
+#.....#
+#######
+"""
+
+
+@pytest.mark.parametrize("size", [15, 16])
+@pytest.mark.parametrize("speed", [55, 100, 333, 4000])
+@pytest.mark.parametrize("turn", range(8))
+def test_a_held_diagonal_goes_into_a_door_that_it_only_just_fits(world, size, speed, turn):
+    rows, (x, y), (dx, dy) = DOORS.split(), (24.3, 37.7), (speed, speed)
+    if turn & 1:
+        x, dx = 112 - x, -dx
+    if turn & 2:
+        rows, y, dy = rows[::-1], 96 - y, -dy
+    if turn & 4:
+        rows, x, y, dx, dy = list(map("".join, zip(*rows, strict=True))), y, x, dy, dx
+    world.spawn("floor", TileMap.from_text("\n".join(rows)))
+    body = CharacterBody(size=(size, size), driven_by="script", velocity=(dx, dy))
+    node = world.spawn("body", body, position=(x, y))
+    world.step(150)
+    depth = node.position[0 if turn & 4 else 1]
+    assert (96 - depth if turn & 2 else depth) == pytest.approx(80 - size / 2)
+
+
+@pytest.mark.parametrize(("gap", "passes"), [(16, True), (15.9, False)])
+def test_a_door_between_colliders_lets_in_only_what_fits(world, gap, passes):
+    world.spawn("left", Collider(size=(100, 10)), position=(0, 13))
+    world.spawn("right", Collider(size=(400, 10)), position=(250 + gap, 13))
+    node = world.spawn("body", CharacterBody())
+    world.input.press("right")
+    world.input.press("down")
+    world.step(90)
+    assert (node.position.y > 26) == passes and node.position.x > 75
+
+
+def test_a_wall_that_a_body_carries_stops_a_later_body_in_the_same_step(world):
+    bearer = scripted(world, (0, 0), (0, 600), layer=0)
+    world.spawn("shield", Collider(size=(2, 2)), parent=bearer, position=(20, 0))
+    runner = scripted(world, (40, 10), (-1800, 0))
+    world.step()
+    assert runner.position == pytest.approx((25, 10))
+
+
+def test_bodies_in_a_crush_never_overlap(world):
+    luck = random.Random(0)
+    cart = world.spawn("cart", position=(3, 1), scale=(2, 2))
+    nodes = [scripted(world, (10 * x, 10 * y), (0, 0)) for x in range(7) for y in range(7)]
+    for node in nodes[::5]:
+        set_parent(node, cart)
+    for _ in range(30):
+        for node in nodes:
+            set_velocity(node, (luck.uniform(25, 35), 30) - node.global_position * luck.random())
+        world.step(4)
+        for a, b in itertools.combinations([node.global_position for node in nodes], 2):
+            assert max(abs(a.x - b.x) - 8, abs(a.y - b.y) - 6) > -1e-6
+
+
+def test_layers_may_be_numbers_of_any_size(world):
+    world.spawn("wall", Collider(size=(2, 20), layer=1 << 70), position=(10, 0))
+    stopped, free = (
+        scripted(world, (0, 0), (60, 0), layer=0, mask=m) for m in (1 << 70, 2**63 - 1)
+    )
+    world.step(30)
+    assert (stopped.position.x, free.position.x) == pytest.approx((5, 30))
+    assert stopped[CharacterBody].mask == 1 << 70

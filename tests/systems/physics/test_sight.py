@@ -1,14 +1,15 @@
 import itertools
 import math
+import random
 from fractions import Fraction
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ecs_keep import World
+from ecs_keep import KeepError, Vec2, World
 from ecs_keep.components import CharacterBody, Collider, NavAgent, Sprite, SpriteShape, TileMap
-from ecs_keep.verbs import can_see, nearest_seen
+from ecs_keep.verbs import can_see, nearest_seen, set_tile
 from tests.effort import ROUNDS
 
 SIDE = 4
@@ -161,3 +162,90 @@ def test_picking(world):
     assert world.nodes_in_rect((5, 5), (-5, -20)) == [sign, pool]
     assert world.nodes_in_circle((0, -30), 10) == [pool]
     assert world.nodes_in_circle((0, -30), 99, group="nobody") == []
+
+
+@pytest.mark.parametrize("far", [1e5, 1e9, 1e17, 1.7e308])
+@pytest.mark.parametrize("wall", ["tiles", "collider"])
+def test_a_ray_from_afar_meets_the_first_wall(world, far, wall):
+    if wall == "tiles":
+        node = world.spawn(wall, TileMap.from_text("....\n.#.#\n...."))
+    else:
+        node = world.spawn(wall, Collider(size=(16, 16)), position=(24, 24))
+    assert world.raycast((-far, 24), (far, 30)) == (node, pytest.approx((16, 27), 1e-3), (-1, 0))
+    assert world.raycast((24, far), (24, -far)) == (node, pytest.approx((24, 32)), (0, 1))
+    assert world.raycast((-far, 40), (far, 42)) is None
+    assert not sees(world, (-far, 24), (far, 30)) and sees(world, (0, 0), (far, -far))
+
+
+def test_maps_far_apart_cost_no_more_than_their_tiles(world):
+    world.spawn("here", TileMap.from_text("#."))
+    there = world.spawn("there", TileMap.from_text("#"), position=(2**40, 0))
+    assert world.raycast((24, 8), (2**41, 8)).node is there
+
+
+def test_a_shot_hits_bodies_and_agents_but_not_the_ignored(world):
+    archer = world.spawn("archer", CharacterBody())
+    world.spawn("bow", Collider(size=(2, 2)), parent=archer, position=(12, 0))
+    knight = world.spawn("knight", CharacterBody(size=(10, 10)), position=(50, 0))
+    world.spawn("ghost", CharacterBody(layer=2), position=(30, 0))
+    squire = world.spawn("squire", NavAgent(radius=5), position=(70, 0))
+    wall = world.spawn("wall", TileMap.from_text("#"), position=(90, -8))
+
+    def shot(*ignore, **options):
+        return world.raycast((0, 0), (1e9, 0), ignore=[archer, *ignore], **options)
+
+    assert shot() == (wall, pytest.approx((90, 0)), (-1, 0))
+    assert shot(bodies=True) == (knight, pytest.approx((45, 0)), (-1, 0))
+    assert shot(knight, bodies=True) == (squire, pytest.approx((65, 0)), (-1, 0))
+    assert shot(knight, squire, wall, bodies=True) is None
+    assert world.raycast((0, 0), (99, 0), bodies=True).node.name == "bow"
+    with pytest.raises(KeepError, match="raycast: ignore must be a list of nodes"):
+        world.raycast((0, 0), (9, 0), ignore=archer)
+
+
+def test_walls_follow_every_kind_of_change(world):
+    """Against a world that is built afresh."""
+    luck = random.Random(0)
+
+    def place():
+        return luck.uniform(0, 99), luck.uniform(0, 99)
+
+    def wall():
+        points = [place() for _ in range(luck.choice([0, 0, 3, 7]))]
+        radius = luck.choice([None, 6])
+        shape = Collider(size=(9, 4), radius=radius, points=[(x / 5, y / 5) for x, y in points])
+        return world.spawn("wall", shape, position=place())
+
+    floor = world.spawn("floor", TileMap.from_text("......\n" * 6))
+    changes = [
+        lambda node: setattr(node, "position", place()),
+        lambda node: setattr(node, "scale", (1, luck.choice([1, 2]))),
+        lambda node: setattr(node, "visible", not node.visible),
+        lambda node: setattr(node[Collider], "solid", not node[Collider].solid),
+        lambda node: (
+            node.remove(CharacterBody) if CharacterBody in node else node.add(CharacterBody())
+        ),
+        lambda node: (node.despawn(), wall()),
+        lambda node: wall(),
+        lambda node: set_tile(floor, "walls", luck.randrange(6), 2, luck.choice([None, 1])),
+        lambda node: setattr(floor, "position", (luck.uniform(0, 9), 0)),
+    ]
+    wall()
+    for _ in range(60):
+        for _ in range(3):
+            luck.choice(changes)(luck.choice(list(world.query(Collider)))[0])
+        fresh = world.clone()
+        for a, b in [(place(), place()) for _ in range(8)]:
+            assert repr(world.raycast(a, b)) == repr(fresh.raycast(a, b))
+
+
+def test_picking_follows_sprites_as_they_change(world):
+    luck = random.Random(0)
+    nodes = [world.spawn("n", Sprite(size=(4, 4)), position=(9 * n, 0)) for n in range(40)]
+    for node in luck.choices(nodes, k=40):
+        size = node[Sprite].size = luck.uniform(1, 30), luck.uniform(1, 30)
+        node[Sprite].anchor, node.rotation = (-1, 2), luck.uniform(0, 7)
+        node.position, node.scale = (luck.uniform(0, 300), 0), (3, 3)
+        for share, covers in [(0.99, True), (1.01, False)]:
+            corner = Vec2(6 * size[0], -6 * size[1]).rotated(node.rotation) * share
+            assert (node in world.nodes_at(node.position + corner)) == covers
