@@ -234,7 +234,7 @@ class ColumnComponent(_RowView):
         fields, taken = fields_of(cls), {"entity", "transform"}
         for name, field in fields.items():
             setattr(cls, name, cell := _Cell(cls, field))
-            if field.schema.type is int:
+            if cell.columns[0][1] is np.int64 and field.schema.type is int:
                 fields[name] = dataclasses.replace(field, check=_in_64_bits(field.check))
             for column, *_ in cell.columns:
                 if column in taken:
