@@ -1,4 +1,4 @@
-"""Shows the workings of a scene: maps, routes, obstacles, links, paths and colliders."""
+"""Shows the workings of a scene: maps, routes, obstacles, links, paths, colliders and states."""
 
 import itertools
 from collections.abc import Iterable, Sequence
@@ -17,15 +17,18 @@ from ecs_keep.components import (
 )
 from ecs_keep.core import Node, Vec2
 from ecs_keep.core.curves import curve_through
-from ecs_keep.core.inner import is_shown, parent_of
+from ecs_keep.core.inner import entity_of, is_shown, parent_of
+from ecs_keep.devtools import theme
 from ecs_keep.devtools.nav_debug_draw import draw_cells, draw_counts, maps_in_use
-from ecs_keep.devtools.widgets import Color, Ui
+from ecs_keep.devtools.widgets import ROW, SMALL, Color, Ui
 from ecs_keep.render.draw_list import DrawList
 from ecs_keep.render.interpolation import Poses
-from ecs_keep.render.view import View
+from ecs_keep.render.view import Area, View
 from ecs_keep.runtime.state import State
 from ecs_keep.systems.agents.verbs import route_left
 from ecs_keep.systems.physics.shapes import Circle, box_polygon, centered_box, collider_shape
+from ecs_keep.systems.scripts import state_names
+from ecs_keep.systems.scripts.classes import ScriptComponent
 
 ROUTE = (255, 232, 96)
 AGENT = (255, 255, 255, 190)
@@ -37,7 +40,8 @@ AREA = (60, 200, 190)
 BODY = (150, 180, 255)
 _SHADOW = (16, 10, 20, 150)
 
-_MOST_ROUTES = 200
+_TAG_DROP = 14
+_MOST_TAGS = _MOST_ROUTES = 200
 """Of the agents in view. More would hide the scene, and slow it."""
 
 
@@ -52,6 +56,7 @@ def draw_overlay(state: State, marks: DrawList, view: View, poses: Poses, scale:
     overlay.links()
     overlay.agents()
     ui = Ui(marks=marks, scale=scale)
+    overlay.states(ui)
     draw_counts(maps, ui, ui.in_points(view.area))
 
 
@@ -115,6 +120,22 @@ class _Overlay:
             routes.append([self._at(walker or node), *route_left(node)])
             crosses += self._cross(routes[-1][-1] if routes[-1][1:] else node[NavAgent].target)
         self._chains(routes + crosses, ROUTE)
+
+    def states(self, ui: Ui) -> None:
+        """A tag under each node whose script has states."""
+        scripted = (cls for cls in self._store.indexes if issubclass(cls, ScriptComponent))
+        nodes = {node for cls in scripted for node, _ in self._store.all(cls)}
+        tags = (
+            (at / ui.scale, " ".join(names))
+            for node in sorted(nodes, key=entity_of)
+            if (names := state_names(node)) and is_shown(node)
+            if self._view.area.holds(at := self._view.world.to_pixels(self._at(node)))
+        )
+        for (x, y), text in itertools.islice(tags, _MOST_TAGS):
+            width = round(SMALL.width(text)) + 8
+            tag = Area(round(x - width / 2), round(y) + _TAG_DROP, width, ROW)
+            ui.fill(tag, theme.PANEL)
+            ui.text(text, tag, theme.ACCENT, SMALL, align=0.5)
 
     def _at(self, node: Node) -> Vec2:
         return self._poses.of(node).to_world((0, 0))

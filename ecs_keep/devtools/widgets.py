@@ -73,6 +73,12 @@ class Ui:
         if self.hovers(area):
             self.fill(area, theme.HOVER)
 
+    def chip(self, label: str, area: Area, action: Action, lit: bool = False) -> None:
+        """A small button."""
+        self.fill(area, theme.CHOSEN if lit else theme.RAISED)
+        self.text(label, area, theme.ACCENT if lit else theme.TEXT, align=0.5)
+        self.button(area, action)
+
     def text(
         self, text: str, area: Area, color: Color = theme.TEXT, font: Face = BODY, align: float = 0
     ) -> Area:

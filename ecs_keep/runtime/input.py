@@ -246,6 +246,10 @@ class InputState(Input):
     def load(self, frame: InputFrame) -> None:
         self._load(frame)
 
+    def replace_bindings(self, bindings: Mapping[str, Sequence[str]]) -> None:
+        """Unlike setting `bindings`, this drops the actions that it does not name."""
+        self._bindings = {action: tuple(keys) for action, keys in bindings.items()}
+
     def actions_on(self, keys: Iterable[str]) -> frozenset[str]:
         return self._actions_on(keys)
 

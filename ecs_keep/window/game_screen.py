@@ -11,7 +11,10 @@ from ecs_keep.core import KeepError, Vec2
 from ecs_keep.devtools import theme
 from ecs_keep.devtools.debug_draw import draw_overlay
 from ecs_keep.devtools.inspector import Inspector
+from ecs_keep.devtools.inspector.minds import MindRows
 from ecs_keep.devtools.profiler_panel import ProfilerPanel
+from ecs_keep.devtools.state_stops import Stop, reached
+from ecs_keep.devtools.timeline import Timeline
 from ecs_keep.devtools.widgets import BODY, BOLD, MONO, PADDING, ROW, Ui, wrapped
 from ecs_keep.profiler.recorder import listeners_of
 from ecs_keep.render.capture import save_png
@@ -42,6 +45,10 @@ class GameScreen(PlainScreen):
         self._view = View(Area(0, 0, 0, 0))
         self._notice, self._notice_left = "", 0.0
         self._picture_wanted = False
+        self._timeline = Timeline(session.go_to)
+        self._stops: set[Stop] = set()
+        self._stopped_at: dict[int, str] = {}
+        """The step that reached one of them, and words for it."""
         self._tools = {
             "f1": self._toggle_inspector,
             "f2": self._toggle_overlay,
@@ -49,8 +56,11 @@ class GameScreen(PlainScreen):
             "f5": self._restart,
             "f6": self._toggle_pause,
             "f7": self._single_step,
+            "f8": self._rewind,
             "f12": self._want_picture,
         }
+        session.keep_history()
+        session.after_step = self._look_for_stops
         if watch:
             from ecs_keep.window import hot_reload
 
@@ -74,6 +84,9 @@ class GameScreen(PlainScreen):
             if down:
                 self._tools[name]()
         elif not (down and self._tools_take(name)):
+            self._timeline.is_dragged &= name != "mouse_left"
+            if down and self.wants(name):
+                self._take_over()
             self.session.controls.key(name, down)
 
     def text(self, typed: str) -> None:
@@ -81,7 +94,7 @@ class GameScreen(PlainScreen):
             self._inspector.text(typed)
 
     def point(self, pointer: Vec2) -> None:
-        self._pointer = pointer
+        self._pointer, self._ui.pointer = pointer, pointer / self._ui.scale
         if self._inspector is None:
             self.session.controls.pointer = pointer
 
@@ -89,7 +102,7 @@ class GameScreen(PlainScreen):
         if self._inspector is None:
             self.session.controls.wheel += notches
         else:
-            self._inspector.wheel(self._pointer and self._pointer / self._ui.scale, notches)
+            self._inspector.wheel(self._ui.pointer, notches)
 
     def update(self, elapsed: float) -> None:
         self._notice_left -= elapsed
@@ -97,6 +110,8 @@ class GameScreen(PlainScreen):
             self._notify(done)
         if self._profile is not None:
             self._profile.follow(self.session.world)
+        if self.session.history is not None:
+            self._timeline.follow(self._ui, self.session.history)
         self.session.advance(elapsed)
 
     def draw(self, gpu: "Gpu", screen: Area, scale: float = 1) -> None:
@@ -152,7 +167,8 @@ class GameScreen(PlainScreen):
         return True
 
     def _toggle_inspector(self) -> None:
-        self._inspector = None if self._inspector else Inspector()
+        minds = MindRows(self._stops, self._go_to_step)
+        self._inspector = None if self._inspector else Inspector(minds, self.session.note_edit)
         if self._inspector is None:
             self.session.controls.pointer = self._pointer
 
@@ -181,10 +197,38 @@ class GameScreen(PlainScreen):
         self._set_halt(True)
         self.session.step()
 
+    def _rewind(self) -> None:
+        history = self.session.history
+        if history is None:
+            self._notify("There is no rewind in a run that is recorded, replayed or has --steps")
+        else:
+            self.session.go_to(history.now - round(1 / self.session.world.dt))
+
+    def _go_to_step(self, step: int) -> None:
+        history = self.session.history
+        if history is None or (turn := history.turn_of(step)) is None:
+            self._notify(f"Step {step:,} is not within reach of a rewind")
+        else:
+            self.session.go_to(turn)
+
+    def _take_over(self) -> None:
+        """A key of the game's, while the past is playing, makes that the present."""
+        history = self.session.history
+        if history is not None and history.is_in_past and not self.session.halt:
+            history.take_over()
+
+    def _look_for_stops(self) -> None:
+        self._stopped_at, world = {}, self.session.world
+        if self._stops and (stop := reached(self._stops, world)):
+            self.session.halt = self.session.halt or "player"
+            self._stopped_at[world.steps] = f": {stop.name} entered {stop.state}"
+
     def _set_halt(self, halted: bool) -> None:
         if self.session.is_fault:
             self.session.forget_error()
         self.session.halt = "player" if halted else None
+        if halted and self.session.history is not None and self.session.history.trouble:
+            self.session.history.checkpoint(at_any_cost=True)
 
     def _want_picture(self) -> None:
         self._picture_wanted, self._notice_left = True, 0.0
@@ -206,8 +250,14 @@ class GameScreen(PlainScreen):
     def _draw_messages(self, free: Area) -> None:
         session, ui = self.session, self._ui
         status = self._notice if self._notice_left > 0 else ""
-        if session.halt and not status:
-            status = f"Paused after step {session.world.steps:,}     F6: go on     F7: one step"
+        history, steps = session.history, session.world.steps
+        paused = f"Paused after step {steps:,}{self._stopped_at.get(steps, '')}"
+        if history is not None and (session.halt or history.is_in_past):
+            again = f"Step {steps:,} again. Press a key of the game to take over."
+            heading = paused if session.halt else again
+            free = self._timeline.draw(ui, free, session.world, history, heading).inset(0, 4)
+        elif session.halt and not status:
+            status = f"{paused}     F6: go on     F7: one step"
         if status:
             strip, free = free.cut_bottom(ROW + 2 * PADDING)
             width = min(round(BODY.width(status)) + 2 * PADDING, strip.width)
@@ -217,8 +267,8 @@ class GameScreen(PlainScreen):
             error = session.error.replace(f"{session.world.assets}{os.sep}", "")
             lines = wrapped(error, free.width - 2 * PADDING, most, MONO)
             box = free.inset(0, 4).cut_bottom((len(lines) + 1) * ROW + 2 * PADDING + 4)[0]
-            heading, body = ui.panel(box).cut_top(ROW + 4)
+            top, body = ui.panel(box).cut_top(ROW + 4)
             ui.outline(box, theme.WARNING, 2)
             title = "The game has stopped" if session.is_fault else "The game plays on as it was"
-            ui.text(title, heading, theme.WARNING, BOLD)
+            ui.text(title, top, theme.WARNING, BOLD)
             ui.paragraph(lines, body, theme.TEXT, MONO)

@@ -53,6 +53,7 @@ class Reloader:
                 _forget_art(state)
             if saved - art:
                 session.world.reload_scripts()
+                session.note_edit()
         except Exception as error:  # The user's Python may raise anything.
             self._watcher.watch(_files_blamed(error))  # The old scene may lack them.
             session.report(error)

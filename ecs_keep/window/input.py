@@ -26,6 +26,13 @@ class Controls:
     def key(self, name: str, down: bool) -> None:
         self._events.append((name, down))
 
+    def skip(self, state: State) -> None:
+        """In place of `feed`, for a step whose input comes from elsewhere."""
+        for name, down in self._events:
+            (self._down.add if down else self._down.discard)(name)
+        self._events, self.wheel = [], 0.0
+        state.resources.pop(_Fed, None)
+
     def feed(self, state: State) -> None:
         """Call before each step."""
         player = state.input

@@ -15,9 +15,10 @@ from ecs_keep.runtime.state import EPSILON
 from ecs_keep.scenes import Scene
 from ecs_keep.user_code import explain
 from ecs_keep.window.input import Controls
-from ecs_keep.world import World, state_in
+from ecs_keep.world import World, state_in, stepper_in
 
 if TYPE_CHECKING:
+    from ecs_keep.devtools.history import History
     from ecs_keep.window.audio import Sounds
 
 _LONGEST_FRAME = 0.25
@@ -49,6 +50,9 @@ class Session:
         """The errors that pause the game and are shown. Any other ends it."""
         if steps is not None:  # Nobody may be there to go on.
             self.survives = ()
+        self.history: History | None = None
+        self.after_step: Callable[[], object] | None = None
+        """Called after each that moves the clock on."""
         self._sounds, self._on_world = sounds, on_world
         self._seed, self._steps = seed, steps
         self._problems_printed: set[str] = set()
@@ -82,16 +86,44 @@ class Session:
                 return
 
     def step(self) -> None:
-        state = state_in(self.world)
-        self.controls.feed(state)
+        state, steps = state_in(self.world), self.world.steps
+        is_repeat = self.history is not None and self.history.is_in_past
+        (self.controls.skip if is_repeat else self.controls.feed)(state)
         self._before = remember(state.store.transforms)
         if self._steps_left:
             self._steps_left -= 1
         try:
-            self.world.step()
+            (self.history or self.world).step()
         except self.survives as error:
             self.report(error)
             self.halt, self.is_fault = self.halt or "error", True
+        if is_repeat and self.history is not None and not self.history.is_in_past:
+            self.halt = self.halt or "player"  # Who may not have a hand on the keys.
+        if self.after_step is not None and state.steps == steps + 1:
+            self.after_step()
+
+    def keep_history(self) -> None:
+        """From now on, and of each new world. Not of a run that is recorded, replayed or timed."""
+        from ecs_keep.devtools.history import History
+
+        if self._steps is None and stepper_in(self.world).before_step is None:
+            self.history = History(self.world)
+
+    def go_to(self, turn: int) -> None:
+        """Halt at a turn of the history."""
+        if self.is_fault:
+            self.forget_error()
+        self.halt, self._before = "player", None
+        if self.history is not None:
+            self.controls.skip(state_in(self.world))
+            try:
+                self.history.go_to(turn, self.survives)
+            except KeepError as error:
+                self.report(error)
+
+    def note_edit(self) -> None:
+        if self.history is not None:
+            self.history.note_edit()
 
     def poses(self) -> Poses:
         progress = 1.0 if self.halt else self._owed / self.world.dt
@@ -144,6 +176,8 @@ class Session:
         self._print_problems()
         if self._on_world is not None:
             self._on_world(world)
+        if self.history is not None:
+            self.keep_history()
 
     def _print_problems(self) -> None:
         messages = dict.fromkeys(problem.message for problem in self.world.problems())

@@ -105,7 +105,8 @@ def is_enabled(item: Item) -> bool:
 
 
 def has_ui(state: State) -> bool:
-    return any(map(state.store.count, KINDS))
+    indexes = state.store.indexes
+    return not indexes.keys().isdisjoint(KINDS) and any(map(indexes.get, KINDS))
 
 
 def view_size(state: State) -> Vec2:

@@ -193,7 +193,7 @@ def test_no_run_of_clicks_and_keys_breaks_the_tools(size):
         seat.screen.key("mouse_left", True)
         seat.screen.text(luck.choice(["", "0", "-1", "1e99", "None", "(0, 0)", "é", "[]", "inf"]))
         seat.key("enter", "f7")
-    assert seat.screen.session.world.steps == 1 + 60
+    assert seat.screen.session.history.end > 0 and seat.screen.session.error == ""
 
 
 def test_the_live_profile_shows_each_system_and_drawing_until_it_is_closed(world, monkeypatch):

@@ -1,4 +1,4 @@
-"""Makes the pictures of window.md and profiling.md: python -m tests.docs.pictures_window"""
+"""Makes the pictures of the pages on the window: python -m tests.docs.pictures_window"""
 
 import time
 from pathlib import Path
@@ -7,11 +7,12 @@ from PIL import Image
 
 from ecs_keep import Vec2, screenshot
 from ecs_keep.cli import main as ecs_keep
-from ecs_keep.components import NavAgent
+from ecs_keep.components import Camera, NavAgent
 from ecs_keep.scenes import find_scene
 from ecs_keep.window.gallery_screen import GalleryScreen
 from ecs_keep.window.game_screen import GameScreen
 from ecs_keep.window.session import Session
+from tests.docs.test_examples import BLOCK
 from tests.window.player import Seat
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
@@ -21,6 +22,17 @@ def menu():
     seat = Seat(GalleryScreen())
     seat.key(*["down"] * 5)
     return seat.picture()
+
+
+def pause_menu():
+    """The first example of menus.md."""
+    example = {}
+    exec(BLOCK.search((IMAGES.parent / "menus.md").read_text("utf-8"))[2], example)
+    world = example["world"]
+    world.spawn("camera", Camera(extent=130))
+    world.volumes["music"] = 0.7
+    example["pause_menu"](world)
+    return screenshot(world, (480, 390))
 
 
 def inspector():
@@ -74,6 +86,7 @@ def main():
     IMAGES.mkdir(exist_ok=True)
     pictures = {
         "window-menu": menu(),
+        "menu-pause": pause_menu(),
         "window-inspector": inspector(),
         "window-overlay-pen": overlay("pen", 2),
         "window-overlay-rat": overlay("rat", 1, thief_at=(192, 60)),

@@ -140,6 +140,8 @@ def test_pause_step_restart_screenshot_and_a_script_fault(xvfb, game):
         steps = player.ask("world.steps")
         player.key("F7", "F7")
         assert player.ask("world.steps") == steps + 2
+        player.key("F8")
+        assert player.ask("world.steps") == max(steps + 2 - 60, 0)
         player.key("F5", "F12")
         assert player.ask("world.steps") == 0
         with Image.open(game / "screenshot-1.png") as picture:

@@ -1,11 +1,13 @@
 """The inspector: a column of the node tree, the chosen node's components, and the problems."""
 
 import itertools
+from collections.abc import Callable
 
 from ecs_keep.core import Node, Vec2, hierarchy
 from ecs_keep.core.inner import store_of
 from ecs_keep.devtools import theme
 from ecs_keep.devtools.inspector.details import Details
+from ecs_keep.devtools.inspector.minds import MindRows
 from ecs_keep.devtools.inspector.node_tree import NodeTree
 from ecs_keep.devtools.inspector.picking import nodes_under, picture_corners
 from ecs_keep.devtools.inspector.problems import ProblemList
@@ -19,11 +21,11 @@ _TREE_SHARE = 0.26  # Of the column, while a node is chosen.
 
 
 class Inspector:
-    def __init__(self) -> None:
+    def __init__(self, minds: MindRows, on_edit: Callable[[], object]) -> None:
         self._chosen: Node | None = None
-        self._tree = NodeTree(self._reveal)
-        self._details = Details()
-        self._problems = ProblemList(self._reveal)
+        self._tree = NodeTree(self.choose)
+        self._details = Details(minds, on_edit)
+        self._problems = ProblemList(self.choose)
 
     @property
     def is_typing(self) -> bool:
@@ -65,7 +67,7 @@ class Inspector:
         under = nodes_under(world, view, pointer)
         if self._chosen in under:
             under = under[under.index(self._chosen) + 1 :] or under
-        self._reveal(under[0] if under else None)
+        self.choose(under[0] if under else None)
 
     def split(self, screen: Area) -> tuple[Area, Area]:
         """The inspector's column, and the room that is left for the game."""
@@ -75,10 +77,11 @@ class Inspector:
         """Let go of a node that is gone. After a restart, choose the one of the same path."""
         if self._chosen is None:
             return
-        if not self._chosen.alive:
-            self._reveal(None)
+        if not self._chosen.alive:  # A rewind may have spawned it again.
+            twin = state_in(world).store.nodes.get(self._chosen.entity)
+            self.choose(twin if twin and twin.name == self._chosen.name else None)
         elif store_of(self._chosen) is not state_in(world).store:
-            self._reveal(state_in(world).store.find(hierarchy.path_of(self._chosen)))
+            self.choose(state_in(world).store.find(hierarchy.path_of(self._chosen)))
 
     def draw(self, ui: Ui, screen: Area, world: World, view: View, poses: Poses) -> None:
         chosen = self._chosen
@@ -90,7 +93,7 @@ class Inspector:
             self._details.draw(ui, below, chosen, self._problems.of(chosen))
         self._tree.draw(ui, room, world, chosen, self._problems.by_node)
 
-    def _reveal(self, node: Node | None) -> None:
+    def choose(self, node: Node | None) -> None:
         self._chosen = self._tree.wanted = node
         self._details.cancel()
         self._details.scroll.first = 0

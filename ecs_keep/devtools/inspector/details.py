@@ -1,6 +1,7 @@
 """The inspector's view of one node: its components and their fields, live and editable."""
 
 import functools
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ecs_keep.core import KeepError, Node, fields_of
@@ -9,6 +10,7 @@ from ecs_keep.core.hierarchy import path_of
 from ecs_keep.core.inner import components_of
 from ecs_keep.devtools import theme
 from ecs_keep.devtools.inspector import values
+from ecs_keep.devtools.inspector.minds import MindRows, Row
 from ecs_keep.devtools.widgets import BOLD, ROW, SMALL, Scroll, TextBox, Ui, wrapped
 from ecs_keep.render.view import Area
 
@@ -26,7 +28,8 @@ class Edit(NamedTuple):
 
 
 class Details:
-    def __init__(self) -> None:
+    def __init__(self, minds: MindRows, on_edit: Callable[[], object]) -> None:
+        self._minds, self._on_edit = minds, on_edit
         self.scroll = Scroll()
         self.is_following = False
         self._folded: set[str] = set()
@@ -56,18 +59,11 @@ class Details:
     def draw(self, ui: Ui, area: Area, node: Node, problems: list[str]) -> None:
         area = self._draw_heading(ui, area, node, problems)
         foot, area = area.cut_bottom(_HELP_ROWS * ROW + 6)
-        lines = [
-            (component, field)
-            for component in _in_order(node)
-            for field in [None, *self._fields_on_show(type(component))]
-        ]
+        rows = self._rows(ui, node, area.width)
         self._help = _HELP
-        for index, row in self.scroll.rows(ui, area, len(lines)):
-            component, field = lines[index]
-            if field is None:
-                self._draw_title(ui, row, type(component).__name__)
-            else:
-                self._draw_field(ui, row, node, component, field)
+        for index, row in self.scroll.rows(ui, area, len(rows)):
+            if (help_ := rows[index](row)) and ui.hovers(row) and self._edit is None:
+                self._help = help_
         ui.fill(foot.cut_top(1)[0], theme.RAISED)
         message = wrapped(self._refusal or self._help, foot.width, _HELP_ROWS)
         ui.paragraph(message, foot.cut_top(6)[1], theme.WARNING if self._refusal else theme.DIM)
@@ -76,9 +72,8 @@ class Details:
         ui.fill(area.cut_top(1)[0], theme.RAISED)
         title, area = area.cut_top(ROW + 12)
         switch, title = title.inset(0, 5).cut_right(60)
-        ui.fill(switch, theme.CHOSEN if self.is_following else theme.RAISED)
-        ui.text("Follow", switch, theme.ACCENT if self.is_following else theme.TEXT, align=0.5)
-        ui.button(switch, functools.partial(setattr, self, "is_following", not self.is_following))
+        follow = functools.partial(setattr, self, "is_following", not self.is_following)
+        ui.chip("Follow", switch, follow, self.is_following)
         title = ui.text(path_of(node), title, theme.ACCENT, BOLD)
         ui.text(f"entity {node.entity}", title, theme.DIM)
         lines = wrapped("\n".join(problems), area.width, 4)
@@ -86,18 +81,28 @@ class Details:
         ui.paragraph(lines, warnings, theme.WARNING)
         return area
 
-    def _fields_on_show(self, cls: type) -> list[Field]:
-        fields = () if cls.__name__ in self._folded else fields_of(cls).values()
-        return [field for field in fields if not field.hidden]
+    def _rows(self, ui: Ui, node: Node, width: int) -> list[Row]:
+        sections = list(self._minds.sections(ui, node, width))
+        for component in _in_order(node):
+            fields = (field for field in fields_of(type(component)).values() if not field.hidden)
+            draw = functools.partial(self._draw_field, ui, node, component)
+            sections.append(
+                (type(component).__name__, [functools.partial(draw, f) for f in fields])
+            )
+        rows: list[Row] = []
+        for title, body in sections:
+            rows.append(functools.partial(self._draw_title, ui, title))
+            rows += [] if title in self._folded else body
+        return rows
 
-    def _draw_title(self, ui: Ui, row: Area, name: str) -> None:
+    def _draw_title(self, ui: Ui, name: str, row: Area) -> None:
         ui.fill(row, theme.RAISED)
         ui.button(row, functools.partial(self._folded.symmetric_difference_update, [name]))
         arrow, row = row.cut_left(ROW)
         ui.arrow(arrow, name not in self._folded)
         ui.text(name, row, theme.TEXT, BOLD)
 
-    def _draw_field(self, ui: Ui, row: Area, node: Node, component: Any, field: Field) -> None:
+    def _draw_field(self, ui: Ui, node: Node, component: Any, field: Field, row: Area) -> str:
         value, owner = getattr(component, field.name, None), type(component).__name__
         can_edit = _can_edit(component, field, value)
         name, rest = row.cut_left(_NAME_WIDTH)
@@ -106,7 +111,7 @@ class Details:
         if self._edit is not None and self._edit[:3] == (node, owner, field.name):
             self._edit.box.draw(ui, rest, focused=True)
             self._help = f"{field.description} Enter: set it. Escape: leave it.".strip()
-            return
+            return ""
         if can_edit:
             ui.button(row, functools.partial(self._begin, node, component, field))
         after = ui.text(values.shown(value), cell, theme.VALUE if can_edit else theme.FAINT)
@@ -115,8 +120,7 @@ class Details:
             ui.text(
                 field.description.replace("`", ""), description.cut_left(4)[1], theme.FAINT, SMALL
             )
-        if ui.hovers(row) and self._edit is None:
-            self._help = f"{values.shown(value)} {field.unit}".strip() + f". {field.description}"
+        return f"{values.shown(value)} {field.unit}".strip() + f". {field.description}"
 
     def _begin(self, node: Node, component: Any, field: Field) -> None:
         value = getattr(component, field.name)
@@ -124,6 +128,7 @@ class Details:
             following = choices[choices.index(value) + 1 :] if value in choices else ()
             try:
                 setattr(component, field.name, (following or choices)[0])
+                self._on_edit()
             except KeepError as error:
                 self._refusal = str(error)
         else:
@@ -136,6 +141,7 @@ class Details:
         try:
             if field is not None and not edit.box.selected:
                 setattr(component, field.name, values.parse(edit.box.text, field, edit.node.world))
+                self._on_edit()
         except KeepError as error:
             self._refusal = str(error)
         else:
