@@ -51,7 +51,9 @@ def write_recording(path: Path, recording: Recording, scene_folder: Path) -> Non
     """The file names the scene from where it is itself, so the two can be moved together."""
     if recording.scene not in DEMOS:
         scene = relative_path((scene_folder / recording.scene).absolute(), path.parent)
-        recording = msgspec.structs.replace(recording, scene=f"./{scene}")
+        if not Path(scene).is_absolute():  # As it is on another Windows drive.
+            scene = f"./{scene}"
+        recording = msgspec.structs.replace(recording, scene=scene)
     write_whole(path, recording_text(recording))
 
 
@@ -60,7 +62,10 @@ def recording_text(recording: Recording) -> bytes:
 
 
 class Recorder:
-    """Notes down a fresh world's input from now on."""
+    """Notes down a fresh world's input from now on.
+
+    Without `checkpoints` it takes no hash in play, so it costs no time and cannot fail a game.
+    """
 
     def __init__(
         self,
@@ -70,8 +75,10 @@ class Recorder:
         level: str | None,
         seed: int,
         user_files: UserFiles | None = None,
+        checkpoints: bool = True,
     ) -> None:
         self._world, self._user_files = world, user_files or UserFiles()
+        self._checkpoints = checkpoints
         self._recording = Recording(
             version=VERSION,
             scene=scene.name,
@@ -90,7 +97,8 @@ class Recorder:
         write_recording(path, self._recording, Path())
 
     def _before_step(self) -> None:
-        self._note(with_hash=self._recording.steps % max(round(1 / self._world.dt), 1) == 0)
+        is_due = self._recording.steps % max(round(1 / self._world.dt), 1) == 0
+        self._note(with_hash=is_due and self._checkpoints)
         self._recording.steps += 1
 
     def _note(self, *, with_hash: bool) -> None:

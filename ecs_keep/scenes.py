@@ -66,9 +66,11 @@ def scene_of(build: Build) -> Scene:
     if not callable(build):
         raise KeepError(f"A scene is a World or a function of one, not {build!r}.")
     code = getattr(inspect.unwrap(getattr(build, "func", build)), "__code__", None)
-    file = Path(code.co_filename).absolute() if code else None
-    name = getattr(build, "__name__", "scene")
-    return Scene(file.stem, build, file) if file and file.is_file() else Scene(name, build)
+    bundle = getattr(sys, "_MEIPASS", "")  # PyInstaller keeps a file's place, and not the file.
+    file = Path(bundle, code.co_filename).absolute() if code else None
+    if file and (bundle or file.is_file()):
+        return Scene(file.stem, build, file)
+    return Scene(getattr(build, "__name__", "scene"), build)
 
 
 def find_scene(name: str, solid: Sequence[str] = (), level: str | None = None) -> Scene:

@@ -32,8 +32,11 @@ def is_game_frame(frame: FrameType) -> bool:
 
 @functools.cache
 def is_game_file(file: str) -> bool:
-    is_library = any(map(Path(file).resolve().is_relative_to, _LIBRARIES))
-    return is_demo_file(file) or (file.endswith(".py") and not is_library)
+    return is_demo_file(file) or (file.endswith(".py") and not is_library(Path(file)))
+
+
+def is_library(file: Path) -> bool:
+    return any(map(file.resolve().is_relative_to, _LIBRARIES))
 
 
 def is_demo_file(file: str) -> bool:

@@ -11,12 +11,13 @@ from ecs_keep.core import LoadError
 from ecs_keep.levels import is_level
 
 _OWN_SUFFIXES = (".rgs", ".meta", ".anim", ".asm")
+_NOT_SOURCE = ("pyvenv.cfg", "_internal/bundle.json")
 _WORLD_FILE = re.compile(rb'"nodes"\s*:.*"components"\s*:', re.DOTALL)
 _SAVED_GAME = re.compile(rb'\{\s*"version": \d+,\s*"assets": ".*",\s*"files":')
 
 
 def files_in(folder: Path) -> Iterator[Path]:
-    return filter(_can_be_checked, _all_in(folder))
+    return filter(can_be_checked, _all_in(folder))
 
 
 def scripts_in(folder: Path) -> Iterator[Path]:
@@ -32,7 +33,7 @@ def scenes_that_offer_functions(script: Path) -> Iterator[Path]:
 
 
 def _all_in(folder: Path) -> Iterator[Path]:
-    """In name order, leaving out hidden folders and virtual environments."""
+    """In name order, leaving out hidden folders, virtual environments and bundles."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if _is_the_games(Path(parent, name)))
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
@@ -40,10 +41,10 @@ def _all_in(folder: Path) -> Iterator[Path]:
 
 def _is_the_games(folder: Path) -> bool:
     is_skipped = folder.name.startswith(".") or folder.name in ("node_modules", "site-packages")
-    return not is_skipped and not (folder / "pyvenv.cfg").exists()
+    return not is_skipped and not any((folder / sign).exists() for sign in _NOT_SOURCE)
 
 
-def _can_be_checked(file: Path) -> bool:
+def can_be_checked(file: Path) -> bool:
     if file.suffix == ".py":
         return _is_python_scene(file)
     if file.suffix == ".json":

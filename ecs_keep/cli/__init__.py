@@ -19,6 +19,7 @@ _COMMANDS = {
     "replay": "play a recording back and verify it",
     "playtest": "play a scene for many seeds and settings",
     "pack": "pack pictures into a sheet and an animation",
+    "bundle": "make a folder and a zip that play with no Python",
     "new": "write a small working game",
 }
 

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -18,20 +19,25 @@ _WRITABLE, _STRIDED, _CONTIGUOUS = 0x1, 0x18, 0x38  # The buffer protocol's flag
 
 def built_kernel(signature: Signature) -> Callable[..., Any] | None:
     """None if it was not built, or its source has changed since."""
-    index, built_from = _built().get(signature.name, (0, None))
-    module, _, name = signature.name.rpartition(".")
-    if built_from is None or not (is_sealed() or built_from == fingerprint(module)):
+    if not is_built(signature):
         return None
+    index, name = _built()[signature.name][0], signature.name.rpartition(".")[2]
     objects: list[object] = []
     plan = _plan(signature.arguments, objects, False) + _plan(signature.result, objects, True)
     bind = importlib.import_module(MODULE).bind
     return bind(index, name, plan, tuple(objects), signature.check, np.empty)  # type: ignore[no-any-return]
 
 
+def is_built(signature: Signature) -> bool:
+    _, built_from = _built().get(signature.name, (0, None))
+    module = signature.name.rpartition(".")[0]
+    return built_from is not None and (is_sealed() or built_from == fingerprint(module))
+
+
 @functools.cache
 def is_sealed() -> bool:
-    """A wheel's code has no fingerprints: nobody edits its source, and a bundle has none."""
-    return any(not built_from for _, built_from in _built().values())
+    """A wheel's code has no fingerprints, as nobody edits its source. A bundle has no source."""
+    return hasattr(sys, "frozen") or any(not built_from for _, built_from in _built().values())
 
 
 @functools.cache

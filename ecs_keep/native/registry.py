@@ -1,6 +1,7 @@
 """Every kernel and subkernel that has been defined, and what its machine code depends on."""
 
 import enum
+import functools
 import hashlib
 import inspect
 import sys
@@ -25,6 +26,7 @@ DEFINITIONS: dict[Callable[..., Any], Definition] = {}
 """By what the decorator returned."""
 
 _fingerprints: dict[str, str] = {}
+_text_of = functools.cache(str)  # numpy is slow to describe a record.
 
 
 def fingerprint(module_name: str) -> str:
@@ -46,7 +48,7 @@ def fingerprint(module_name: str) -> str:
 def _traits(value: Any, home: str) -> Iterator[object]:
     """All about a global that could end up in the code of a kernel that names it."""
     if isinstance(value, int | float | np.generic | np.dtype):
-        yield str(value)
+        yield _text_of(value) if isinstance(value, np.dtype) else str(value)
     elif isinstance(value, np.ndarray):
         yield str(value.dtype), value.shape, value.tobytes()
     elif isinstance(value, tuple):

@@ -58,12 +58,12 @@ class Signature(NamedTuple):
 
 def signature_of(function: Callable[..., Any]) -> Signature:
     name = f"{function.__module__}.{function.__qualname__}"
-    hints = get_type_hints(function, include_extras=True)
-    names = tuple(inspect.signature(function).parameters)
+    hints, code = inspect.get_annotations(function, eval_str=True), function.__code__
+    names = code.co_varnames[: code.co_argcount]
     kinds = []
     for each in (*names, "return"):
         try:
-            nothing = each == "return" and hints.get(each) is type(None)
+            nothing = each == "return" and hints.get(each, ...) is None
             kinds.append(type(None) if nothing else _kind(hints.get(each)))
         except TypeError as error:
             raise TypeError(f"The annotation of `{each}` in {name}: {error}") from None
@@ -80,6 +80,7 @@ def leaves(kind: Kind) -> Iterator[type | Array]:
         yield kind
 
 
+@functools.cache
 def _kind(hint: Any) -> Kind:
     layout = Layout()
     if get_origin(hint) is Annotated:
@@ -124,7 +125,7 @@ def _faults(name: str, kind: Kind, value: Any) -> Iterator[str]:
             yield f"`{name}` is read-only. Copy it, or annotate it with Layout(readonly=True)"
     elif not isinstance(value, _SCALARS[kind]):
         yield f"`{name}` must be {kind.__name__}, not {_describe(value)}"
-    elif kind is int and not -(2**63) <= int(value) < 2**63:
+    elif kind is int and not -(2**63) <= int(value) < 2**63:  # type: ignore[call-overload]
         yield f"`{name}` is {value}, which does not fit in 64 bits"
 
 

@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -15,6 +16,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 _MODE = os.environ.get("ECS_KEEP_KERNELS")
 if os.environ.get("NUMBA_DISABLE_JIT", "0") != "0":
     _MODE = "python"
+if hasattr(sys, "frozen"):
+    _MODE = None
 
 
 def kernel(function: F) -> F:

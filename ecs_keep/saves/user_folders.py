@@ -40,7 +40,9 @@ def user_folder(game_name: str) -> Path:
 class UserFiles:
     """What the player's folders held before a game first asked for them, for a recording."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_needed: bool = True) -> None:
+        self._is_needed = is_needed
+        """Else a folder that is too large is passed over, and the game goes on."""
         self.files: dict[str, str] = {}
         """In base64, by the game's name and the path under its folder."""
         self._folders: dict[str, Path] = {}
@@ -51,6 +53,8 @@ class UserFiles:
         self._folders[game] = folder
         files = sorted(file for file in folder.rglob("*") if file.is_file())
         if sum(file.stat().st_size for file in files) > MAX_RECORDED_BYTES:
+            if not self._is_needed:
+                return
             raise KeepError(
                 f"{folder}: it holds more than the {MAX_RECORDED_BYTES >> 20} MB that a recording "
                 f"can carry. Set {_HOME} to another folder for this run."
@@ -67,8 +71,8 @@ class UserFiles:
 
 
 @contextmanager
-def noting_user_files() -> Iterator[UserFiles]:
-    token = _noting.set(noted := UserFiles())
+def noting_user_files(is_needed: bool = True) -> Iterator[UserFiles]:
+    token = _noting.set(noted := UserFiles(is_needed))
     try:
         yield noted
     finally:

@@ -7,6 +7,7 @@ import gc
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
@@ -29,6 +30,7 @@ SIZE = (1280, 720)
 
 _Side = Annotated[int, msgspec.Meta(ge=1, le=16384)]
 _check_size = checker(tuple[_Side, _Side])
+_host: ContextVar[Callable[..., object]] = ContextVar("host")
 
 
 def play(
@@ -49,7 +51,7 @@ def play(
     title = checked(checker(str | None), title, "play: the title")
     picture = checked(checker(FileName | None), icon, "play: the icon")
     if not being_read:
-        play_scene(
+        _host.get(play_scene)(
             scene if isinstance(scene, World) else scene_of(scene),
             size=pixels,
             title=title,
@@ -57,6 +59,16 @@ def play(
             fullscreen=bool(fullscreen),
             tools=not hasattr(sys, "frozen") if tools is None else tools,
         )
+
+
+@contextlib.contextmanager
+def hosted_by(host: Callable[..., object]) -> Iterator[None]:
+    """While this lasts, `play` calls `host` in place of `play_scene`, as a bundle needs."""
+    token = _host.set(host)
+    try:
+        yield
+    finally:
+        _host.reset(token)
 
 
 def screenshot(world: World, size: Sequence[int] = SIZE, overlay: bool = False) -> Image:

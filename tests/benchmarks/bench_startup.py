@@ -1,28 +1,35 @@
 """From starting a process to its first frame, and from saving a script to its taking effect.
 
-These are times by the clock, which is what a person waits. With no display, Xvfb gives one.
+These are times by the clock, which is what a person waits: the least of five rounds, until the
+first frame is drawn. Each start has an empty cache folder and user folder, as a first run has, and
+the bytecode that an install leaves. With no display, Xvfb gives one.
 """
 
 import contextlib
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from ecs_keep.bundling.freezing import check_kernels
+from ecs_keep.demos import DEMOS
 from ecs_keep.scenes import find_scene
-from ecs_keep.window.game_screen import Game
+from ecs_keep.window.game_screen import GameScreen
 from ecs_keep.window.session import Session
 from tests.benchmarks.harness import Result
 
+# It waits for the event loop, so that the program imports arcade when it would.
 UNTIL_A_FRAME = """
-import os, arcade
-flip = arcade.Window.flip
-arcade.Window.flip = lambda window: (flip(window), window.ctx.finish(), os._exit(0))
+import os, pyglet.clock
+def end_at_the_next_frame(elapsed):
+    from arcade import Window
+    flip = Window.flip
+    Window.flip = lambda window: (flip(window), window.ctx.finish(), os._exit(0))
+pyglet.clock.schedule_once(end_at_the_next_frame, 0)
 """
-BARE = "arcade.Window(1280, 720, antialiasing=False).run()"
+BARE = "import arcade; arcade.Window(1280, 720, antialiasing=False).run()"
 SCRIPT = "component Dial {{ reading: i32, fn loop() {{ reading = {}; }} }}"
 SCENE = "def build(world): world.spawn('dial', world.load_script('dial.rgs').Dial())"
 
@@ -42,26 +49,30 @@ def display():
 
 
 def first_frame(code, environment):
-    start = time.perf_counter()
-    subprocess.run([sys.executable, "-P", "-c", UNTIL_A_FRAME + code], env=environment, check=True)
-    return time.perf_counter() - start
+    with tempfile.TemporaryDirectory() as empty:
+        new = dict.fromkeys(["XDG_CACHE_HOME", "NUMBA_CACHE_DIR", "ECS_KEEP_USER_FOLDER"], empty)
+        command, start = [sys.executable, "-P", "-c", UNTIL_A_FRAME + code], time.perf_counter()
+        subprocess.run(command, env=environment | new | {"ECS_KEEP_KERNELS": ""}, check=True)
+        return time.perf_counter() - start
 
 
 def starts(environment):
-    commands = [[], ["run", "ghost"], ["run", "rat"], ["run", "keep"], ["run", "crowd"]]
+    check_kernels()
+    commands = [[], *(["run", name] for name in DEMOS)]
     codes = [BARE, *(f"from ecs_keep.cli import main; main({words})" for words in commands)]
-    rounds = [[first_frame(code, environment) for code in codes] for _ in range(6)]
-    bare, *ours = map(statistics.median, zip(*rounds[1:], strict=True))  # The first may compile.
+    rounds = [[first_frame(code, environment) for code in codes] for _ in range(5)]
+    bare, *ours = map(min, zip(*rounds, strict=True))
     for words, seconds in zip(commands, ours, strict=True):
-        work = f"A warm start to the first frame of `{' '.join(['ecs-keep', *words])}`"
-        yield Result(work, "a bare arcade window's, and 1 s", seconds, bare + 1, at_most=1)
+        work = f"A first run of `{' '.join(['ecs-keep', *words])}`, to its first frame"
+        goal = 3 if "crowd" in words else 2  # It spawns thousands first.
+        yield Result(work, "a bare arcade window", seconds, bare, at_most=goal)
 
 
 def reloading(folder):
     script = folder / "dial.rgs"
     script.write_text(SCRIPT.format(0))
     (folder / "game.py").write_text(SCENE)
-    game, delays = Game(Session(find_scene(str(folder / "game.py"))), watch=True), []
+    game, delays = GameScreen(Session(find_scene(str(folder / "game.py"))), watch=True), []
     for reading in range(1, 11):
         start = time.perf_counter()
         script.write_text(SCRIPT.format(reading))

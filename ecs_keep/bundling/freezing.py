@@ -1,0 +1,104 @@
+"""Runs PyInstaller, which puts Python and the libraries round a game."""
+
+import importlib
+import importlib.util
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from ecs_keep.core import KeepError
+from ecs_keep.native.build import kernel_modules
+from ecs_keep.native.loading import is_built
+from ecs_keep.native.registry import DEFINITIONS
+
+_HERE = Path(__file__).parent
+_PROGRAM = """
+import multiprocessing, pathlib, sys
+from ecs_keep.cli.bundled import main
+multiprocessing.freeze_support()
+sys.exit(main(pathlib.Path(__file__).parent, sys.argv[1:]))
+"""
+_SMOKE_STEPS = 60
+
+
+def check_tools() -> None:
+    if not importlib.util.find_spec("PyInstaller"):
+        raise KeepError(
+            "Bundling needs PyInstaller. In the clone of ecs-keep, run: pip install '.[bundle]'"
+        )
+    if sys.platform == "linux" and not shutil.which("strip"):
+        raise KeepError("Bundling on Linux needs binutils. On Debian: apt-get install binutils")
+    if not (_HERE.parent / "systems").is_dir():
+        raise KeepError(
+            "PyInstaller cannot follow an editable install from a clone with no symbolic links. "
+            "In the clone of ecs-keep, run: pip install '.[bundle]'"
+        )
+    check_kernels()
+
+
+def check_kernels() -> None:
+    """A bundle cannot compile a kernel, nor tell that one is stale."""
+    for module in kernel_modules():
+        importlib.import_module(module)
+    for _, signature, _ in list(DEFINITIONS.values()):
+        if signature and signature.name.startswith("ecs_keep.") and not is_built(signature):
+            raise KeepError(
+                f"The kernel {signature.name} is not built, or has been edited since. "
+                "Run: python -m ecs_keep.native"
+            )
+
+
+def freeze(name: str, imports: Iterable[str], cargo: Path, icon: Path | None, work: Path) -> Path:
+    """Gives the bundle's folder, inside `work`. All in `cargo` goes beside the libraries."""
+    (work / "player.py").write_text(_PROGRAM)
+    job = {
+        "name": name,
+        "program": str(work / "player.py"),
+        "imports": sorted(imports),
+        "paths": [str(_HERE.parents[1])],  # An editable install is not on sys.path.
+        "icon": str(icon) if icon and sys.platform == "win32" else None,
+    }
+    (work / "job.json").write_text(json.dumps(job))
+    spec = str(shutil.copy(_HERE / "game.spec", work))
+    command = [sys.executable, "-P", "-m", "PyInstaller", "--log-level=WARN", spec]
+    _run(command, work, "PyInstaller failed")
+    bundle = work / "dist" / "bundle"
+    if sys.platform == "linux":
+        for library in bundle.rglob("*.so*"):
+            _strip(library, work / "stripped")
+    shutil.copytree(cargo, bundle / "_internal", dirs_exist_ok=True)
+    return bundle
+
+
+def _strip(library: Path, draft: Path) -> None:
+    """Drop debugging symbols, if they are much of it. `strip` breaks some that have none."""
+    if library.is_file():
+        run = subprocess.run(["strip", "--strip-debug", "-o", draft, library], capture_output=True)
+        if (
+            not (run.returncode or run.stderr)
+            and draft.stat().st_size < library.stat().st_size * 0.7
+        ):
+            shutil.copyfile(draft, library)
+
+
+def try_out(program: Path, work: Path) -> None:
+    command = [str(program), "--headless", "--steps", str(_SMOKE_STEPS)]
+    _run(command, work, f"the bundle fails within {_SMOKE_STEPS} steps")
+
+
+def _run(command: list[str], work: Path, failure: str) -> None:
+    run = subprocess.run(
+        command,
+        cwd=work,
+        env=os.environ | {"ECS_KEEP_USER_FOLDER": str(work / "saves")},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    if run.returncode:
+        raise KeepError(f"{run.stderr.strip()}\nThe game is not bundled: {failure}.")
