@@ -2,17 +2,18 @@
 
 from bisect import bisect
 from collections.abc import Iterator
-from dataclasses import dataclass, is_dataclass
 from typing import Any
 
-from ecs_keep.rgs_compiler.diagnostics import Span
+import msgspec
+
+from ecs_keep.rgs_compiler.spans import Span
+from ecs_keep.rgs_compiler.syntax import Node
 
 # The grammar may look at two tokens past the end of an entry.
 _LOOKAHEAD = 3
 
 
-@dataclass(slots=True)
-class _Entry:
+class _Entry(msgspec.Struct):
     length: int
     nodes: list[object]
     spans: list[tuple[object, str]] | None = None
@@ -70,8 +71,8 @@ def _spans(root: object, roots: set[int]) -> Iterator[tuple[object, str]]:
             continue
         if isinstance(piece, list | tuple):
             pending += piece
-        elif is_dataclass(piece):
-            for attribute in piece.__dataclass_fields__:
+        elif isinstance(piece, Node):
+            for attribute in piece.__struct_fields__:
                 if isinstance(value := getattr(piece, attribute), Span):
                     yield piece, attribute
                 else:

@@ -1,8 +1,9 @@
 """What the checker found each name to mean, kept for editors."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import TypeVar
+
+import msgspec
 
 from ecs_keep.rgs_compiler.spans import Span
 from ecs_keep.rgs_compiler.syntax import Name
@@ -10,13 +11,12 @@ from ecs_keep.rgs_compiler.syntax import Name
 T = TypeVar("T")
 
 
-@dataclass(slots=True)
-class Names:
+class Names(msgspec.Struct):
     """The names of one file. Two of them mean the same if they have the very same object."""
 
-    declared: dict[Span, object] = field(default_factory=dict)
-    used: dict[Span, object] = field(default_factory=dict)
-    choices: dict[Span, dict[str, object]] = field(default_factory=dict)
+    declared: dict[Span, object] = msgspec.field(default_factory=dict)
+    used: dict[Span, object] = msgspec.field(default_factory=dict)
+    choices: dict[Span, dict[str, object]] = msgspec.field(default_factory=dict)
     """For each unknown name, what could have stood in its place."""
 
     def declare(self, name: Name, meaning: object) -> None:

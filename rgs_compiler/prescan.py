@@ -1,7 +1,7 @@
 """One quick pass before the grammar: it enforces the limits and takes the comments out."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ecs_keep.core import CompileError
 from ecs_keep.rgs_compiler.diagnostics import Source, Span
@@ -22,8 +22,7 @@ _TOKEN = re.compile(rf"{STRING}|\w+|\S")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
-@dataclass(slots=True)
-class Scanned:
+class Scanned(NamedTuple):
     """A script with spaces where its comments were, and its `///` lines by where they start."""
 
     code: str

@@ -1,27 +1,29 @@
 """The syntax tree: a script as it was written, with the place of every piece."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, TypeAlias
+
+import msgspec
 
 from ecs_keep.rgs_compiler.spans import Span
 
 
-@dataclass(slots=True)
-class Name:
+class Node(msgspec.Struct, gc=False):
+    """A tree has no cycles. Structs, since dataclasses are slow to define, and so to start with."""
+
+
+class Name(Node):
     span: Span
     text: str
 
 
-@dataclass(slots=True)
-class Error:
+class Error(Node):
     """A value or statement that could not be read. Its mistake is already reported."""
 
     span: Span
 
 
-@dataclass(slots=True)
-class ListType:
+class ListType(Node):
     span: Span
     item: "TypeName"
 
@@ -29,42 +31,36 @@ class ListType:
 TypeName: TypeAlias = Name | ListType
 
 
-@dataclass(slots=True)
-class Literal:
+class Literal(Node):
     span: Span
     value: bool | int | float | str
     is_mask: bool = False  # Written in hexadecimal or binary, so it may fill all 32 bits.
 
 
-@dataclass(slots=True)
-class Variant:
+class Variant(Node):
     """An enum value without its enum, as in `.Keen`."""
 
     span: Span
     name: Name
 
 
-@dataclass(slots=True)
-class ListOf:
+class ListOf(Node):
     span: Span
     items: list["Expression"]
 
 
-@dataclass(slots=True)
-class Call:
+class Call(Node):
     span: Span
     name: Name
     arguments: list["Expression"]
 
 
-@dataclass(slots=True)
-class Await:
+class Await(Node):
     span: Span
     call: Call
 
 
-@dataclass(slots=True)
-class StructOf:
+class StructOf(Node):
     """A struct's value, as in `Clue { at: p, age: 0.0 }`."""
 
     span: Span
@@ -72,8 +68,7 @@ class StructOf:
     fields: list[tuple[Name, "Expression"]]
 
 
-@dataclass(slots=True)
-class IfValue:
+class IfValue(Node):
     """`if a { b } else { c }` as a value. Each arm is a test and its value."""
 
     span: Span
@@ -81,32 +76,27 @@ class IfValue:
     otherwise: "Expression"
 
 
-@dataclass(slots=True)
-class Member:
+class Member(Node):
     span: Span
     name: Name
 
 
-@dataclass(slots=True)
-class Index:
+class Index(Node):
     span: Span
     index: "Expression"
 
 
-@dataclass(slots=True)
-class Unary:
+class Unary(Node):
     span: Span
     operator: str
 
 
-@dataclass(slots=True)
-class Cast:
+class Cast(Node):
     span: Span
     type: TypeName
 
 
-@dataclass(slots=True)
-class Binary:
+class Binary(Node):
     span: Span
     operator: Name
     right: "Expression"
@@ -115,8 +105,7 @@ class Binary:
 Step: TypeAlias = Member | Call | Index | Unary | Cast | Binary
 
 
-@dataclass(slots=True)
-class Chain:
+class Chain(Node):
     """A value, and what is done to it in turn. It is flat so that length costs no recursion."""
 
     span: Span
@@ -124,8 +113,7 @@ class Chain:
     steps: list[Step]
 
 
-@dataclass(slots=True)
-class Logic:
+class Logic(Node):
     span: Span
     operator: str
     operands: list["Expression"]
@@ -136,45 +124,38 @@ Expression: TypeAlias = (
 )
 
 
-@dataclass(slots=True)
-class Block:
+class Block(Node):
     span: Span
     statements: list["Statement"]
 
 
-@dataclass(slots=True)
-class Let:
+class Let(Node):
     name: Name
     type: TypeName | None
     value: Expression
 
 
-@dataclass(slots=True)
-class Assign:
+class Assign(Node):
     target: Expression
     operator: Name
     value: Expression
 
 
-@dataclass(slots=True)
-class Evaluate:
+class Evaluate(Node):
     value: Expression
 
 
-@dataclass(slots=True)
-class If:
+class If(Node):
     arms: list[tuple[Expression, Block]]
     otherwise: Block | None
 
 
-@dataclass(slots=True)
-class While:
+class While(Node):
     test: Expression
     body: Block
 
 
-@dataclass(slots=True)
-class For:
+class For(Node):
     """A loop over the list `over`, or over the numbers from `over` up to `below`."""
 
     name: Name
@@ -183,32 +164,27 @@ class For:
     body: Block
 
 
-@dataclass(slots=True)
-class Jump:
+class Jump(Node):
     keyword: Name
 
 
-@dataclass(slots=True)
-class Return:
+class Return(Node):
     keyword: Name
     value: Expression | None
 
 
-@dataclass(slots=True)
-class Match:
+class Match(Node):
     subject: Expression
     arms: list[tuple[list[Expression], Block]]
 
 
-@dataclass(slots=True)
-class Goto:
+class Goto(Node):
     span: Span
     name: Name
     arguments: list[Expression]
 
 
-@dataclass(slots=True)
-class RaceArm:
+class RaceArm(Node):
     """`let name: type = call => body`, where the name and the type may be left out."""
 
     name: Name | None
@@ -217,8 +193,7 @@ class RaceArm:
     body: Block
 
 
-@dataclass(slots=True)
-class Race:
+class Race(Node):
     span: Span
     arms: list[RaceArm]
 
@@ -228,8 +203,7 @@ Statement: TypeAlias = (
 )
 
 
-@dataclass(slots=True)
-class Function:
+class Function(Node):
     span: Span
     name: Name
     parameters: list[tuple[Name, TypeName]]
@@ -238,8 +212,7 @@ class Function:
     is_async: bool = False
 
 
-@dataclass(slots=True)
-class Field:
+class Field(Node):
     span: Span
     attributes: list[Call]
     name: Name
@@ -247,15 +220,13 @@ class Field:
     default: Expression | None
 
 
-@dataclass(slots=True)
-class When:
+class When(Node):
     span: Span
     test: Expression
     body: Block
 
 
-@dataclass(slots=True)
-class State:
+class State(Node):
     """Like a field, a component, a struct and an enum, it spans from its start to its name."""
 
     span: Span
@@ -266,8 +237,7 @@ class State:
     braces: Span
 
 
-@dataclass(slots=True)
-class Component:
+class Component(Node):
     span: Span
     name: Name
     members: list[Field | Function | When | State]
@@ -275,23 +245,20 @@ class Component:
     braces: Span
 
 
-@dataclass(slots=True)
-class Struct:
+class Struct(Node):
     span: Span
     name: Name
     fields: list[Field]
     braces: Span
 
 
-@dataclass(slots=True)
-class Use:
+class Use(Node):
     span: Span
     path: str
     path_span: Span
 
 
-@dataclass(slots=True)
-class Enum:
+class Enum(Node):
     span: Span
     name: Name
     variants: list[Name]
@@ -299,8 +266,7 @@ class Enum:
     braces: Span
 
 
-@dataclass(slots=True)
-class Const:
+class Const(Node):
     name: Name
     type: TypeName
     value: Expression
@@ -309,13 +275,13 @@ class Const:
 Item: TypeAlias = Component | Enum | Struct | Const | Function | Use
 
 
-def walk(tree: object) -> Iterator[object]:
+def walk(tree: object) -> Iterator[Node]:
     """Every node in a tree, or in a list of trees, each before those inside it."""
     pending: list[Any] = [tree]
     while pending:
         piece = pending.pop()
         if type(piece) in (list, tuple):
             pending += piece
-        elif attributes := getattr(piece, "__dataclass_fields__", None):
+        elif isinstance(piece, Node):
             yield piece
-            pending += [getattr(piece, attribute) for attribute in attributes]
+            pending += msgspec.structs.astuple(piece)

@@ -6,7 +6,7 @@ then consts and structs, then fields and headings, and last of all code.
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, TypeAlias
 
@@ -220,8 +220,8 @@ def _names_in(item: syntax.Const | syntax.Struct) -> Iterator[tuple[str, str]]:
             pending += [("type", piece.name), *((space, value) for _, value in piece.fields)]
         elif isinstance(piece, list | tuple):
             pending += ((space, part) for part in piece)
-        elif is_dataclass(piece):
-            parts = (part.name for part in fields(piece) if part.name not in ("name", "span"))
+        elif isinstance(piece, syntax.Node):
+            parts = (part for part in piece.__struct_fields__ if part not in ("name", "span"))
             pending += (
                 ("type" if part == "type" else space, getattr(piece, part)) for part in parts
             )

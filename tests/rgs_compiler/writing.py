@@ -1,10 +1,10 @@
 """Generates scripts that are well formed, though seldom well typed, and laid out any old way."""
 
-import dataclasses
 import re
 from pathlib import Path
 
 from ecs_keep import demos
+from ecs_keep.rgs_compiler import syntax
 from ecs_keep.rgs_compiler.diagnostics import Source, Span
 from ecs_keep.rgs_compiler.parser import parse_leniently
 from ecs_keep.rgs_compiler.prescan import scan
@@ -90,8 +90,8 @@ def read(text, memory=None):
 
 def shape(tree):
     """A tree without its places."""
-    if dataclasses.is_dataclass(tree):
-        parts = [getattr(tree, part.name) for part in dataclasses.fields(tree)]
+    if isinstance(tree, syntax.Node):
+        parts = [getattr(tree, part) for part in tree.__struct_fields__]
         return type(tree).__name__, shape(parts)
     if isinstance(tree, list | tuple):
         return [shape(part) for part in tree if not isinstance(part, Span)]
