@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from ecs_keep import demos
 from ecs_keep.assets.cache import read_bytes
 from ecs_keep.core import LoadError
 from ecs_keep.levels import is_level
@@ -14,6 +15,15 @@ _OWN_SUFFIXES = (".rgs", ".meta", ".anim", ".asm")
 _NOT_SOURCE = ("pyvenv.cfg", "_internal/bundle.json")
 _WORLD_FILE = re.compile(rb'"nodes"\s*:.*"components"\s*:', re.DOTALL)
 _SAVED_GAME = re.compile(rb'\{\s*"version": \d+,\s*"assets": ".*",\s*"files":')
+
+
+def file_named(name: str) -> Path:
+    """That of a demo, of `game.py:function`, or of a plain path."""
+    if name in demos.DEMOS:
+        return Path(demos.__file__).with_name(f"{demos.DEMOS[name].module or name}.py")
+    path = os.path.abspath(name)  # noqa: PTH100 (`resolve` would name a link's target)
+    file, colon, _ = path.rpartition(".py:")
+    return Path(f"{file}.py" if colon else path)
 
 
 def files_in(folder: Path) -> Iterator[Path]:

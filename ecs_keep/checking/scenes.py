@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from ecs_keep.checking.game_code import Module, read_modules
 from ecs_keep.core import CompileError, KeepError, Node
+from ecs_keep.saves.user_folders import as_new_player
 from ecs_keep.scenes import find_scene
 from ecs_keep.user_code import is_demo_file, is_game_file, is_game_frame
 from ecs_keep.world import World, state_in
@@ -42,6 +43,7 @@ class Built(NamedTuple):
     """The game's Python, if the scene got to its end."""
 
 
+@as_new_player()
 def build_scene(name: str, file: Path) -> Built:
     world, start = World(assets=file.parent), f"{file}:1:1"
     is_python = file.suffix == ".py"

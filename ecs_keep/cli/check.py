@@ -6,14 +6,12 @@ import os
 import sys
 from pathlib import Path
 
-from ecs_keep import demos
 from ecs_keep.assets.cache import existing_file
 from ecs_keep.checking.checker import Checker
-from ecs_keep.checking.discovery import files_in
+from ecs_keep.checking.discovery import file_named, files_in
 from ecs_keep.cli.reporting import counted, with_progress
 from ecs_keep.core import KeepError
 from ecs_keep.core.terminal import say
-from ecs_keep.saves.user_folders import as_new_player
 
 Target = tuple[Path, str | None]
 """A file, and its name as a scene where that is not just its path."""
@@ -25,7 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-@as_new_player()
 def run(arguments: argparse.Namespace) -> int:
     targets = list(dict.fromkeys(each for path in arguments.paths for each in _targets(path)))
     checker, mistakes = Checker(), dict[str, None]()
@@ -46,7 +43,5 @@ def _targets(name: str) -> list[Target]:
         if files := list(files_in(path)):
             return [(file, None) for file in files]
         raise KeepError(f"{name}: there is no script, scene, level or art file in this folder.")
-    if name in demos.DEMOS:
-        return [(Path(demos.__file__).with_name(f"{demos.DEMOS[name].module or name}.py"), name)]
-    file, colon, _ = str(path).rpartition(".py:")
-    return [(existing_file(Path(f"{file}.py")), name) if colon else (existing_file(path), None)]
+    file = existing_file(file_named(name))
+    return [(file, None if file == path else name)]

@@ -9,13 +9,12 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path, to_fs_path
 
-from ecs_keep.checking.discovery import scripts_in
+from ecs_keep.checking.discovery import file_named, scripts_in
 from ecs_keep.checking.references import surroundings_of
 from ecs_keep.checking.scenes import build_scene
 from ecs_keep.lsp.analysis import Analysis, Project, span_of
 from ecs_keep.lsp.positions import Positions
 from ecs_keep.rgs_compiler.diagnostics import Diagnostic
-from ecs_keep.scenes import file_and_function
 from ecs_keep.world import World
 
 # Edits that piled up during one analysis are read in this time, and answered by one more.
@@ -78,7 +77,7 @@ class ScriptServer(LanguageServer):
 
     def _learn_scene(self, scene: str) -> None:
         """Run it, unless it was built whole and the Python beside it is as it was."""
-        file, _ = file_and_function(scene)
+        file = file_named(scene)
         stamp = {one: one.stat().st_mtime_ns for one in file.parent.glob("*.py") if one.is_file()}
         if stamp == self._scene_stamp:
             return
