@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.rgs_compiler.writing import DEMO_SCRIPTS
+
 MESSY = 'fn  f( ) {\n\tprint( "é" ) ;g();}\n'
 TIDY = 'fn f() {\n    print("é");\n    g();\n}\n'
 
@@ -20,6 +22,12 @@ def test_it_formats_the_scripts_in_a_folder_once(command):
     written = script.stat().st_mtime_ns
     assert command("fmt", ".", script) == (0, "No files changed, of 1.\n", "")
     assert script.stat().st_mtime_ns == written
+
+
+def test_our_own_scripts_are_formatted(command):
+    command("new", "starter")
+    status, out, _ = command("fmt", "--check", "starter", *DEMO_SCRIPTS)
+    assert status == 0, out
 
 
 def test_check_names_what_would_change_and_writes_nothing(command):

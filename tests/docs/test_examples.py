@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 
 import ecs_keep
+from ecs_keep.checking.checker import Checker
+from ecs_keep.checking.discovery import files_in
 from ecs_keep.cli import main
 from ecs_keep.runtime.verb import VERBS
 
@@ -18,6 +20,7 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"(?:#|//) (file|add to|top of): (.+)\n")
+WINDOWLESS = (["check"], ["fmt"], ["new"])
 
 
 def write_file(file, how, text):
@@ -33,7 +36,7 @@ def run_commands(text):
     """Those of a `sh` block that need no window."""
     for line in text.replace("\\\n", "").splitlines():
         program, *words = shlex.split(line, comments=True) or [""]
-        if program == "ecs-keep" and ("--headless" in words or words[:1] in (["check"], ["new"])):
+        if program == "ecs-keep" and ("--headless" in words or words[:1] in WINDOWLESS):
             assert main(words) == 0, line
         elif program == "pytest":
             run = subprocess.run([sys.executable, "-m", program, *words], capture_output=True)
@@ -64,12 +67,21 @@ def test_the_examples_run(page, tmp_path, monkeypatch, request):
             padding = "\n" * text.count("\n", 0, block.start(2))
             exec(compile(padding + code, page, "exec"), vars(module))
         elif language == "rgs":
-            ecs_keep.World().compile_script(code, page.name)
+            (script := tmp_path / f"block_{block.start()}.rgs").write_text(code, "utf-8")
+            ecs_keep.World().load_script(script)
         elif language == "sh":
             run_commands(code)
     for name, test in list(vars(module).items()):
         if name.startswith("test_"):
             test()
+    assert alarms_in(tmp_path) == []
+
+
+def alarms_in(folder):
+    """What `ecs-keep check` would say of the scenes and scripts that a page has left."""
+    checker, files = Checker(), (one for one in files_in(folder) if one.suffix in (".py", ".rgs"))
+    mistakes = [mistake for file in files for mistake in checker.mistakes(file)]
+    return [*mistakes, *checker.warnings]
 
 
 def forget_verbs(built_in):
