@@ -16,7 +16,7 @@ _AFTER_BRACE = re.compile(r"else\b|[;,)\]]")
 _OPENS_SOON = re.compile(r"[^;{\n]*\{")
 _FIELD = re.compile(r"(?:pub\s+)?\w+\s*[:=]")
 _DECLARED = re.compile(
-    r"\b(?:component|const|enum|fn|let|mut|state|struct|var)\s+(?=(\w+))|(\w+)(?=\s*:)"
+    r"\b(?:component|const|enum|fn|let|mut|state|struct|var)\s+(?=(\w+))|\b(\w++)(?=\s*:)"
 )
 
 

@@ -118,10 +118,10 @@ class _Layout:
         calls = [at for at in outermost[1:] if pieces[at - 1].text + pieces[at].text == ")."]
         if len(calls) > 1:
             return self._hang(line, calls)
-        if pairs:
-            widest = max(pairs, key=lambda at: self._width(at, pieces[at].closer + 1))
-            if self._width(widest, pieces[widest].closer + 1) > 2 * len(INDENT):
-                return self._open(line, [widest])
+        widths = {at: self._width(at, pieces[at].closer + 1) for at in pairs}
+        if wide := [at for at in pairs if widths[at] > 2 * len(INDENT)]:
+            # Very many are opened together, as one by one would take quadratic time.
+            return self._open(line, wide if len(wide) > 8 else [max(wide, key=widths.__getitem__)])
         for at in range(line.start + 1, line.end):  # Only a comment is left to break it.
             if pieces[at].must_start_line:
                 is_aligned = pieces[at].is_closer or pieces[at].text in ("else", "{")
