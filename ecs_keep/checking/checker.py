@@ -9,7 +9,7 @@ from ecs_keep.assets.cache import Assets, read_text
 from ecs_keep.assets.json_locations import locate
 from ecs_keep.assets.sprite_sheets import read_atlas, region_of
 from ecs_keep.checking.attributes import near_misses
-from ecs_keep.checking.discovery import scenes_that_offer_functions
+from ecs_keep.checking.discovery import scenes_that_may_serve
 from ecs_keep.checking.listeners import unsent
 from ecs_keep.checking.references import broken_references, surroundings_of
 from ecs_keep.checking.scenes import Built, build_scene, explained
@@ -60,9 +60,9 @@ class Checker:
         return [*mistakes, *map(str, broken), *near_misses(code)]
 
     def _in_script(self, file: Path) -> list[str]:
-        """The fewest that it has, by itself or with the functions of a scene nearby."""
+        """The fewest that it has, by itself or in the world of a scene nearby."""
         fewest = self._compiled_in(World(), file)
-        for scene in scenes_that_offer_functions(file) if fewest else ():
+        for scene in scenes_that_may_serve(file) if fewest else ():
             world = self._built(str(scene), scene).world
             fewest = min(self._compiled_in(world, file), fewest, key=len)
         return fewest

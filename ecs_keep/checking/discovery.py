@@ -14,6 +14,7 @@ from ecs_keep.levels import is_level
 _OWN_SUFFIXES = (".rgs", ".meta", ".anim", ".asm")
 _NOT_SOURCE = ("pyvenv.cfg", "_internal/bundle.json")
 _WORLD_FILE = re.compile(rb'"nodes"\s*:.*"components"\s*:', re.DOTALL)
+_CLASS = re.compile(rb"\bclass\s+([\w\x80-\xff]+)")
 _SAVED_GAME = re.compile(rb'\{\s*"version": \d+,\s*"assets": ".*",\s*"files":')
 
 
@@ -34,11 +35,16 @@ def scripts_in(folder: Path) -> Iterator[Path]:
     return (file for file in _all_in(folder) if file.suffix == ".rgs")
 
 
-def scenes_that_offer_functions(script: Path) -> Iterator[Path]:
-    """The scenes beside a script or one folder up, where Python there adds script functions."""
+def scenes_that_may_serve(script: Path) -> Iterator[Path]:
+    """The scenes beside a script or one folder up, if Python there may have what it needs.
+
+    That is any script function, or a class of a name that the script uses.
+    """
+    words = set(re.findall(rb"[\w\x80-\xff]+", _contents(script)))
     for folder in script.parents[:2]:
         files = sorted(folder.glob("*.py"))
-        if any(b"add_script_function" in _contents(file) for file in files):
+        python = b"\n".join(map(_contents, files))
+        if b"add_script_function" in python or words.intersection(_CLASS.findall(python)):
             yield from filter(_is_python_scene, files)
 
 

@@ -98,6 +98,15 @@ def test_a_script_may_use_the_functions_of_a_scene_nearby(check, script):
     assert mistake.startswith(f"{script}:1:34: ")
 
 
+def test_a_script_may_use_the_components_of_a_scene_nearby(check):
+    scene = "import msgspec\nclass Belly(msgspec.Struct):\n    mice: int\n" + HEAD
+    files = {"game.py": scene + "    world.register(Belly)"}
+    files["minds/owl.rgs"] = "component Owl { fn loop() { this().Belly.mice += 1; } }"
+    assert check(files, "minds") == []
+    (mistake,) = check({"minds/owl.rgs": files["minds/owl.rgs"].replace("mice", "mouse")})
+    assert "`Belly` has no field `mouse`" in mistake
+
+
 def test_art_files_are_checked_with_the_pictures_that_they_name(check):
     Image.new("RGBA", (8, 8)).save("a.png")
     files = {
