@@ -1,4 +1,9 @@
-"""The compiler's front end: how it grows with a script, and how soon an editor has its answer."""
+"""How soon an editor has its answer, and how compiling grows with a script.
+
+The scripts are copies of one component of twenty lines. An answer is timed on the clock, from
+sending the edit to a real server process until its diagnostics are back. All else is process time,
+with the compiler already imported and on text that it has not seen.
+"""
 
 import asyncio
 import itertools
@@ -8,7 +13,7 @@ import time
 from pathlib import Path
 
 from ecs_keep import World
-from tests.benchmarks.harness import Result, race, seconds
+from tests.benchmarks.harness import Result, seconds
 from tests.benchmarks.release import in_release
 
 # Twenty lines, in the language of release 1.0.
@@ -66,8 +71,6 @@ async def answering(edits):
 
 
 def measure(options):
-    from tests.rgs_compiler.writing import read
-
     before = in_release(compiling, 1000, 3)
     edits = {
         "a number changed near the top": (script(1000).replace("1.0 {", "10.0 {", 1), 0),
@@ -76,7 +79,9 @@ def measure(options):
     for name, took in asyncio.run(answering(edits)).items():
         work = f"Diagnostics for a script of 1,000 lines, after {name}"
         yield Result(work, "compiling it in release 1.0", took, before, at_least=10)
-    yield Result("Compiling 1,000 lines", "release 1.0", compiling(1000, 3), before, at_least=2)
+    yield Result(
+        "Compiling a script of 1,000 lines", "release 1.0", compiling(1000, 3), before, at_least=2
+    )
     lines = 990_000 * 20 // len(SENTRY.replace("#", "1000"))
-    large, small = race(lambda: read(script(lines)), lambda: read(script(lines // 10)), rounds=3)
-    yield Result("Parsing a script of 990 KB", "one of 99 KB", large, small, at_most=12)
+    small, large = compiling(lines // 10, 3), compiling(lines, 1)
+    yield Result("Compiling a script of 990 KB", "one of 99 KB", large, small, at_most=12)
