@@ -377,7 +377,12 @@ class World:
     @property
     def widgets(self) -> dict[Node, Vec2]:
         """Each widget that a click would work now, and the `input.screen_pointer` that is on it."""
-        return ui.pressable(self._state)
+        own: dict[Node, Vec2] | None = self._state.resource(ui.OwnAttributes).widgets
+        return ui.pressable(self._state) if own is None else own
+
+    @widgets.setter
+    def widgets(self, own: Any) -> None:
+        self._state.resource(ui.OwnAttributes).widgets = own
 
     @property
     def fullscreen(self) -> bool:

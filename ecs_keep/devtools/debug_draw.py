@@ -15,7 +15,7 @@ from ecs_keep.components import (
     Path,
     SpriteShape,
 )
-from ecs_keep.core import Node, Vec2
+from ecs_keep.core import Node, Vec2, fields_of
 from ecs_keep.core.curves import curve_through
 from ecs_keep.core.inner import entity_of, is_shown, parent_of
 from ecs_keep.devtools import theme
@@ -24,6 +24,7 @@ from ecs_keep.devtools.widgets import ROW, SMALL, Color, Ui
 from ecs_keep.render.draw_list import DrawList
 from ecs_keep.render.interpolation import Poses
 from ecs_keep.render.view import Area, View
+from ecs_keep.rgs_compiler.types import CURRENT_STATE
 from ecs_keep.runtime.state import State
 from ecs_keep.systems.agents.verbs import route_left
 from ecs_keep.systems.physics.shapes import Circle, box_polygon, centered_box, collider_shape
@@ -123,7 +124,11 @@ class _Overlay:
 
     def states(self, ui: Ui) -> None:
         """A tag under each node whose script has states."""
-        scripted = (cls for cls in self._store.indexes if issubclass(cls, ScriptComponent))
+        scripted = (
+            cls
+            for cls in self._store.indexes
+            if issubclass(cls, ScriptComponent) and CURRENT_STATE in fields_of(cls)
+        )
         nodes = {node for cls in scripted for node, _ in self._store.all(cls)}
         tags = (
             (at / ui.scale, " ".join(names))

@@ -37,12 +37,13 @@ class Panels:
         self._state, self._textures, self._sprite_changes = state, textures, sprite_changes
         self._nodes: set[Node] = set()
 
-    def prepare(self, view: View) -> None:
-        """Have the sprite batch cut again what has joined or left a panel, or is out of scale."""
+    def prepare(self, view: View) -> bool:
+        """Note what has joined or left a panel, or is out of scale. Gives whether anything has."""
         nodes = layout.members(self._state)
         self._sprite_changes.update(nodes ^ self._nodes)
         self._nodes = nodes
         self._state.resource(Labels).follow(view)
+        return bool(self._sprite_changes)
 
     def draw(self, draws: DrawList, view: View) -> None:
         if self._nodes:

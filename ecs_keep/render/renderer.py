@@ -77,8 +77,8 @@ class Renderer(Resource):
         view = self.view(screen, poses)
         if followed is not None:
             view = view.centered_on(poses.of(followed).to_world((0, 0)))
-        self._panels.prepare(view)
-        self._sprites.refresh()
+        if self._panels.prepare(view):
+            self._sprites.refresh()
         gpu.clear(screen, view.background)
         steady, view = view, view.shifted(shake_offset(self.state))
         self._paint_scene(gpu, view, poses)

@@ -21,6 +21,7 @@ from ecs_keep.render.textures import Textures
 from ecs_keep.render.view import Area, Lens
 from ecs_keep.runtime.state import State
 from ecs_keep.systems.physics.shapes import Box
+from ecs_keep.systems.ui.layout import has_ui
 
 Rank = tuple[float, float, int]
 """The order of drawing: sort layer, y and entity."""
@@ -138,7 +139,8 @@ class SpriteBatch:
     def _cut(self, nodes: list[Node]) -> Pieces:
         rows: list[quads.Row] = []
         facts: list[tuple[float, ...]] = []
-        for node in itertools.filterfalse(in_ui, nodes):  # `Panels` draws those.
+        # `Panels` draws what is under a panel.
+        for node in itertools.filterfalse(in_ui, nodes) if has_ui(self._state) else nodes:
             for figure in figures(self._state, node, self._pictures) if node.alive else ():
                 rows += figure.rows
                 facts += [(entity_of(node), row_of(node), *figure[1:])] * len(figure.rows)

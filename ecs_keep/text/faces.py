@@ -36,6 +36,9 @@ class Mask(NamedTuple):
     """From the pen's place, at the top of the line."""
 
 
+_NO_INK = Mask(np.zeros((0, 0), np.uint8), (0, 0, 0, 0))
+
+
 class Face:
     """All its measures are in its own pixels."""
 
@@ -86,13 +89,16 @@ class OutlineFace(Face):
         from PIL import Image, ImageDraw
 
         font = self._plain if len(text) == 1 else self._shaping
-        left, top, right, bottom = map(int, font.getbbox(text, anchor="ls"))
-        ink = Image.new("L", (right - left, bottom - top))
-        ImageDraw.Draw(ink).text((-left, -top), text, 255, font, anchor="ls")
+        try:
+            left, top, right, bottom = map(int, font.getbbox(text, anchor="ls"))
+            ink = Image.new("L", (right - left, bottom - top))
+            ImageDraw.Draw(ink).text((-left, -top), text, 255, font, anchor="ls")
+        except OSError:  # A damaged glyph, which `lacks` tells of.
+            return _NO_INK
         return Mask(np.array(ink), (left, self._baseline + top, right, self._baseline + bottom))
 
     def shaped_width(self, line: str) -> float:
-        return self._shaping.getlength(line)
+        return _length(self._shaping, line)
 
     @functools.cached_property
     def _shaping(self) -> FreeTypeFont:
@@ -106,14 +112,22 @@ class OutlineFace(Face):
         return OutlineFace(self._data, size, line_height, baseline)
 
     def _advance(self, character: str) -> float:
-        return round(self._plain.getlength(character))
+        return round(_length(self._plain, character))
 
     def _lacks(self, character: str) -> bool:
         """A font draws the same sign for all that it lacks."""
         if character.isspace() or unicodedata.category(character) == "Cf":
             return False
         small = self.scaled(40)
-        return np.array_equal(small.mask(character).alpha, small.mask(_IN_NO_FONT).alpha)
+        mask = small.mask(character)
+        return mask is _NO_INK or np.array_equal(mask.alpha, small.mask(_IN_NO_FONT).alpha)
+
+
+def _length(font: FreeTypeFont, text: str) -> float:
+    try:
+        return font.getlength(text)
+    except OSError:
+        return 0
 
 
 class PixelFace(Face):

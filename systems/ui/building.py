@@ -14,6 +14,7 @@ MenuItem: TypeAlias = (
     str | Component | tuple[str | Button | Slider, Callable[[Signal], object]] | list[Any] | None
 )
 
+_LONGEST_NAME = 60
 _UNPLACED = (0, 0), 0, (1, 1)
 
 
@@ -54,7 +55,10 @@ def _spawn_item(state: State, item: object, panel: Node) -> None:
                 f"A menu cannot hold {item!r}. Give a text, a component, a list for a row, or a "
                 "pair of a text, a Button or a Slider and the function that it calls."
             )
-    name = getattr(component, "text", "") or type(component).__name__.lower()
+    name = (
+        getattr(component, "text", "").partition("\n")[0][:_LONGEST_NAME]
+        or type(component).__name__.lower()
+    )
     node = spawn(state, name, [component], _UNPLACED, panel, (), True)
     if callback is not None:
         is_plain = isinstance(component, Button) and not component.rebinds

@@ -1,3 +1,5 @@
+import random
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -70,6 +72,18 @@ def test_a_typewriter_moves_no_letter(world, font):
         now = ink(picture(world))
         assert now[before].all() and now.sum() > before.sum()
         before = now
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_damaged_font_is_a_problem_and_no_crash(world, seed):
+    data, chance = bytearray(LATIN.read_bytes()), random.Random(seed)
+    for _ in range(len(data) // 20):
+        data[chance.randrange(1000, len(data))] = chance.randrange(256)
+    (world.assets / "worn.ttf").write_bytes(data)
+    world.spawn_menu("menu", Label(text="Five wizards jump", font="worn.ttf"))
+    world.step()
+    picture(world)
+    assert "worn.ttf" in world.problems()[0].message
 
 
 @pytest.mark.parametrize(("align", "share"), [("left", 0), ("center", 0.5), ("right", 1)])

@@ -248,9 +248,9 @@ def test_a_game_keeps_its_own_accept_and_its_own_button(world, tmp_path):
     world.input.bind("accept", "y")
     world.add_system(count, "ui")
     node = world.spawn("plate", Button())
-    world.focus = "the thief"
+    world.focus, world.widgets = "the thief", []
     tap(world, "enter", "space", "y")
-    assert (node["Button"], world.focus, world.widgets) == (Button(1), "the thief", {})
+    assert (node["Button"], world.focus, world.widgets) == (Button(1), "the thief", [])
     world.save(tmp_path / "game.json")
     world.restore(tmp_path / "game.json")
     assert world.single(Button) == Button(1)
