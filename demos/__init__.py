@@ -42,6 +42,11 @@ DEMOS = {
         Demo(
             "crowd", "Thousands cross a town, and nobody collides.", "Click: gather   Space: wall"
         ),
+        Demo(
+            "battle",
+            "A thousand a side.",
+            "Drag: choose   Right click: send   Space: formation   E: build",
+        ),
         Demo("chase", "Only the goblin fits through the gap.", "Click: run   Space: door"),
     )
 }

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from ecs_keep import World
-from ecs_keep.demos import DEMOS, crowd
+from ecs_keep.demos import DEMOS, battle, crowd
 from tests.demos.playing import start
 from tests.soak import soak
 
@@ -14,6 +14,8 @@ from tests.soak import soak
 def test_random_input_raises_nothing(name):
     if name == "crowd":
         crowd.build(world := World(), count=60)
+    elif name == "battle":
+        battle.build(world := World(), count=30)
     else:
         world = start(name)
     assert not soak(world, steps=600).errors

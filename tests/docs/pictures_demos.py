@@ -110,6 +110,7 @@ def main():
     for name, steps in {"turret": 150, "ghost": 290, "pen": 240, "yard": 590}.items():
         save(after(name, steps), f"demo-{name}")
     save(after("crowd", 300), "demo-crowd", (1280, 720))
+    save(after("battle", 420), "demo-battle", (1024, 608))
     film_keep()
     with tempfile.TemporaryDirectory() as folder:
         world = tower_defence.write_out(Path(folder)).new_world()

@@ -267,6 +267,10 @@ def start(name):
         from ecs_keep.demos import crowd
 
         crowd.build(world, count=120)
+    elif name == "battle":
+        from ecs_keep.demos import battle
+
+        battle.build(world, count=20)
     else:
         DEMOS[name].build(world)
     return world
