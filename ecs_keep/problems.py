@@ -3,7 +3,7 @@
 from ecs_keep.runtime import losses
 from ecs_keep.runtime.problem import Problem
 from ecs_keep.runtime.state import State
-from ecs_keep.saves import lost_callbacks
+from ecs_keep.saves import inexact, lost_callbacks
 from ecs_keep.systems import (
     agents,
     animation,
@@ -28,6 +28,7 @@ _SUBJECTS = (
     sound,
     scripts,
     ui,
+    inexact,
     lost_callbacks,
     losses,
 )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import glob
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -88,19 +90,48 @@ def _eight_bits(picture: Image) -> Image:
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """Write a file, or leave the old one as it was, even if the process is killed half-way."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    """Write a file, or leave the old one as it was, even if the process is killed half-way.
+
+    A link is written through, and a file keeps its permissions.
+    """
     try:
+        if path.exists() and not path.is_file():  # A pipe or a device, which must stay one.
+            path.write_bytes(data)
+            return
+        target = Path(os.path.realpath(path))
+        _clear_drafts(target)
+        draft = target.with_name(f".{target.name}.{os.getpid()}.part")
         try:
             with draft.open("wb") as file:
+                if target.exists():
+                    draft.chmod(target.stat().st_mode)
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
+            draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise KeepError(f"{path}: cannot write it: {error.strerror}.") from None
+
+
+def _clear_drafts(target: Path) -> None:
+    """Remove what killed processes left of this file."""
+    for draft in target.parent.glob(f".{glob.escape(target.name)}.*.part"):
+        pid = draft.name[len(target.name) + 2 : -len(".part")]
+        with contextlib.suppress(OSError, OverflowError):
+            if pid.isdecimal() and not _is_running(int(pid)):
+                draft.unlink()
+
+
+def _is_running(pid: int) -> bool:
+    if os.name != "posix":  # Windows will not remove a file that its writer still has open.
+        return False
+    try:
+        os.kill(pid, 0)  # This sends nothing.
+    except ProcessLookupError:
+        return False
+    return True
 
 
 def existing_file(path: Path) -> Path:

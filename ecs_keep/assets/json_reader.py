@@ -6,15 +6,16 @@ import functools
 import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar, Union
+from typing import Any, Literal, NamedTuple, TypeVar, Union
 
 import msgspec
 
 from ecs_keep.assets.cache import read_text
 from ecs_keep.assets.json_locations import locate, not_json, place_of_error
 from ecs_keep.core import LoadError, Vec2, suggest
+from ecs_keep.core.fields import Field
 from ecs_keep.core.schema import Schema, schema_of
-from ecs_keep.core.validation import BadValueError, check_each, checker, fields_of, is_record
+from ecs_keep.core.validation import BadValueError, Check, check_each, checker, fields_of, is_record
 
 T = TypeVar("T")
 
@@ -59,7 +60,7 @@ class Decoder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._simple_fields: dict[type, set[str]] = {}
+        self._plans: dict[type, _Plan] = {}
 
     def decode(self, raw: Any, annotation: Any, place: str = "") -> Any:
         """`raw` as that type. `place` is where it stands in the file, such as `.nodes[2]`."""
@@ -74,6 +75,8 @@ class Decoder:
     def build(self, raw: Any, schema: Schema) -> Any:
         """Give `raw` the shape of its type. The record that holds it checks the rest."""
         kind = schema.type
+        if kind in self._plans:
+            return self.record(raw, kind)
         if kind is float:
             return INFINITIES.get(raw, raw) if isinstance(raw, str) else raw
         if kind is Union:
@@ -89,14 +92,13 @@ class Decoder:
     def record(self, raw: Any, cls: type) -> Any:
         if not isinstance(raw, dict):
             raise BadValueError("an object", raw)
-        fields, values = fields_of(cls), {}
-        if cls not in self._simple_fields:
-            self._simple_fields[cls] = {n for n, one in fields.items() if _is_simple(one.schema)}
-        simple = self._simple_fields[cls]
+        if cls not in self._plans:
+            self._plans[cls] = _plan(cls)
+        (fields, simple, of_records, required), values = self._plans[cls], {}
         for name, item in raw.items():
             if name in simple:
                 try:
-                    values[name] = fields[name].check(item)
+                    values[name] = simple[name](item)
                     continue
                 except BadValueError:
                     pass  # It may be an infinity. If not, the long way places the mistake.
@@ -104,11 +106,12 @@ class Decoder:
                 shown = [field.name for field in fields.values() if not field.hidden]
                 raise MisfitError(f'has no field "{name}".{suggest(name, shown)}')
             try:
-                values[name] = fields[name].check(self.build(item, fields[name].schema))
+                built = self.build(item, fields[name].schema)
+                values[name] = built if name in of_records else fields[name].check(built)
             except BadValueError as error:
                 raise error.inside(f".{name}") from None
-        for name, field in fields.items():
-            if field.make_default is None and name not in values:
+        for name in required:
+            if name not in values:
                 raise MisfitError(f'needs the field "{name}".')
         return self.construct(cls, values)
 
@@ -157,12 +160,33 @@ class Decoder:
         return cls[raw]
 
 
+class _Plan(NamedTuple):
+    fields: dict[str, Field]
+    simple: dict[str, Check]
+    of_records: set[str]
+    """The lists of records, each of which is checked as it is built."""
+    required: list[str]
+
+
+def _plan(cls: type) -> _Plan:
+    fields = fields_of(cls)
+    lists = {name: f.schema.parts for name, f in fields.items() if f.schema.type is list}
+    return _Plan(
+        fields,
+        {name: field.check for name, field in fields.items() if _is_simple(field.schema)},
+        {name for name, parts in lists.items() if parts and is_record(parts[0].type)},
+        [name for name, field in fields.items() if field.make_default is None],
+    )
+
+
 def _is_simple(schema: Schema, *, outermost: bool = True) -> bool:
     """Does the check of this type take its JSON as it is, with nothing to build?"""
     # Checking a list converts it in place, which a failure further on could not take back.
     if schema.parts and (schema.type is tuple or (outermost and schema.type is list)):
         return all(_is_simple(part, outermost=False) for part in schema.parts)
-    return schema.type in (bool, int, float, str, Vec2)
+    if schema.type is Union:  # But for a float, which may be written as text.
+        return all(option.type in (bool, int, str) for option in schema.options)
+    return schema.type in (bool, int, float, str, Vec2, Literal)
 
 
 def _gather(collection: type, items: list[Any]) -> Any:

@@ -6,7 +6,6 @@ from itertools import repeat
 from operator import attrgetter, setitem
 from typing import Any
 
-import esper
 import numpy as np
 from numpy.typing import NDArray
 
@@ -97,8 +96,7 @@ def _claim(store: Store, table: Table, nodes: list[Node]) -> NDArray[np.int64]:
 
 
 def _enrol(store: Store, cls: type, nodes: list[Node], components: list[Any]) -> None:
-    with store.esper:
-        for_each(esper.add_component, map(spawn_order, nodes), components)
+    store.esper.add_components(cls, list(map(spawn_order, nodes)), components)
     for_each(setitem, map(_components, nodes), repeat(cls), components)
     store.indexes.setdefault(cls, Index()).extend(nodes, components)
     for query in store._queries_with.get(cls, ()):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 _serials = itertools.count()
@@ -21,7 +21,7 @@ class Callbacks:
 
     def __init__(self) -> None:
         self._by_signal: dict[str, dict[int, Listener]] = {}
-        self._serials: dict[tuple[str, Hashable], list[int]] = {}
+        self._serials: dict[tuple[str, int], list[int]] = {}
         self._listed: dict[str, tuple[Listener, ...]] = {}
 
     def __bool__(self) -> bool:
@@ -62,8 +62,8 @@ class Callbacks:
         return twin
 
 
-def _key(fn: object) -> Hashable:
+def _key(fn: object) -> int:
     try:
         return hash(fn)
     except TypeError:  # Such as a dataclass with a __call__.
-        return type(fn)
+        return id(type(fn))

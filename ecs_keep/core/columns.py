@@ -7,7 +7,7 @@ import dataclasses
 from collections.abc import Callable, Sequence
 from itertools import repeat
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Literal, dataclass_transform
+from typing import TYPE_CHECKING, Any, Literal, Self, dataclass_transform
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -161,6 +161,7 @@ class _Cell:
             # A whole number that is not `finite`, such as a set of bits, may be of any size.
             is_endless = bare is int and not (field.meta.extra or {}).get("finite", True)
             self.columns = [(name, object if is_endless else DTYPES.get(bare, object), blank)]
+        self.is_numbers = bare is not Literal and self.columns[0][1] is not object
 
     def __get__(self, component: ColumnComponent | None, owner: type) -> Any:
         if component is None:
@@ -234,7 +235,7 @@ class ColumnComponent(_RowView):
         fields, taken = fields_of(cls), {"entity", "transform"}
         for name, field in fields.items():
             setattr(cls, name, cell := _Cell(cls, field))
-            if cell.columns[0][1] is np.int64 and field.schema.type is int:
+            if field.schema.type is int and cell.is_numbers:
                 fields[name] = dataclasses.replace(field, check=_in_64_bits(field.check))
             for column, *_ in cell.columns:
                 if column in taken:
@@ -245,6 +246,13 @@ class ColumnComponent(_RowView):
         tidy_arguments(type(self), values)
         _set(self, "_loose", values)
         _set(self, "_table", None)
+
+    @classmethod
+    def _from_checked(cls, values: dict[str, Any]) -> Self:
+        made = object.__new__(cls)
+        _set(made, "_loose", values)
+        _set(made, "_table", None)
+        return made
 
     def __repr__(self) -> str:
         return describe(self)

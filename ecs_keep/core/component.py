@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterable
 from itertools import repeat
-from typing import TYPE_CHECKING, Any, dataclass_transform
+from typing import TYPE_CHECKING, Any, Self, dataclass_transform
 
 import msgspec
 
@@ -23,6 +23,11 @@ class Checked(_Owned):
     """Checks what is assigned to a field, and tells the store that the component changed."""
 
     __slots__ = ()
+
+    @classmethod
+    def _from_checked(cls, values: dict[str, Any]) -> Self:
+        """A subclass may have a way that does not check them again."""
+        return cls(**values)
 
     if not TYPE_CHECKING:  # A type checker would take it to allow any name.
 
@@ -126,7 +131,7 @@ def rebuilt(cls: type, values: dict[str, Any]) -> Any:
     if issubclass(cls, Component):
         return msgspec.StructMeta.__call__(cls, **values)
     if issubclass(cls, Checked):
-        return cls(**values)
+        return cls._from_checked(values)
     if not dataclasses.is_dataclass(cls):
         record = cls(**values)
         if not hasattr(cls, "__post_init__"):

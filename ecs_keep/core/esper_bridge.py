@@ -2,9 +2,13 @@
 
 import itertools
 from collections.abc import Callable, Hashable, Iterator
+from itertools import repeat
+from operator import setitem
 from typing import Any
 
 import esper
+
+from ecs_keep.core.bulk import for_each
 
 _serials = itertools.count(1)
 
@@ -80,8 +84,13 @@ class EsperWorld:
             return next(esper._entity_count)
 
     def create_entities(self, entities: list[int]) -> None:
-        """Follow it with `set_next_entity`."""
+        """With these ids, so follow it with `set_next_entity`."""
         with self:
-            esper._entity_count = iter(entities)  # type: ignore[assignment]
-            for _ in entities:
-                esper.create_entity()
+            esper._entities.update({entity: {} for entity in entities})
+
+    def add_components(self, cls: type, entities: list[int], components: list[Any]) -> None:
+        """`esper.add_component` for each, with no Python run for each."""
+        with self:
+            esper._components.setdefault(cls, set()).update(entities)
+            for_each(setitem, map(esper._entities.__getitem__, entities), repeat(cls), components)
+            esper.clear_cache()

@@ -41,7 +41,8 @@ def whereabouts(node: Node | None, step: int) -> Vec2 | None:
         return None
     if node._row >= 0:
         return node.global_position
-    return node._last_place[1] if node._last_place and node._last_place[0] == step else None
+    died_on, places = node._store.last_places
+    return places.get(node._entity) if died_on == step else None
 
 
 def next_draw(node: Node) -> str:

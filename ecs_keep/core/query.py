@@ -39,14 +39,14 @@ class Query:
         self._rows, self._listed = Index(), None
         self._slow_down()
 
-    def rows(self) -> list[Row]:
+    def nodes(self) -> list[Node]:
         """The same list until the result changes."""
-        if self._listed is None:
-            self._listed = self._rows.values()
-        return self._listed
+        return self._rows.nodes()
 
     def __iter__(self) -> Iterator[Row]:
-        return itertools.chain.from_iterable(self._stages(self.rows()))
+        if self._listed is None:
+            self._listed = self._rows.values()
+        return itertools.chain.from_iterable(self._stages(self._listed))
 
     def _stages(self, rows: list[Row]) -> Iterator[Iterable[Row]]:
         """No Python runs for each row until a node leaves. Then each that is left is looked up."""

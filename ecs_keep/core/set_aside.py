@@ -16,7 +16,7 @@ from ecs_keep.core.validation import fields_of, write
 
 _CHANGING = (
     *("_row", "_parent", "_children", "_groups", "_components"),
-    *("_visible", "_draws", "_callbacks", "_last_place"),
+    *("_visible", "_draws", "_callbacks"),
 )
 _changing = attrgetter(*_CHANGING)
 _identity = attrgetter("_entity", "_name", "_born", "_ordinal")
@@ -54,7 +54,6 @@ class SetAside:
         for slot, values in (
             ("_parent", repeat(None)),
             ("_children", repeat(None)),
-            ("_last_place", repeat(None)),
             ("_groups", groups),
             ("_visible", visible),
             ("_draws", draws),

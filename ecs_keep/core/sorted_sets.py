@@ -42,13 +42,18 @@ def _rank(value: Any) -> tuple[Any, ...]:
         )
     if isinstance(value, frozenset):
         return 6, tuple(sorted(map(_rank, value)))
-    if type(value).__hash__ is object.__hash__:
+    if goes_by_identity(value):
         raise NoOrderError
     if isinstance(value, msgspec.Struct):
         return 7, type(value).__name__, _rank(msgspec.structs.astuple(value))
     if (names := getattr(value, "__dataclass_fields__", None)) is None:
         raise NoOrderError
     return 7, type(value).__name__, _rank(tuple(getattr(value, name) for name in names))
+
+
+def goes_by_identity(value: object) -> bool:
+    hasher: object = type(value).__hash__
+    return hasher is object.__hash__
 
 
 def _looped(members: Iterator[Any]) -> Iterator[Any]:

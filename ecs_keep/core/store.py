@@ -23,6 +23,7 @@ from ecs_keep.core.node import Node
 from ecs_keep.core.query import Query
 from ecs_keep.core.transform import Transform
 from ecs_keep.core.validation import BadValueError, check_record, is_record
+from ecs_keep.core.vec2 import Vec2
 
 C = TypeVar("C")
 
@@ -71,7 +72,9 @@ class Store:
         self.name_counts = NameCounts()
         self.groups: dict[str, Index[None]] = {}
         self.indexes = {cls: Index() for cls in self.indexes}
-        self.selections: dict[tuple[tuple[type, ...], str | None], Any] = {}
+        self.last_places: tuple[int, dict[int, Vec2]] = -1, {}
+        """The last step in which nodes were despawned, and where each of them stood."""
+        self.selections: dict[tuple[tuple[type | str, ...], str | None], Any] = {}
         """What each call of `World.columns` found last time."""
         self._tables: dict[type, Table] = {}
         self._queries: dict[tuple[type, ...], Query] = {}
@@ -114,7 +117,11 @@ class Store:
                 raise KeepError(f"{what} must hold nodes of this world, not {node!r}.")
         return listed
 
+    def members(self, group: str) -> list[Node]:
+        return self.groups.get(group, _NOBODY).nodes()
+
     def group(self, name: str) -> list[Node]:
+        """`members`, counted for the profiler."""
         nodes = self.groups.get(name, _NOBODY).nodes()
         if self.esper.tally.found is not None:
             self.esper.tally.found[name] = len(nodes)
@@ -223,7 +230,9 @@ class Store:
 
     def take_from_tree(self, node: Node) -> None:
         """The first part of despawning a node, whose children have gone."""
-        node._last_place = self.state.step_number, node.global_position
+        if self.last_places[0] != self.state.step_number:
+            self.last_places = self.state.step_number, {}
+        self.last_places[1][node._entity] = node.global_position
         if node._parent is not None:
             hierarchy.set_parent(node, None)
 

@@ -100,7 +100,7 @@ def _check_for(schema: Schema, meta: msgspec.Meta) -> Check:
     if kind is Literal:
         return _choice(schema.choices)
     if kind is typing.Union:
-        return _union([checker(part, meta) for part in parts])
+        return _union([checker(part, meta) for part in parts], len(schema.options) < len(parts))
     if kind is tuple and parts:
         return _tuple(schema, meta)
     if kind is Mapping and parts:
@@ -286,8 +286,10 @@ def _choice(choices: tuple[Any, ...]) -> Check:
     return check
 
 
-def _union(options: list[Check]) -> Check:
+def _union(options: list[Check], takes_none: bool) -> Check:
     def check(value: Any) -> Any:
+        if value is None and takes_none:
+            return None
         errors, converted = [], []
         for option in options:
             try:

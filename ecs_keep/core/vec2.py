@@ -3,11 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple, Never, TypeAlias
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple, Never, Protocol
 
-Pair: TypeAlias = Sequence[float]
-"""Any two numbers, where a `Vec2` is wanted."""
+if TYPE_CHECKING:
+
+    class Pair(Protocol):
+        """Any two numbers, where a `Vec2` is wanted: a tuple, an array, or a pygame vector."""
+
+        def __len__(self) -> int: ...
+        def __iter__(self) -> Iterator[float]: ...
+        def __getitem__(self, index: int, /) -> float: ...
+
+else:
+    Pair = Sequence[float]
 
 _new = tuple.__new__  # Twice as fast as calling the class.
 

@@ -38,6 +38,14 @@ class SavedResource(Resource, Generic[Snapshot]):
         """Called once every node is back. Raises `KeepError` for data that makes no sense."""
         raise NotImplementedError
 
+    def capture(self) -> msgspec.Struct:
+        """What `World.snapshot` keeps. It is no file format, so it may be quicker, with arrays."""
+        return self.snapshot()
+
+    def recover(self, data: Any) -> None:
+        """`restore`, for what `capture` gave."""
+        self.restore(data)
+
 
 def saved_resources(state: State) -> dict[str, SavedResource[Any]]:
     """Those that may have something to save, by the name that it is saved as."""

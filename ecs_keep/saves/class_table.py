@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from ecs_keep.core import LoadError, Transform, fields_of
-from ecs_keep.core.fields import is_built_in
+from ecs_keep.core.fields import BuiltIn, is_built_in
 from ecs_keep.core.schema import Schema
 from ecs_keep.core.validation import is_record, members_of
 from ecs_keep.runtime.migration import successor
@@ -57,8 +57,8 @@ def component_class(state: State, entry: Entry) -> type | None:
 def held_class(entry: Entry, holder: type) -> type:
     """The class for a value somewhere inside a `holder`, which may have been reloaded since."""
     known = original(entry)
-    if known is not None and entry.is_ours:
-        return known
+    if entry.is_ours:
+        return known or _choose(entry, [*_declared(holder, {}), *BuiltIn.__subclasses__()])
     return _choose(entry, _declared(holder, {}))
 
 

@@ -82,6 +82,8 @@ class WorldDecoder(Decoder):
         bare = schema.type
         if bare is Json:
             return raw
+        if bare in self._plans and bare is not TileMap:  # A record, and the commonest case.
+            return self.record(raw, bare)
         if bare is Node:
             return self._node(raw)
         if bare is TileGrid:

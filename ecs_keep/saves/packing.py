@@ -41,11 +41,17 @@ _UNCHANGING = (tuple, frozenset, FrozenMap, TileGrid)
 
 
 class Packer:
-    def __init__(self, store: Store, number_of: Callable[[type], int]) -> None:
-        self._store, self._number_of = store, number_of
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.classes: dict[type, int] = {}
+        self.may_share = True
+        """False for data that was made to be saved, in which no object has two holders."""
         self._met: list[object] = []
         """Every object so far that can change, in case another field holds it too."""
         self._places: dict[int, int] = {}
+
+    def number_of(self, cls: type) -> int:
+        return self.classes.setdefault(cls, len(self.classes))
 
     def pack(self, values: Sequence[Any]) -> Column:
         if len(values) > 1 and all(map(is_, values, repeat(values[0]))):
@@ -60,6 +66,8 @@ class Packer:
             return self._nodes(values)
         if kind is Vec2:
             return ["points", self.pack(list(chain.from_iterable(values)))]
+        if not self.may_share:
+            return self._alike(kind, values)
         distinct = dict(zip(map(id, values), values, strict=True))
         if len(distinct) < len(values):
             numbers = dict(zip(distinct, range(len(distinct)), strict=True))
@@ -102,9 +110,9 @@ class Packer:
     def _alike(self, kind: type, values: Sequence[Any]) -> Column:
         """Distinct values of one type."""
         if issubclass(kind, enum.Flag):
-            return ["flags", self._number_of(kind), _plain([each.value for each in values])]
+            return ["flags", self.number_of(kind), _plain([each.value for each in values])]
         if issubclass(kind, enum.Enum):
-            return ["variants", self._number_of(kind), [each.name for each in values]]
+            return ["variants", self.number_of(kind), [each.name for each in values]]
         if is_record(kind):
             return self._records(kind, values)
         if kind is TileGrid:
@@ -113,7 +121,7 @@ class Packer:
             arrays = [pack_array(np.asarray(each)) for each in values]
             return ["arrays", arrays, issubclass(kind, np.generic)]
         if issubclass(kind, tuple) and hasattr(kind, "_fields"):
-            return ["named_tuples", self._number_of(kind), *self._items(values)]
+            return ["named_tuples", self.number_of(kind), *self._items(values)]
         if issubclass(kind, deque):
             return ["deques", [each.maxlen for each in values], *self._items(values)]
         if issubclass(kind, Mapping):
@@ -153,7 +161,7 @@ class Packer:
                 packed[name] = self.pack(column)
             except BadValueError as error:
                 raise error.inside(f".{name}") from None
-        return ["records", self._number_of(cls), len(records), packed, self._extras(cls, records)]
+        return ["records", self.number_of(cls), len(records), packed, self._extras(cls, records)]
 
     def _extras(self, cls: type, records: Sequence[Any]) -> Column | None:
         """Attributes that are no fields, as a `__post_init__` may set, if they are plain data."""
@@ -275,6 +283,8 @@ class Unpacker:
         return map(islice, repeat(iter(self.unpack(column))), lengths)
 
     def _take_sequences(self, number: int, lengths: list[int], column: Column) -> list[Any]:
+        if not any(lengths):
+            return list(map(_SEQUENCES[number], repeat((), len(lengths))))
         return list(map(_SEQUENCES[number], self._pieces(lengths, column)))
 
     def _take_named_tuples(self, number: int, lengths: list[int], column: Column) -> list[Any]:
@@ -321,6 +331,8 @@ def _records(cls: Any, count: int, columns: dict[str, list[Any]], shells: list[A
         setter = msgspec.structs.force_setattr if issubclass(cls, Component) else setattr
     elif not issubclass(cls, Checked | msgspec.Struct):
         blank, setter = functools.partial(object.__new__, cls), object.__setattr__
+    elif issubclass(cls, Checked) and shells:
+        blank, setter = cls, object.__setattr__
     elif _takes_fields_in_order(cls):
         return list(map(cls, *columns.values()))
     else:

@@ -85,11 +85,8 @@ def snapshot(state: State) -> bytes:
 class _Taker:
     def __init__(self, state: State) -> None:
         self._state, self._store = state, state.store
-        self.numbers: dict[type, int] = {}
-        self._packer = Packer(state.store, self._number_of)
-
-    def _number_of(self, cls: type) -> int:
-        return self.numbers.setdefault(cls, len(self.numbers))
+        self._packer = Packer(state.store)
+        self.numbers, self._number_of = self._packer.classes, self._packer.number_of
 
     def game(self) -> _Game:
         state, store, pack = self._state, self._store, self._packer.pack
@@ -118,7 +115,8 @@ class _Taker:
         )
 
     def _system(self, name: str, resource: SavedResource[Any]) -> Column:
-        return self._pack_or_explain(name, resource.snapshot())
+        self._packer.may_share = False
+        return self._pack_or_explain(name, resource.capture())
 
     def _pack_or_explain(self, place: str, record: object) -> Column:
         try:
@@ -196,8 +194,8 @@ class SnapshotRestore:
         for name, column in game.systems.items():
             cls, self._holder = SavedResource.by_name[name]
             (data,) = unpacker.unpack(column)
-            if data != self._holder() or cls in state.resources:
-                state.resource(cls).restore(data)
+            if data != self._holder() or (cls.lasting and cls in state.resources):
+                state.resource(cls).recover(data)
 
     def _make_nodes(self, former: SetAside, unpacker: Unpacker) -> None:
         store, game = self._state.store, self._game

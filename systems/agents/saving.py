@@ -1,7 +1,7 @@
 """Walks as a world file holds them: by node, in spawn order, and with no row numbers."""
 
-import math
-from typing import Annotated
+from operator import attrgetter
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -9,10 +9,11 @@ import numpy as np
 from ecs_keep.components.agents import NavAgent
 from ecs_keep.core import BuiltIn, KeepError, Node, Vec2
 from ecs_keep.core.inner import row_of
+from ecs_keep.runtime.arrays import Floats, Ints
 from ecs_keep.runtime.resource import SavedResource
 from ecs_keep.systems.agents.agent_state import Walks
 from ecs_keep.systems.agents.query_filters import QueryFilter
-from ecs_keep.systems.agents.records import ARRIVED, NONE, PARTIAL, Waypoints
+from ecs_keep.systems.agents.records import ARRIVED, NONE, PARTIAL
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=1 << 62)]
 Leg = Annotated[int, msgspec.Meta(ge=-1, le=1 << 62)]
@@ -73,6 +74,24 @@ class SavedWalks(msgspec.Struct, BuiltIn):
     driven: list[tuple[Node, Vec2]] = []
 
 
+class WalkColumns(msgspec.Struct, BuiltIn):
+    """Many `SavedWalk`s, with an array for each field."""
+
+    nodes: list[Node]
+    plain: dict[str, Any]
+    maps: Ints
+    styles: list[SavedStyle]
+    style_of: Ints
+    lengths: Ints
+    points: Floats
+    """All the routes end to end, with a row for each waypoint."""
+
+
+class CapturedWalks(msgspec.Struct, BuiltIn):
+    rest: SavedWalks
+    walks: WalkColumns
+
+
 _PLAIN = list(SavedWalk.__struct_fields__[4:])
 _WAYPOINT = ["x", "y", "leg", "instant", "to_end"]
 
@@ -85,7 +104,14 @@ class WalkSaver(SavedResource[SavedWalks], saved_as="walks", data=SavedWalks):
         return SavedWalks() if walks is None else _snapshot(walks)
 
     def restore(self, data: SavedWalks) -> None:
-        _restore(self.state.resource(Walks), data)
+        _restore(self.state.resource(Walks), data, _as_columns(data.walks))
+
+    def capture(self) -> SavedWalks | CapturedWalks:
+        walks = self.state.resources.get(Walks)
+        return SavedWalks() if walks is None else CapturedWalks(_rest(walks, []), _columns(walks))
+
+    def recover(self, data: CapturedWalks) -> None:
+        _restore(self.state.resource(Walks), data.rest, data.walks)
 
 
 def _snapshot(walks: Walks) -> SavedWalks:
@@ -108,6 +134,10 @@ def _snapshot(walks: Walks) -> SavedWalks:
         )
         if map_entity or style or any(plain)
     ]
+    return _rest(walks, saved)
+
+
+def _rest(walks: Walks, saved: list[SavedWalk]) -> SavedWalks:
     floods = [
         SavedFlood(map_entity, SavedStyle(*style), Vec2(x, y), work)
         for (map_entity, style), (x, y, work) in walks.floods.items()
@@ -117,24 +147,14 @@ def _snapshot(walks: Walks) -> SavedWalks:
     return SavedWalks(saved, walks.last_number, maps, floods, driven)
 
 
-def _restore(walks: Walks, data: SavedWalks) -> None:
+def _restore(walks: Walks, data: SavedWalks, columns: WalkColumns) -> None:
     walks.last_number, walks.driven = data.last_number, dict(data.driven)
     walks.maps = {node.entity: node for node in data.maps}
     walks.floods = {
         (flood.map, _style(flood.style)): (*flood.goal, flood.work) for flood in data.floods
     }
-    first = walks.routes.reserve(sum(len(saved.route) for saved in data.walks), walks.records)
-    for saved in data.walks:
-        _check(saved)
-        walk = walks.records[row_of(saved.node[NavAgent])]
-        for name in _PLAIN:
-            walk[name] = getattr(saved, name)
-        walk["map"] = saved.map if saved.map in walks.maps else 0
-        walk["style"] = walks.styles.number(_style(saved.style))
-        if saved.route:
-            walk["next"], walk["end"] = first + 1, first + len(saved.route)
-            _restore_route(walks.routes.points[first : walk["end"]], saved)
-            first += len(saved.route)
+    if columns.nodes:
+        _restore_walks(walks, columns)
     walks.awake = True
 
 
@@ -142,19 +162,66 @@ def _style(saved: SavedStyle) -> QueryFilter:
     return QueryFilter(*msgspec.structs.astuple(saved))
 
 
-def _restore_route(points: Waypoints, saved: SavedWalk) -> None:
-    points[_WAYPOINT] = [tuple(point) for point in saved.route]
-    points["links_left"] = np.cumsum(points["leg"][::-1] > 0)[::-1]
+def _columns(walks: Walks) -> WalkColumns:
+    rows, records = walks.table.rows(), walks.records
+    ends = records["end"][rows].astype(np.int64)
+    lengths = np.where(ends > 0, ends - records["next"][rows] + 1, 0)
+    kept = np.arange(lengths.sum()) + np.repeat(ends - np.cumsum(lengths), lengths)
+    used, style_of = np.unique(records["style"][rows], return_inverse=True)
+    return WalkColumns(
+        list(map(walks.node, rows.tolist())),
+        {name: records[name][rows] for name in _PLAIN},
+        records["map"][rows],
+        [SavedStyle(*walks.styles.all[number]) for number in used.tolist()],
+        style_of,
+        lengths,
+        np.array([walks.routes.points[name][kept] for name in _WAYPOINT], np.float64).T,
+    )
 
 
-def _check(saved: SavedWalk) -> None:
+def _as_columns(saved: list[SavedWalk]) -> WalkColumns:
+    styles = {style: n for n, style in enumerate(dict.fromkeys(each.style for each in saved))}
+    points = [point for each in saved for point in each.route]
+    columns = WalkColumns(
+        [each.node for each in saved],
+        {name: np.array(list(map(attrgetter(name), saved))) for name in _PLAIN},
+        np.array([each.map for each in saved], np.int64),
+        list(styles),
+        np.array([styles[each.style] for each in saved], np.int64),
+        np.array([len(each.route) for each in saved], np.int64),
+        np.array(points, np.float64).reshape(-1, len(_WAYPOINT)),
+    )
+    _check(columns)
+    return columns
+
+
+def _restore_walks(walks: Walks, saved: WalkColumns) -> None:
+    lengths, count = saved.lengths, len(saved.points)
+    start = walks.routes.reserve(count, walks.records)
+    records, rows = walks.records, np.array([row_of(node[NavAgent]) for node in saved.nodes])
+    for name, column in saved.plain.items():
+        records[name][rows] = column
+    records["map"][rows] = np.where(np.isin(saved.maps, list(walks.maps)), saved.maps, 0)
+    numbers = np.array([walks.styles.number(_style(style)) for style in saved.styles])
+    records["style"][rows] = numbers[saved.style_of]
+    ends, routed = np.cumsum(lengths), lengths > 0
+    records["next"][rows[routed]] = (start + ends - lengths + 1)[routed]
+    records["end"][rows[routed]] = (start + ends)[routed]
+    pool = walks.routes.points[start : start + count]
+    for name, values in zip(_WAYPOINT, saved.points.T, strict=True):
+        pool[name] = values
+    links_to_last = np.append(np.cumsum(pool["leg"][::-1] > 0)[::-1], 0)
+    pool["links_left"] = links_to_last[:-1] - np.repeat(links_to_last[ends], lengths)
+
+
+def _check(saved: WalkColumns) -> None:
     """Refuse what would send a kernel past the end of an array."""
-    numbers = [saved.x, saved.y, saved.goal_x, saved.goal_y, saved.style.radius]
-    numbers += [number for point in saved.route for number in point]
-    if not (
-        all(map(math.isfinite, numbers))
-        and saved.style.radius >= 0
-        and saved.ending in (NONE, ARRIVED, PARTIAL)
-        and len(saved.route) >= (2 if saved.crossing else saved.ending != NONE)
-    ):
-        raise KeepError(f"{saved.node}: its saved walk makes no sense.")
+    plain, radii = saved.plain, np.array([style.radius for style in saved.styles])[saved.style_of]
+    places = [plain[name] for name in ("x", "y", "goal_x", "goal_y")]
+    is_sound = np.isfinite([*places, radii]).all(axis=0) & (radii >= 0)
+    is_sound &= np.isin(plain["ending"], (NONE, ARRIVED, PARTIAL))
+    is_sound &= saved.lengths >= np.where(plain["crossing"], 2, plain["ending"] != NONE)
+    walk_of = np.repeat(np.arange(len(saved.nodes)), saved.lengths)
+    is_sound[walk_of[~np.isfinite(saved.points).all(axis=1)]] = False
+    if not is_sound.all():
+        raise KeepError(f"{saved.nodes[int(is_sound.argmin())]}: its saved walk makes no sense.")

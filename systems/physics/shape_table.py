@@ -80,7 +80,7 @@ class ShapeTable:
             self._make_room(len(corners))
         first, end = self._corners_used, self._corners_used + len(corners)
         if corners:
-            self.arrays.corners[first:end, OWN_X:] = corners
+            self.arrays.corners[first:end, OWN_X:] = np.asarray(corners)
         self._corners_used = end
         return first, end
 

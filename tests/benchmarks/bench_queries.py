@@ -1,12 +1,15 @@
-"""A user's own system, through `world.query` and through bare esper."""
+"""A user's own system, through `world.query`, `world.columns` and bare esper."""
+
+from functools import partial
 
 import esper
 import msgspec
 
 from ecs_keep import World
+from ecs_keep.components import ColumnComponent
 from tests.benchmarks.harness import Result, race
 
-COUNT, STEPS = 10_000, 10
+COUNT, STEPS = 10_000, 30
 
 
 class Health(msgspec.Struct):
@@ -14,6 +17,14 @@ class Health(msgspec.Struct):
 
 
 class Poison(msgspec.Struct):
+    rate: float = 1.0
+
+
+class HealthColumns(ColumnComponent):
+    points: float = 100.0
+
+
+class PoisonColumns(ColumnComponent):
     rate: float = 1.0
 
 
@@ -30,6 +41,16 @@ def measure(options):
             for _node, health, poison in world.query(Health, Poison):
                 health.points -= poison.rate * 0.01
 
+    herd = World()
+    herd.spawn_many("rat", HealthColumns(), PoisonColumns(), positions=[(0, 0)] * COUNT)
+
+    def in_columns(spawning):
+        for _ in range(STEPS):
+            if spawning:
+                herd.spawn("rat", HealthColumns(), PoisonColumns())
+            with herd.columns(HealthColumns, PoisonColumns) as (_nodes, health, poison):
+                health.points -= poison.rate * 0.01
+
     def theirs(spawning):
         for _ in range(STEPS):
             if spawning:
@@ -38,7 +59,9 @@ def measure(options):
                 health.points -= poison.rate * 0.01
 
     for spawning, remark in ((False, "nothing spawned"), (True, "one spawn a step")):
-        times = race(lambda s=spawning: ours(s), lambda s=spawning: theirs(s))
+        times = race(*(partial(work, spawning) for work in (ours, in_columns, theirs)), rounds=9)
+        queried, columned, bare = (each / STEPS for each in times)
         work = f"A system over {COUNT:,} nodes, {remark}"
-        yield Result(work, "bare esper", *(each / STEPS for each in times))
+        yield Result(f"{work}: query", "bare esper", queried, bare, at_least=1)
+        yield Result(f"{work}: columns", "bare esper", columned, bare, at_least=20)
     esper.clear_database()

@@ -230,7 +230,7 @@ def test_a_save_from_an_older_script_loads_by_the_rules_of_reloading(tmp_path):
     world.restore(tmp_path / "save.json")
     world.step(100)
     pet = world.find("pet")["Pet"]
-    assert (pet.kept, pet.added, pet.retyped, pet.mood.name) == (1, 7, 0, "Wild")
+    assert (pet.kept, pet.added, pet.retyped, pet.mood.name) == (98, 7, 0, "Wild")
     assert "Gone" not in world.find("pet")
 
 
