@@ -201,7 +201,7 @@ class Graph:
                 found = set[Local]().union(*(live[one] for one in self._after(block.end)))
                 for step in (block.end, *reversed(block.code)):
                     found.difference_update(getattr(step, "targets", ()))
-                    found.update(_locals_in(step))
+                    found.update(locals_in(step))
                 if found != live[block]:
                     live[block], is_settled = found, False
         return set[Local]().union(*(live[one] for one in self._entries(at)))
@@ -224,7 +224,7 @@ class Graph:
         return [self.labels[label] for label in labels]
 
 
-def _locals_in(step: Instruction | End) -> Iterator[Local]:
+def locals_in(step: Instruction | End) -> Iterator[Local]:
     pending: Lanes = []
     match step:
         case Assign(values=values) | Store(values=values) | Return(values=values):

@@ -100,7 +100,7 @@ OPERATORS: dict[str, list[Primitive]] = {
         Primitive((VEC2, F32), VEC2, "ax / b, ay / b"),
         Primitive((VEC2, I32), VEC2, "ax / b, ay / b"),
     ],
-    "%": _for_numbers(2, "remainder(a, b)"),
+    "%": [Primitive((I32, I32), I32, "whole_remainder(a, b)"), *_for_floats(2, "remainder(a, b)")],
     "!": [Primitive((BOOL,), BOOL, "not a")],
     **{operator: _comparison(operator) for operator in ("<", "<=", ">", ">=")},
 }

@@ -181,4 +181,5 @@ NAMES: dict[str, Any] = {
     "too_many_calls": too_many_calls,
     "too_many_turns": too_many_turns,
     "Vec2": Vec2,
+    "whole_remainder": remainder,  # Other back ends have to tell the two apart.
 }

@@ -52,7 +52,7 @@ class Globals:
         return name
 
     def verb(self, verb: Signature) -> str:
-        name = f"verb {verb.name} {len(self.verbs)}" if verb.access else f"verb {verb.name}"
+        name = f"verb {verb.name} {id(verb)}" if verb.access else f"verb {verb.name}"
         self.verbs[name] = verb
         return name
 

@@ -94,6 +94,8 @@ class Actor:
     alarm: int | None = None
     """The first step on which it needs more than that, unless it hears something."""
     transitions: deque[Transition] | None = None
+    seat: Any = None
+    """Its place in the script machine."""
 
     @property
     def is_attached(self) -> bool:

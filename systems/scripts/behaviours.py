@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from ecs_keep.rgs_compiler import Program, ir, typed_tree
-from ecs_keep.rgs_compiler.types import CURRENT_STATE, Field
+from ecs_keep.rgs_compiler.types import CURRENT_STATE, Field, Signature
 
 
 @dataclass(eq=False)
@@ -101,6 +101,10 @@ class Linked:
             for function, graph in program.graphs.items()
             if function.is_async
         }
+
+    def verb(self, verb: Signature) -> Callable[..., Any]:
+        function: Callable[..., Any] = self.names[self.program.module.globals.verb(verb)]
+        return function
 
 
 def _fingerprint(text: str) -> str:

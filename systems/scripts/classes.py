@@ -36,6 +36,9 @@ class Origin(NamedTuple):
 class Lodging(Protocol):
     """Where a component's numbers are while the script machine runs it."""
 
+    def check_out(self) -> None:
+        """Bring every slot up to date, and leave."""
+
     def fetch(self, field: Field) -> None:
         """Bring the field's slot up to date."""
 

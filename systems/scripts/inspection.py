@@ -47,14 +47,14 @@ def state_names(node: Node) -> list[str]:
 
 def goto_logs(state: State) -> dict[tuple[Node, str], tuple[Transition, ...]]:
     """By node and component. No save holds these."""
-    actors = (one for actors in state.resource(Runner).by_node.values() for one in actors)
+    actors = state.resource(Runner).actors()
     return {_key(one): tuple(one.transitions) for one in actors if one.transitions}
 
 
 def set_goto_logs(state: State, logs: Mapping[tuple[Node, str], Iterable[Transition]]) -> None:
     runner = state.resource(Runner)
     runner.notice_changes()
-    for actor in (one for actors in runner.by_node.values() for one in actors):
+    for actor in runner.actors():
         actor.transitions = None
         for transition in logs.get(_key(actor), ()):
             actor.note(transition)

@@ -63,6 +63,10 @@ class Loader(Resource):
         self.orders = Orders()
         self.census = StillGroups(state)
         self.timer: HookTimer | None = None
+        self.version = 0
+        """Goes up with each script that is installed."""
+        self.epoch = 0
+        """Goes up whenever the world may have changed under the scripts."""
         self._functions: dict[str, Callable[..., Any]] = {}
         self._added: dict[str, Binding] = {}
         self._handles: dict[Origin, Script] = {}
@@ -129,6 +133,7 @@ class Loader(Resource):
         """Make this the version in use, and bring every node's components up to it."""
         origin, successors = loaded.origin, self.state.store.successors
         self.scripts[origin] = loaded
+        self.version += 1
         present = self._present.setdefault(origin, {})
         present.clear()
         present.update({cls.__name__: cls for cls in loaded.behaviours})
@@ -145,6 +150,7 @@ class Loader(Resource):
 
     def catch_up(self) -> None:
         """Let generated code see the world as it is now."""
+        self.epoch += 1
         self.census.clear()
         names = present_names(self.state)
         for loaded in self.scripts.values():

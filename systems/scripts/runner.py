@@ -1,10 +1,12 @@
 """Runs every script component that has something to do, and then applies their orders."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
 from heapq import heappop, heappush
-from itertools import groupby
+from itertools import chain, groupby
 from operator import attrgetter
 from time import perf_counter
+from typing import TYPE_CHECKING, Any
 
 from ecs_keep.core import Node
 from ecs_keep.core.index import Changes
@@ -14,11 +16,17 @@ from ecs_keep.runtime.resource import SavedResource
 from ecs_keep.runtime.state import State
 from ecs_keep.systems.scripts import progress, waits
 from ecs_keep.systems.scripts.actors import Actor, parts_of, waits_in
+from ecs_keep.systems.scripts.behaviours import Code
 from ecs_keep.systems.scripts.classes import ScriptComponent
 from ecs_keep.systems.scripts.errors import Place, script_error
 from ecs_keep.systems.scripts.loader import Loader
+from ecs_keep.systems.scripts.machine import MIN_ACTORS, is_switched_off
 from ecs_keep.systems.scripts.progress import SavedActors
 from ecs_keep.systems.scripts.turns import HookTimer, Turns
+from ecs_keep.systems.scripts.walkers import Walkers
+
+if TYPE_CHECKING:
+    from ecs_keep.systems.scripts.machine.driver import Machine
 
 _TURNS_PER_NODE = 1 << 10
 
@@ -36,15 +44,26 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
         self._changes: list[Changes] = []
         self._types_seen = 0
         self._busy: dict[Actor, None] = {}
-        """Those that have a routine."""
+        """Those that have a routine for Python to run."""
         self._busy_in_turn: list[Actor] | None = None
         self._alarms: dict[int, dict[Actor, None]] = {}
         self._alarm_steps: list[int] = []
         """A heap of the keys of `_alarms`."""
+        self._walkers = Walkers(state)
+        self._machine: Machine | None = None
+        self._has_newcomers = False
+
+    def actors(self) -> Iterator[Actor]:
+        return chain.from_iterable(self.by_node.values())
+
+    def close(self) -> None:
+        super().close()
+        self._close_machine()
 
     def step(self) -> None:
         self.notice_changes()
         if self.by_node:
+            self._tend_machine()
             self._library.catch_up()
             self._run_hooks()
             self._library.census.clear()
@@ -61,6 +80,7 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
         return SavedActors(saved)
 
     def restore(self, data: SavedActors) -> None:
+        self._close_machine()
         for node in list(self.by_node):
             self._enrol(node, afresh=True)
         self.notice_changes()
@@ -72,7 +92,7 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
                     self._schedule(actor)
 
     def start_stopped(self) -> None:
-        for actor in (actor for actors in self.by_node.values() for actor in actors):
+        for actor in self.actors():
             if actor.stopped:
                 actor.stopped = False
                 self._schedule(actor)
@@ -100,21 +120,27 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
             else:
                 actor.stopped = True
                 self._schedule(actor)
+                if actor.seat and self._machine:
+                    self._machine.dismiss(actor)
         actors: list[Actor] = []
         for cls, component in held.items():
             if behaviour := self._library.behaviours.get(cls):
                 actors.append(actor := kept.get(cls) or Actor(node, component, behaviour))
                 if actor.turn != (turn := entity_of(node) * _TURNS_PER_NODE + len(actors)):
                     actor.turn, self._busy_in_turn = turn, None
+                    if actor.seat and self._machine:
+                        self._machine.change_turn(actor)
                 if cls not in kept:
-                    _settle(component)
+                    self._has_newcomers = True
+                    _settle(component, node)
                     self._schedule(actor)
         if actors:
             self.by_node[node] = actors
 
     def _schedule(self, actor: Actor) -> None:
-        """Work out its routine, and when it next needs more than that."""
-        behaviour, routine, alarm = actor.behaviour, (), waits.NEVER
+        """Work out its routine and who runs that, and when it next needs more."""
+        routine: tuple[Code, ...] = ()
+        behaviour, alarm, walks = actor.behaviour, waits.NEVER, []
         if not actor.stopped:
             is_free = [True, True]
             if not actor.created or actor.restarts or (behaviour.stages and not actor.stage):
@@ -122,17 +148,51 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
             for run in actor.runs:
                 is_free[run.code.in_state] &= run.code.hook != "loop"
                 for _, awaited, wait, _ in parts_of(run):
-                    if isinstance(wait, waits.Wait):
+                    if isinstance(wait, waits.Wait) and wait.walk is not None:
+                        walks.append(wait)
+                    elif isinstance(wait, waits.Wait):
                         alarm = min(alarm, 0 if awaited.test else waits.first_chance(wait))
             routine = behaviour.routine(actor.stage, *is_free)
-        if bool(routine) != bool(actor.routine):
+        actor.routine = routine
+        is_native = self._machine is not None and self._machine.take(actor)
+        if (is_busy := bool(routine) and not is_native) != (actor in self._busy):
             self._busy_in_turn = None
-            if routine:
+            if is_busy:
                 self._busy[actor] = None
             else:
                 del self._busy[actor]
-        actor.routine = routine
+        self._walkers.set(actor, walks)
         self._set_alarm(actor, None if alarm == waits.NEVER else alarm)
+
+    def _tend_machine(self) -> None:
+        """Hand it the classes that have become numerous, and take back what it does badly."""
+        if self._machine and self._machine.is_stale:
+            self._drop_machine()
+        if self._has_newcomers and not is_switched_off():
+            store = self.state.store
+            for cls in [cls for cls in self._library.behaviours if store.count(cls) >= MIN_ACTORS]:
+                from ecs_keep.systems.scripts.machine.driver import Machine
+
+                self._machine = self._machine or Machine(self.state, self._library)
+                if cls not in self._machine.considered and (taken := self._machine.consider(cls)):
+                    for actor in self.actors():
+                        if type(actor.component) in taken:
+                            self._schedule(actor)
+        self._has_newcomers = False
+        for actor in self._machine.review() if self._machine else ():
+            self._schedule(actor)
+
+    def _drop_machine(self) -> None:
+        if self._machine:
+            seated = [actor for actor in self.actors() if actor.seat]
+            self._close_machine()
+            for actor in seated:
+                self._schedule(actor)
+
+    def _close_machine(self) -> None:
+        if self._machine:
+            self._machine.close()
+        self._machine, self._has_newcomers = None, True
 
     def _set_alarm(self, actor: Actor, step: int | None) -> None:
         if actor.alarm != step:
@@ -146,7 +206,7 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
             actor.alarm = step
 
     def _roused(self) -> set[Actor]:
-        roused: set[Actor] = set()
+        roused = set(self._walkers.due())
         now, steps = self.state.step_number, self._alarm_steps
         while steps and steps[0] <= now:
             for actor in self._alarms.pop(heappop(steps)):
@@ -168,12 +228,25 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
         agenda, roused = self._busy_in_turn, self._roused()
         if others := roused.difference(self._busy):
             agenda = sorted([*agenda, *others], key=_turn)
-        if timer:
-            self._take_timed_turns(agenda, roused, timer)
-        else:
-            self._take_turns(agenda, roused)
+        take_turns = partial(self._take_timed_turns, timer) if timer else self._take_turns
+        if not (self._machine and self._machine.has_work):
+            take_turns(agenda, roused)
+            return
 
-    def _take_timed_turns(self, agenda: list[Actor], roused: set[Actor], timer: HookTimer) -> None:
+        def in_python(actor: Actor) -> None:
+            actor.seat.check_out()
+            take_turns([actor], roused)
+            self._schedule(actor)
+
+        self._machine.begin(timer)
+        for actor in agenda:
+            self._machine.run_before(actor.turn, in_python)
+            take_turns([actor], roused)
+        self._machine.run_rest(in_python)
+        if timer:
+            self._machine.report_time(timer)
+
+    def _take_timed_turns(self, timer: HookTimer, agenda: list[Actor], roused: set[Actor]) -> None:
         """Lone hooks are timed in batches, for timing each would cost more than running it."""
         for routine, batch in groupby(agenda, lambda one: () if one in roused else one.routine):
             actors, start = list(batch), perf_counter()
@@ -208,6 +281,8 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
 
     def _visit(self, actor: Actor) -> None:
         if not actor.stopped:
+            if actor.seat:
+                actor.seat.check_out()
             try:
                 self._turns.take(actor)
                 self._schedule(actor)
@@ -217,8 +292,9 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
     def _apply_orders(self) -> None:
         orders = self._library.orders
         given = orders.given.copy()
+        in_order = self._machine.among(given) if self._machine else given
         orders.given.clear()
-        for (_, arguments, component, place), fault in orders.apply(given):
+        for (_, arguments, component, place), fault in orders.apply(in_order):
             actor = next(one for one in self.by_node[arguments[0]] if one.component is component)
             for run in actor.runs:
                 for wait in waits_in(run):
@@ -234,8 +310,11 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
         self._schedule(actor)
 
 
-def _settle(component: ScriptComponent) -> None:
+def _settle(component: ScriptComponent, node: Node) -> None:
     """Reading a list makes it a tuple again, which code that never changes it counts on."""
+    lodging: Any = component.__lodging__
+    if lodging and lodging.actor.node is not node:  # It has come from another node.
+        lodging.check_out()
     for field in component.__declared__:
         if field.type.item:
             getattr(component, field.name)

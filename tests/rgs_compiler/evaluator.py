@@ -143,20 +143,30 @@ def then(text, pieces, finish, level=ATOM):
 class Author:
     """One script. A variable's key in `values` is never used twice, though its name may be."""
 
+    types, operations = TYPES, OPERATIONS
+    items = "enum Tide { Low, Rising, High }"
+
     def __init__(self, chance):
         self.chance, self.shown, self.keys = chance, [], itertools.count()
         self.functions, self.result, self.may_wait, self.in_loop = [], None, False, False
-        defaults = {f"field{n}": (kind, self.literal(kind)) for n, kind in enumerate(TYPES)}
+        defaults = {f"field{n}": (kind, self.literal(kind)) for n, kind in enumerate(self.types)}
         self.scope = {name: (kind, name) for name, (kind, _) in defaults.items()}
         self.values = {name: finish(piece.run({})) for name, (_, piece) in defaults.items()}
         members = [f"{name}: {kind} = {piece.text}," for name, (kind, piece) in defaults.items()]
         members += [self.function(f"helper{n}") for n in range(3)]
         self.result, self.may_wait = None, True
+        self.text = "\n".join([self.items, "component Probe {", *members, *self.hooks(), "}"])
+
+    def hooks(self):
         self.hook = self.block(3, length=8)
-        members.append(f"fn on_create() {self.hook.text}")
-        self.text = "\n".join(
-            ["enum Tide { Low, Rising, High }", "component Probe {", *members, "}"]
-        )
+        return [f"fn on_create() {self.hook.text}"]
+
+    def simple_statements(self):
+        simple = [self.let, self.let, self.assign, self.assign, self.show, self.show]
+        return simple + [self.wait] * self.may_wait + [self.jump] * self.in_loop
+
+    def nested_statements(self):
+        return [self.branch, self.branch, self.loop, self.loop, self.match]
 
     def literal(self, kind):
         pick = self.chance.choice
@@ -182,16 +192,19 @@ class Author:
         if depth and kind == "bool" and roll < 0.4:
             return self.logic(depth - 1)
         if kind == "bool" and roll < 0.5 and self.may_wait:
-            return Piece('await signal("never", 0)', lambda _: pause(False))
-        if depth and roll < 0.8 and OPERATIONS[kind]:
+            return self.awaited_flag()
+        if depth and roll < 0.8 and self.operations[kind]:
             return self.operation(kind, depth - 1)
         if self.chance.random() < 0.3 or not names:
             return self.literal(kind)
         name = self.chance.choice(names)
         return plain(name, operator.itemgetter(self.scope[name][1]))
 
+    def awaited_flag(self):
+        return Piece('await signal("never", 0)', lambda _: pause(False))
+
     def operation(self, kind, depth):
-        form, level, operands, function = self.chance.choice(OPERATIONS[kind])
+        form, level, operands, function = self.chance.choice(self.operations[kind])
         pieces = [self.expression(operand, depth) for operand, _ in operands]
         texts = (piece.at(least) for piece, (_, least) in zip(pieces, operands, strict=True))
         return then(form.format(*texts), pieces, lambda _, *given: function(*given), level)
@@ -207,8 +220,8 @@ class Author:
         return Piece(f"{left.at(level)} {symbol} {right.at(level)}", run, level)
 
     def function(self, name):
-        outer, self.result = dict(self.scope), self.chance.choice(TYPES)
-        parameters = {f"given{n}": self.chance.choice(TYPES) for n in range(2)}
+        outer, self.result = dict(self.scope), self.chance.choice(self.types)
+        parameters = {f"given{n}": self.chance.choice(self.types) for n in range(2)}
         keys = [self.declare(*parameter) for parameter in parameters.items()]
         body, last = self.block(1), self.leave()
         self.functions.append((self.result, name, [*parameters.values()], keys, [body, last]))
@@ -235,9 +248,7 @@ class Author:
 
     def block(self, depth, length=3):
         outer = dict(self.scope)
-        simple = [self.let, self.let, self.assign, self.assign, self.show, self.show]
-        simple += [self.wait] * self.may_wait + [self.jump] * self.in_loop
-        nested = [self.branch, self.branch, self.loop, self.loop, self.match] if depth else []
+        simple, nested = self.simple_statements(), self.nested_statements() if depth else []
         makers = self.chance.choices(simple + nested, k=self.chance.randint(length // 2, length))
         pieces = [make(depth - 1) if make in nested else make() for make in makers]
         if self.result and self.chance.random() < 0.15:
@@ -247,7 +258,7 @@ class Author:
         return Piece(text, lambda values: each(pieces, values))
 
     def let(self):
-        name, kind = self.chance.choice(("a", "b", "c", "d", "field0")), self.chance.choice(TYPES)
+        name, kind = self.chance.choice(("a", "b", "c", "d", "field0")), self.chance.choice(self.types)
         value = self.expression(kind)
         key = self.declare(name, kind)
         return then(
@@ -271,7 +282,7 @@ class Author:
         return then(text, [old, value], lambda held, *both: held.update({key: combine(*both)}))
 
     def show(self):
-        value = self.expression(self.chance.choice(TYPES))
+        value = self.expression(self.chance.choice(self.types))
         return then(f"show({value.text});", [value], lambda _, result: self.shown.append(result))
 
     def wait(self):
