@@ -177,6 +177,6 @@ def outcome(world: World) -> tuple[str, str]:
     """A heading, and how the night went."""
     heist = world.find("thief")["Heist"]
     if not heist.won:
-        return "Caught!", "With no smoke left to hide in, you are marched to the dungeon."
+        return "Caught!", "With no smoke left to hide in, it is the dungeon for you."
     scrapes = ("and no hand was laid on you", "after one narrow escape", "after two narrow escapes")
     return "Away with it!", f"Over the wall in {clock(world)}, {scrapes[heist.times_caught]}."

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ecs_keep import World
-from ecs_keep.components import Camera, Label, Panel, Particles, Sprite
+from ecs_keep.components import Button, Camera, Label, Panel, Particles, Sprite
 from ecs_keep.demos import DEMOS
 from ecs_keep.demos.stage import CREAM, GOLD, SHEET, TAN, picture, use_demo_files
 from ecs_keep.verbs import fade_to, play_music, play_sound
@@ -17,13 +17,20 @@ def show(world: World, heading: str, *items: Any, pin: tuple[float, float] = (0.
     """Put a menu in place of the last. One with a heading dims all else."""
     for menu in world.group("menus"):
         menu.despawn()
+    for words in world.group("title"):
+        words.visible = not heading
     shade = (*DARK, 150) if heading else None
     frame = Panel(
         texture=SHEET, atlas_region="frame", gap=2, pin=pin, anchor=(0.5, 0.5), backdrop=shade
     )
-    top = Label(text=heading, size=16, color=GOLD) if heading else None
+    top = Label(text=heading, size=16, color=GOLD, width=112) if heading else None
     world.spawn_menu("menu", frame, top, *items).add_to_group("menus")
     play_sound(world.find("menu"), "art/click.wav")
+
+
+def button(text: str, act: Callable[..., object], *more: object, **fields: Any) -> Any:
+    """A menu's item that calls `act(world, *more)`."""
+    return Button(text=text, **fields), lambda signal: act(signal.node.world, *more)
 
 
 def leave(world: World, scene: Callable[[World], object]) -> None:
@@ -39,9 +46,9 @@ def add_skyline(world: World) -> None:
     camera = Camera(scaling="letterbox", width=320, extent=180, background=DARK)
     sky = Sprite(texture="art/skyline.png", sort_layer=-1)
     play_music(world.spawn("skyline", sky, camera, position=(160, 90)), "art/moonrise.ogg", 1)
-    world.spawn("logo", picture("logo"), position=(80, 34), scale=(2, 2))
+    world.spawn("logo", picture("logo"), position=(80, 34), scale=(2, 2), groups=["title"])
     motto = Label(text=DEMOS["keep"].caption, color=CREAM, width=120, screen=True)
-    world.spawn("motto", motto, position=(80, 69))
+    world.spawn("motto", motto, position=(80, 69), groups=["title"])
     hint = Label(
         text="Arrows and Enter, or the mouse", color=(*TAN, 130), anchor=(1, 1), screen=True
     )

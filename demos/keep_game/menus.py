@@ -1,12 +1,11 @@
 """Every menu, and the ways between the title and the night."""
 
 from collections.abc import Callable
-from typing import Any
 
 from ecs_keep import World
-from ecs_keep.components import Button, Label, Slider
+from ecs_keep.components import Label, Panel, Slider
 from ecs_keep.demos.keep_game import heist, options, slots
-from ecs_keep.demos.keep_game.look import add_skyline, leave, show
+from ecs_keep.demos.keep_game.look import add_skyline, button, leave, show
 
 
 def title(world: World) -> None:
@@ -18,12 +17,13 @@ def title(world: World) -> None:
 def night(world: World) -> None:
     options.take_up(world)
     heist.build(world)
-    world.add_system(lambda w: w.input.pressed("pause") and pause_menu(w), "pause")
+    world.add_system(pause)
     world.connect("ended", lambda _: last_menu(world))
 
 
-def button(text: str, act: Callable[..., object], *more: object, **fields: Any) -> Any:
-    return Button(text=text, **fields), lambda signal: act(signal.node.world, *more)
+def pause(world: World) -> None:
+    if world.input.pressed("pause"):
+        pause_menu(world)
 
 
 def first_menu(world: World) -> None:
@@ -42,8 +42,9 @@ def pause_menu(world: World) -> None:
 def last_menu(world: World) -> None:
     world.paused = True
     heading, story = heist.outcome(world)
+    tale = [Panel(padding=3), Label(text=story, width=136)]
     again = button("Another night", leave, night), button("Load", slot_menu, last_menu)
-    show(world, heading, Label(text=story, width=130), *again, button("Leave", leave, title))
+    show(world, heading, tale, *again, button("Leave", leave, title))
 
 
 def resume(world: World, slot: int | None = None) -> None:

@@ -1,8 +1,10 @@
 """One sound on the device. pyglet's driver mixes the voices, on a thread of its own."""
 
-from typing import Self
+import sys
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pyglet import media
 from pyglet.media.codecs.base import AudioData, AudioFormat
 
@@ -24,7 +26,7 @@ class Stream(media.Source):
 
     def seek(self, timestamp: float) -> None:
         """A player calls this too, when it comes to the end."""
-        self._cursor = timestamp * self._rate
+        self._cursor = float(round(timestamp * self._rate))
 
     def is_precise(self) -> bool:
         return True
@@ -41,15 +43,26 @@ class Stream(media.Source):
             return None
         self._cursor = places[-1] % len(frames) + pitch
         before = places.astype(int)
-        after = before + 1 if self._loop else np.minimum(before + 1, len(frames) - 1)
-        share = (places - before)[:, None]
-        levels = frames[before % len(frames)] * (1 - share) + frames[after % len(frames)] * share
+        levels: NDArray[Any] = frames.take(before, 0, mode="wrap")
+        if pitch != 1:
+            after = frames.take(before + 1, 0, mode="wrap" if self._loop else "clip")
+            share = (places - before).astype(np.float32)[:, None]
+            levels = (levels * (1 - share) + after * share).round()
         stereo = np.zeros((len(places), 2), np.int16)
         if self._side is None:
-            stereo[:] = levels.round()
+            stereo[:, 0], stereo[:, 1] = levels[:, 0], levels[:, -1]
         else:
-            stereo[:, self._side] = levels.mean(axis=1).round()
+            stereo[:, self._side] = levels[:, 0] // 2 + levels[:, -1] // 2
         return AudioData(stereo.tobytes(), stereo.nbytes)
+
+
+class Player(media.Player):
+    """It goes by the device's clock. pyglet's own skips samples to keep time, which clicks."""
+
+    def _create_audio_player(self) -> None:
+        super()._create_audio_player()
+        if (device := self._audio_player) is not None:
+            device.desync_bytes_minor = device.desync_bytes_critical = sys.maxsize
 
 
 class Voice:
@@ -67,8 +80,7 @@ class Voice:
         """One for both ears, or one for each."""
         self.seconds_left = (len(samples.frames) / samples.rate - start) / pitch
         sides = [None] if len(gains) == 1 else [0, 1]
-
-        self._players = [media.Player() for _ in sides]  # With no device, they play into silence.
+        self._players = [Player() for _ in sides]  # With no device, they play into silence.
         for player, side, gain in zip(self._players, sides, gains, strict=True):
             player.volume = min(gain, 1)
             player.queue(Stream(samples, pitch, loop, start, side))

@@ -78,7 +78,8 @@ def test_it_is_played_from_the_title_to_the_win_and_the_recording_replays(tmp_pa
         click(world, "Load", "Slot 3")
         win_keep(world)
         until(world, lambda: menu(world), 90)
-    assert menu(world)[0] == "Away with it!" and "no hand was laid" in menu(world)[1]
+    assert menu(world)[0] == "Away with it!"
+    assert "no hand was laid" in world.find("menu/row").children[0].name
     assert world.problems() == []
     recorder.write(tmp_path / "win.json")
     assert main(["replay", str(tmp_path / "win.json"), "--headless"]) == 0

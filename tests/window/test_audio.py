@@ -1,5 +1,7 @@
 """What the sound device is handed."""
 
+import subprocess
+import sys
 import wave
 from concurrent.futures import wait
 
@@ -20,7 +22,8 @@ class Device:
 
     def __init__(self, monkeypatch):
         import arcade  # noqa: F401  It keeps pyglet from opening a window.
-        from pyglet import media
+
+        from ecs_keep.window import voices
 
         playing = self.playing = []
 
@@ -34,7 +37,7 @@ class Device:
             def delete(self):
                 playing.remove(self)
 
-        monkeypatch.setattr(media, "Player", Player)
+        monkeypatch.setattr(voices, "Player", Player)
 
     def mix(self):
         out = np.zeros((FRAME, 2))
@@ -214,3 +217,17 @@ def test_of_many_sounds_the_loudest_are_heard(world, hear):
     for number in range(40):
         world.spawn("fly", Sound(file="1.wav", loop=True, volume=1 if number >= 24 else 0.5))
     assert hear(0.02) == near(0.16)
+
+
+def test_pyglets_own_driver_neither_skips_samples_nor_trips_at_the_end(opengl):
+    program = """
+import arcade, numpy, pyglet
+pyglet.options.audio = ("silent",)
+from ecs_keep.assets.sounds import Samples
+from ecs_keep.window.voices import Voice
+(player,) = Voice(Samples(numpy.ones((80000, 1), "int16"), 8000), (1,))._players
+print(player._audio_player.get_audio_time_diff(5.0))
+player.dispatch_event("on_eos")
+"""
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (run.stdout, run.stderr) == ("(0, False)\n", "")
