@@ -1,6 +1,7 @@
 """The finished game, played as a player would."""
 
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from ecs_keep.scenes import find_scene
 from ecs_keep.systems.screen_effects import ScreenEffects
 from ecs_keep.systems.sound import Music
 from tests.demos.playing import hold, until, walk, win_keep
+from tests.effort import ROUNDS
 from tests.window.player import Player
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -234,3 +236,18 @@ def test_the_real_window_takes_the_keys_and_the_mouse(xvfb, tmp_path, user_folde
         assert (player.leave_by("Return"), player.output) == (0, "")
     assert {file.name for file in user_folders.glob("*/*")} == {"options.json", "slot 2.json"}
     assert main(["replay", str(tmp_path / "run.json"), "--headless"]) == 0
+
+
+@pytest.mark.parametrize("seed", range(ROUNDS))
+def test_mashing_keys_and_buttons_never_breaks_it_or_leaves_it_stuck(seed):
+    luck, world = random.Random(seed), started(keep_game.night)
+    keys = ("escape", "escape", "enter", "enter", "up", "down", "left", "right", "e", "mouse_left")
+    for _ in range(250):
+        world.input.screen_pointer = luck.choice([*world.widgets.values(), (0, 0)])
+        for name in luck.sample(keys, 2):
+            luck.choice((world.input.press_key, world.input.release_key))(name)
+        if luck.random() < 0.04:
+            world.emit_to("thief", "caught")
+        world.step(luck.choice((1, 1, 2, 8)))
+        assert bool(world.group("menus")) == (world.paused or not world.group("thief"))
+        assert len(world.group("menus")) <= 1

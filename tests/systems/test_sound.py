@@ -90,3 +90,20 @@ def test_scripts_play_sound_and_music(world):
     world.step()
     assert asked == [(1, 1), (0.5, 2)]
     world.save("a.world")
+
+
+def test_a_games_own_sound_and_its_own_functions_win(world):
+    def play_music(node, loudness: float) -> float:
+        return 2 * loudness
+
+    world.add_script_function(play_music)
+    script = world.compile_script("""component Sound {
+        heard: f32,
+        fn shake() -> f32 { return play_music(4.0); }
+        fn loop() { heard = shake(); }
+    }""")
+    node = world.spawn("a", script.Sound())
+    world.step()
+    world.save("a.world")
+    world.restore("a.world")
+    assert (node["Sound"].heard, world.problems()) == (8, [])
