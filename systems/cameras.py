@@ -1,7 +1,7 @@
 """The `cameras` system."""
 
 from ecs_keep.components.cameras import Camera, Confiner
-from ecs_keep.core import Node, Vec2, write
+from ecs_keep.core import Node, Pair, Vec2, write
 from ecs_keep.runtime.state import State
 
 
@@ -12,7 +12,7 @@ def cameras(state: State) -> None:
         elif camera.focus is not None:
             write(camera, "focus", None)
             write(camera, "last_move", Vec2())
-        view_size = Vec2(camera.width, camera.extent) / camera.zoom
+        view_size = camera.width / camera.zoom, camera.extent / camera.zoom
         write(camera, "center", confine(state, focus_of(node, camera), view_size))
 
 
@@ -35,7 +35,7 @@ def active_camera(state: State) -> tuple[Node, Camera] | None:
     return next((pair for pair in state.store.all(Camera) if pair[1].active), None)
 
 
-def confine(state: State, point: Vec2, view_size: Vec2) -> Vec2:
+def confine(state: State, point: Vec2, view_size: Pair) -> Vec2:
     """The middle of a view that looks at a point, kept inside the first confiner round it.
 
     A window calls this with the size that it really shows, which the game's state cannot
@@ -45,6 +45,6 @@ def confine(state: State, point: Vec2, view_size: Vec2) -> Vec2:
         middle, (width, height) = node.global_position, confiner.bounds
         x, y = point - middle
         if abs(x) <= width / 2 and abs(y) <= height / 2:
-            slack_x, slack_y = max(width - view_size.x, 0) / 2, max(height - view_size.y, 0) / 2
-            return middle + Vec2(min(max(x, -slack_x), slack_x), min(max(y, -slack_y), slack_y))
+            slack_x, slack_y = max(width - view_size[0], 0) / 2, max(height - view_size[1], 0) / 2
+            return middle + (min(max(x, -slack_x), slack_x), min(max(y, -slack_y), slack_y))
     return point

@@ -1,7 +1,7 @@
 """The `path_follow` system."""
 
-import bisect
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from ecs_keep.components.paths import Path, PathFollow
@@ -74,10 +74,12 @@ def _advance(follower: PathFollow, curve: Curve, closed: bool, dt: float) -> lis
 def _points_passed(marks: list[float], start: float, end: float) -> list[Event]:
     """The points after `start`, up to and with `end`, in the order that they are met."""
     if start <= end:
-        indexes = range(*(bisect.bisect_right(marks, at + EPSILON) for at in (start, end)))
+        indexes = range(bisect_right(marks, start + EPSILON), bisect_right(marks, end + EPSILON))
     else:
-        indexes = range(*(bisect.bisect_left(marks, at - EPSILON) for at in (end, start)))[::-1]
-    return [("path:point", float(index)) for index in indexes]
+        indexes = range(bisect_left(marks, end - EPSILON), bisect_left(marks, start - EPSILON))[
+            ::-1
+        ]
+    return [("path:point", float(index)) for index in indexes] if indexes else []
 
 
 def _place(node: Node, follower: PathFollow, curve: Curve, path_node: Node) -> None:
@@ -91,7 +93,7 @@ def _place(node: Node, follower: PathFollow, curve: Curve, path_node: Node) -> N
             node.global_rotation = angle
     position = placed.to_world(point) + offset
     if (parent := parent_of(node)) is not None:
-        position = placement_of(parent).to_local(position)
+        position = (placed if parent is path_node else placement_of(parent)).to_local(position)
     if node.position != position:  # So that a standing door does not rebake the maps.
         node.position = position
 

@@ -150,7 +150,7 @@ class _Cell:
         if bare is Vec2:
             x, y = f"{name}_x", f"{name}_y"
             self.columns = [(x, np.float64, blank.x), (y, np.float64, blank.y)]
-            self.read = lambda cells, row: Vec2(cells[x][row], cells[y][row])
+            self.read = lambda cells, row: tuple.__new__(Vec2, (cells[x][row], cells[y][row]))
             self.split = tuple
         elif bare is Literal:
             choices = field.schema.choices
@@ -174,9 +174,10 @@ class _Cell:
         if component._table is None:
             component._loose[self.name] = value
             return
-        cells, row = component._table.cells, component._row
-        for column, part in zip(self.columns, self.split(value), strict=False):
-            cells[column[0]][row] = part
+        cells, row, parts = component._table.cells, component._row, self.split(value)
+        cells[self.columns[0][0]][row] = parts[0]
+        if len(parts) > 1:
+            cells[self.columns[1][0]][row] = parts[1]
 
 
 def _default_of(cls: type, field: Field) -> Any:

@@ -13,7 +13,7 @@ from ecs_keep.core.callbacks import Callbacks
 from ecs_keep.core.errors import KeepError
 from ecs_keep.core.fields import BuiltIn, about
 from ecs_keep.core.names import class_named
-from ecs_keep.core.placement import Placement, placement
+from ecs_keep.core.placement import Placement, placement, world_rotation
 from ecs_keep.core.validation import BadValueError
 from ecs_keep.core.vec2 import Pair, Vec2
 
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from ecs_keep.world import World
 
 C = TypeVar("C")
+
+_new = tuple.__new__  # Twice as fast as calling the class.
 
 
 class Node:
@@ -100,7 +102,7 @@ class Node:
     def position(self) -> Vec2:
         """Relative to the parent."""
         cells, row = self._store.transforms.cells, self._live_row()
-        return Vec2(cells["position_x"][row], cells["position_y"][row])
+        return _new(Vec2, (cells["position_x"][row], cells["position_y"][row]))
 
     @position.setter
     def position(self, position: Pair) -> None:
@@ -132,9 +134,11 @@ class Node:
     @property
     def global_position(self) -> Vec2:
         """In the world."""
+        cells, row = self._store.transforms.cells, self._live_row()
+        own = cells["position_x"][row], cells["position_y"][row]
         if self._parent is None:
-            return self.position
-        return self._parent._placement().to_world(self.position)
+            return _new(Vec2, own)
+        return placement(cells, self._parent._row).to_world(own)
 
     @global_position.setter
     def global_position(self, position: Pair) -> None:
@@ -145,7 +149,7 @@ class Node:
     @property
     def global_rotation(self) -> float:
         """In the world."""
-        return self._placement().rotation
+        return world_rotation(self._store.transforms.cells, self._live_row())
 
     @global_rotation.setter
     def global_rotation(self, angle: float) -> None:

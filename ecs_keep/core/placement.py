@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from ecs_keep.core.vec2 import Pair, Vec2
 
+_new = tuple.__new__  # Twice as fast as calling the class.
+
 
 class Placement(NamedTuple):
     """A transform in world terms: scale, then turn, then move."""
@@ -16,28 +18,34 @@ class Placement(NamedTuple):
     scale_y: float = 1.0
 
     def to_world(self, point: Pair) -> Vec2:
-        x, y = point[0] * self.scale_x, point[1] * self.scale_y
-        if self.rotation:
-            cos, sin = math.cos(self.rotation), math.sin(self.rotation)
+        left, top, rotation, scale_x, scale_y = self
+        x, y = point[0] * scale_x, point[1] * scale_y
+        if rotation:
+            cos, sin = math.cos(rotation), math.sin(rotation)
             x, y = x * cos - y * sin, x * sin + y * cos
-        return Vec2(self.x + x, self.y + y)
+        return _new(Vec2, (left + x, top + y))
 
     def to_local(self, point: Pair) -> Vec2:
         """The inverse of `to_world`. An axis that is scaled to nothing gives 0."""
-        x, y = Vec2(point[0] - self.x, point[1] - self.y).rotated(-self.rotation)
-        return Vec2(self.scale_x and x / self.scale_x, self.scale_y and y / self.scale_y)
+        left, top, rotation, scale_x, scale_y = self
+        x, y, cos, sin = point[0] - left, point[1] - top, math.cos(-rotation), math.sin(-rotation)
+        x, y = x * cos - y * sin, x * sin + y * cos
+        return _new(Vec2, (scale_x and x / scale_x, scale_y and y / scale_y))
 
 
 def placement(cells: dict[str, Any], row: int) -> Placement:
     """One row of the transforms' cells, in the world."""
-    xs, ys, rotations = cells["position_x"], cells["position_y"], cells["rotation"]
-    scales_x, scales_y, parent = cells["scale_x"], cells["scale_y"], cells["parent"][row]
-    if parent < 0:
-        return Placement(xs[row], ys[row], rotations[row], scales_x[row], scales_y[row])
-    above = placement(cells, parent)
-    return Placement(
-        *above.to_world((xs[row], ys[row])),
-        above.rotation + rotations[row],
-        above.scale_x * scales_x[row],
-        above.scale_y * scales_y[row],
-    )
+    x, y, rotation = cells["position_x"][row], cells["position_y"][row], cells["rotation"][row]
+    scale_x, scale_y, parent = cells["scale_x"][row], cells["scale_y"][row], cells["parent"][row]
+    if parent >= 0:
+        above = placement(cells, parent)
+        (x, y), rotation = above.to_world((x, y)), above.rotation + rotation
+        scale_x, scale_y = above.scale_x * scale_x, above.scale_y * scale_y
+    return _new(Placement, (x, y, rotation, scale_x, scale_y))
+
+
+def world_rotation(cells: dict[str, Any], row: int) -> float:
+    """That part of `placement` alone."""
+    rotation: float = cells["rotation"][row]
+    parent = cells["parent"][row]
+    return rotation if parent < 0 else world_rotation(cells, parent) + rotation

@@ -99,7 +99,7 @@ class Store:
         return self.indexes.get(cls, _NOBODY).items()
 
     def count(self, cls: type) -> int:
-        return len(self.indexes.get(cls, _NOBODY))
+        return len(self.indexes[cls]._values) if cls in self.indexes else 0
 
     def find(self, path: str) -> Node | None:
         """The first node of that name, or else at that path."""

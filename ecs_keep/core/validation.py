@@ -15,6 +15,8 @@ from typing import Any, Literal, TypeAlias
 
 import msgspec
 import numpy as np
+from msgspec import StructMeta
+from msgspec.structs import force_setattr
 
 from ecs_keep.core.errors import did_you_mean
 from ecs_keep.core.fields import Field, FileName
@@ -140,12 +142,12 @@ def _may_be_replaced(members: object) -> bool:
     return type(members) is frozenset or sys.getrefcount(members) <= 4
 
 
+_set = object.__setattr__
+
+
 def write(record: object, name: str, value: object) -> None:
     """Set a field with no check and no note of the change, as a system does with its own."""
-    if isinstance(record, msgspec.Struct):
-        msgspec.structs.force_setattr(record, name, value)
-    else:
-        object.__setattr__(record, name, value)
+    (force_setattr if isinstance(type(record), StructMeta) else _set)(record, name, value)
 
 
 def _read_fields(cls: Any) -> dict[str, Field]:

@@ -54,20 +54,18 @@ class Areas(SavedResource[Occupants], saved_as="areas", data=Occupants):
         self._walkers.clear()
 
     def _follow_colliders(self, space: Space) -> None:
-        from ecs_keep.systems.physics.kernels.overlaps import colliders_in_areas
-
         changed, solids, areas = self._colliders, space.solids, space.areas
         shapes = solids.arrays, solids.slots_of(changed), areas.arrays, areas.slots_of(changed)
-        found, nodes = space.gather(colliders_in_areas, *shapes), self._nodes
+        found, nodes = space.gather(space.overlaps.colliders_in_areas, *shapes), self._nodes
         self._resting = set(filter(changed.isdisjoint, self._resting))
         self._resting.update((nodes[area], nodes[row]) for area, row in found[:, :2].tolist())
 
     def _find_walkers(self, space: Space) -> Ints2:
-        from ecs_keep.systems.physics.kernels.overlaps import walkers_in_areas
-
         state = self.state
         scene = space.areas.arrays, space.walkers(), space.scratch, transforms_of(state)
-        return space.gather(walkers_in_areas, *scene, state.resource(Motion).trails(), state.dt)
+        return space.gather(
+            space.overlaps.walkers_in_areas, *scene, state.resource(Motion).trails(), state.dt
+        )
 
     def _gather(self, found: Ints2) -> Inside:
         inside: Inside = {}

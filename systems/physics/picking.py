@@ -54,11 +54,9 @@ def nodes_at(state: State, point: Vec2, group: str | None) -> list[Node]:
     near = _counted(state.resource(Pictures).near(point), group)
     found = {node for node in near if _sprite_covers(state, node, point)}
     if any(map(state.store.count, (Collider, SpriteShape, CharacterBody))):
-        from ecs_keep.systems.physics.kernels.overlaps import covering
-
         space, nodes = state.resource(Space), state.store.transforms.nodes
         scene = space.walls().solids, space.areas.arrays, space.walkers(), transforms_of(state)
-        rows = space.gather(covering, *scene, *point)[:, 1].tolist()
+        rows = space.gather(space.overlaps.covering, *scene, *point)[:, 1].tolist()
         found.update(_counted(filter(None, map(nodes.__getitem__, rows)), group))
     return sorted(found, key=spawn_order)
 

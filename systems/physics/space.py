@@ -31,10 +31,10 @@ from ecs_keep.systems.spatial.records import columns_of, transforms_of
 
 class Space(Resource):
     def __init__(self, state: State) -> None:
-        from ecs_keep.systems.physics.kernels import rays
+        from ecs_keep.systems.physics.kernels import overlaps, rays
 
         super().__init__(state)
-        self.rays, self.scratch = rays, scratch_box()
+        self.rays, self.overlaps, self.scratch = rays, overlaps, scratch_box()
         self.solids, self.areas, self._tiles = ShapeTable(), ShapeTable(), TileWalls()
         self.revision = 0
         """Goes up whenever a wall may have changed."""
@@ -48,6 +48,7 @@ class Space(Resource):
         for name in ("layer_bits", "mask_bits"):
             self._bodies.add_column(name, np.int64, 0)
         self._walls = Walls(self._tiles.arrays, self.solids.arrays)
+        self._walkers_known: Walkers | None = None
         self._found: Ints2 = np.empty((64, 4), np.int64)
 
     def walls(self) -> Walls:
@@ -59,11 +60,15 @@ class Space(Resource):
     def walkers(self) -> Walkers:
         """Ask for `walls` first."""
         state, table = self.state, self.state.store.table
+        rows, known = (self._bodies.rows(), table(NavAgent).rows()), self._walkers_known
+        if known is not None and known.body_rows is rows[0] and known.agent_rows is rows[1]:
+            return known  # A table grows only when a row is claimed.
         bodies, agents = (
             columns_of(state, CharacterBody, Bodies),
             columns_of(state, NavAgent, Discs),
         )
-        return Walkers(bodies, table(CharacterBody).rows(), agents, table(NavAgent).rows())
+        self._walkers_known = Walkers(bodies, rows[0], agents, rows[1])
+        return self._walkers_known
 
     def gather(self, kernel: Callable[..., int], *arguments: Any) -> Ints2:
         """What a kernel of `overlaps` finds. It is good until the next call."""

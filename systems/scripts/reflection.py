@@ -21,8 +21,8 @@ class Slot(NamedTuple):
     axis: str = ""
 
     def read(self, component: object) -> Any:
-        value = getattr(component, self.field)
-        return getattr(Vec2(*value or ()), self.axis) if self.axis else value or 0
+        value = getattr(component, self.field) or 0
+        return value[self.axis == "y"] if value and self.axis else value
 
     def write(self, component: object, value: Any) -> None:
         value = self.type(value)
@@ -76,11 +76,13 @@ def is_named(cls: type, name: str) -> bool:
 
 
 def _find(node: Node, name: str, field: str, *, is_flag: bool) -> tuple[object, Slot]:
+    carried, is_text = components_of(node), type(name) is type(field) is str
+    if not is_text:
+        as_text(name, "a component's name", node)
+        as_text(field, "a field's name", node)
+    if found := _slot_among(tuple(carried), name, field, is_flag):
+        return carried[found[0]], found[1]
     live_row(node)
-    as_text(name, "a component's name", node)
-    as_text(field, "a field's name", node)
-    if found := _slot_among(tuple(components_of(node)), name, field, is_flag):
-        return components_of(node)[found[0]], found[1]
     if named := [cls for cls in components_of(node) if is_named(cls, name)]:
         hint = suggest(field, _slots(named[0], is_flag))
         raise KeepError(f"{node}: {_lacks(named[0], field, is_flag)}.{hint}")

@@ -52,16 +52,16 @@ class Transforms(NamedTuple):
 class _Columns(Resource):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.kept: dict[type, tuple[Table, Ints, Any]] = {}
+        self.kept: dict[type, tuple[Table, object, Any]] = {}
 
 
 def columns_of(state: State, cls: type[ColumnComponent], names: type[Columns]) -> Columns:
     """The columns that a NamedTuple names. Ask again after anything that may spawn."""
     kept = state.resource(_Columns).kept
-    if names not in kept or kept[names][1] is not kept[names][0]["entity"]:
+    if names not in kept or kept[names][1] is not kept[names][0].cells["entity"]:
         table = state.store.table(cls)
         fields: tuple[str, ...] = names._fields  # type: ignore[attr-defined]
-        kept[names] = table, table["entity"], names(*map(table.__getitem__, fields))
+        kept[names] = table, table.cells["entity"], names(*map(table.__getitem__, fields))
     columns: Columns = kept[names][2]
     return columns
 

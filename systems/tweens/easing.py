@@ -1,5 +1,6 @@
 """Robert Penner's easing curves."""
 
+import functools
 import math
 from collections.abc import Callable
 
@@ -29,10 +30,14 @@ _EASE_IN: dict[str, Callable[[float], float]] = {
 
 def eased(ease: Ease, t: float) -> float:
     """How far a tween has got when `t` of its time has gone."""
-    if ease is Ease.Linear or t in (0.0, 1.0):
-        return t
-    name = ease.name
-    curve = _EASE_IN[name.removeprefix("In").removeprefix("Out")]
-    if name.startswith("InOut"):
-        return curve(2 * t) / 2 if t < 0.5 else 1 - curve(2 - 2 * t) / 2
-    return curve(t) if name.startswith("In") else 1 - curve(1 - t)
+    return t if t in (0.0, 1.0) else _curve(ease)(t)
+
+
+@functools.cache
+def _curve(ease: Ease) -> Callable[[float], float]:
+    if ease is Ease.Linear:
+        return float
+    curve = _EASE_IN[ease.name.removeprefix("In").removeprefix("Out")]
+    if ease.name.startswith("InOut"):
+        return lambda t: curve(2 * t) / 2 if t < 0.5 else 1 - curve(2 - 2 * t) / 2
+    return curve if ease.name.startswith("In") else lambda t: 1 - curve(1 - t)
