@@ -42,7 +42,7 @@ from ecs_keep.runtime.spawn import despawn_many, spawn, spawn_many
 from ecs_keep.runtime.state import State
 from ecs_keep.schedule.order import Schedule
 from ecs_keep.schedule.stepper import Stepper
-from ecs_keep.schedule.user_systems import copy_systems, make_system
+from ecs_keep.schedule.user_systems import make_system
 from ecs_keep.systems import animation, navigation, scripts, sound, ui
 from ecs_keep.systems.physics import picking, sight
 from ecs_keep.systems.senses.views import polygon_from
@@ -471,10 +471,9 @@ class World:
         self._stepper.restore(lambda: saves.prepare_restore(self._state, source))
 
     def clone(self) -> World:
-        """A second world with the same state, systems, prefabs and callbacks."""
+        """A second world with the same state, and systems, prefabs and callbacks that act on it."""
         twin = World()
-        saves.copy_state(self._state, twin._state)
-        copy_systems(self._schedule, twin._schedule, twin._state)
+        twin._schedule.systems = saves.copy_game(self._state, twin._state, self._schedule.systems)
         return twin
 
 

@@ -56,7 +56,7 @@ def heard_at(node: Node, name: str) -> Vec2:
     if signal is None:
         return node.global_position
     # A signal from a version 1 file has a sender, and no place.
-    place = signal.at or whereabouts(signal.sender, -1)
+    place = signal.at or whereabouts(signal.sender)
     return place or node.global_position
 
 

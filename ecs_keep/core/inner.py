@@ -35,14 +35,13 @@ def is_shown(node: Node) -> bool:
     return node._row >= 0 and node._store.transforms.cells["shown"][node._row]
 
 
-def whereabouts(node: Node | None, step: int) -> Vec2 | None:
+def whereabouts(node: Node | None) -> Vec2 | None:
     """Where a node is in the world, or was if it died in this step, which no save can split."""
     if node is None:
         return None
     if node._row >= 0:
         return node.global_position
-    died_on, places = node._store.last_places
-    return places.get(node._entity) if died_on == step else None
+    return node._store.last_places.get(node._entity)
 
 
 def next_draw(node: Node) -> str:

@@ -72,8 +72,8 @@ class Store:
         self.name_counts = NameCounts()
         self.groups: dict[str, Index[None]] = {}
         self.indexes = {cls: Index() for cls in self.indexes}
-        self.last_places: tuple[int, dict[int, Vec2]] = -1, {}
-        """The last step in which nodes were despawned, and where each of them stood."""
+        self.last_places: dict[int, Vec2] = {}
+        """Where each node stood that was despawned in this step, by its id."""
         self.selections: dict[tuple[tuple[type | str, ...], str | None], Any] = {}
         """What each call of `World.columns` found last time."""
         self._tables: dict[type, Table] = {}
@@ -230,9 +230,7 @@ class Store:
 
     def take_from_tree(self, node: Node) -> None:
         """The first part of despawning a node, whose children have gone."""
-        if self.last_places[0] != self.state.step_number:
-            self.last_places = self.state.step_number, {}
-        self.last_places[1][node._entity] = node.global_position
+        self.last_places[node._entity] = node.global_position
         if node._parent is not None:
             hierarchy.set_parent(node, None)
 

@@ -40,7 +40,7 @@ class Signals:
         """The names that met a limit in this step, and are not sent for the rest of it."""
 
     def send(self, node: Node, name: str, value: float = 0.0, sender: Node | None = None) -> None:
-        at = whereabouts(sender, self._clock.step_number)
+        at = whereabouts(sender)
         self._next.append(Signal(name, value, node, sender, at))
 
     def send_checked(
@@ -67,7 +67,7 @@ class Signals:
         if delay > 1:
             self._make_room(name, len(nodes))
             waiting = self._later.setdefault(self._clock.step_number + delay, [])
-        at = whereabouts(sender, self._clock.step_number)
+        at = whereabouts(sender)
         waiting.extend([Signal(name, value, node, sender, at) for node in nodes])
 
     def _make_room(self, name: str, count: int) -> None:

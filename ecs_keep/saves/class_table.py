@@ -14,7 +14,8 @@ from ecs_keep.runtime.migration import successor
 from ecs_keep.runtime.state import State
 from ecs_keep.saves.format import BUILT_IN
 from ecs_keep.saves.type_registry import script_components
-from ecs_keep.systems.scripts import origin_of
+from ecs_keep.systems.scripts import Origin, origin_of
+from ecs_keep.systems.scripts.loader import Loader
 
 # A class has a random token, which no other process, and no class that is made later, will know.
 _tokens: WeakKeyDictionary[type, bytes] = WeakKeyDictionary()
@@ -46,9 +47,11 @@ def component_class(state: State, entry: Entry) -> type | None:
     """This world's class for a component. None for one that its script has dropped."""
     if entry.script is not None:
         path, name, source = entry.script
-        return successor(
-            entry.name, script_components(state, Path(path) if path else None, name, source)
-        )
+        origin = Origin(Path(path) if path else None, name, source)
+        # The version that the world has, whatever is on disk by now.
+        loaded = state.resource(Loader).scripts.get(origin)
+        classes = loaded.behaviours if loaded else script_components(state, *origin)
+        return successor(entry.name, classes)
     store = state.store
     known = sorted(store.indexes, key=lambda cls: not store.count(cls))
     return _choose(entry, [Transform, *BUILT_IN.values(), *(c for c in known if not origin_of(c))])

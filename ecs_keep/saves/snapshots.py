@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import functools
 import zlib
 from collections.abc import Sequence
@@ -295,17 +294,3 @@ def _read(data: bytes) -> _Game:
     if zlib.crc32(body).to_bytes(4) != data[len(_HEAD) : len(_HEAD) + 4]:
         raise LoadError("The snapshot is damaged, or cut short.")
     return msgspec.msgpack.decode(body, type=_Game)
-
-
-def copy_state(original: State, state: State) -> None:
-    """Fill a new world's state."""
-    state.assets.folder = original.assets.folder
-    state.input = copy.deepcopy(original.input)
-    state.input.end_step()
-    state.prefabs, state.drawers = dict(original.prefabs), list(original.drawers)
-    state.signals.listeners = original.signals.listeners.copy()
-    for cls, resource in list(original.resources.items()):
-        if cls.lasting:
-            resource.copy_setup(state)
-    state.store.register(original.store.indexes)
-    SnapshotRestore(state, snapshot(original))()

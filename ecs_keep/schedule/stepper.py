@@ -46,6 +46,7 @@ class Stepper:
             self.before_step()
         self._running, state.stepping = True, not state.paused
         state.in_paused_step = state.paused
+        state.store.last_places.clear()
         state.input.begin_step(state.paused)
         try:
             self._schedule.run(state.paused)
@@ -92,6 +93,7 @@ class Stepper:
     def _finish(self) -> None:
         self.has_plans = False
         self._state.signals.end_step()
+        self._state.store.last_places.clear()
         while self._put_off:
             self._state.call_game(operator.call, self._put_off.popleft())
         if faults := self._state.faults:

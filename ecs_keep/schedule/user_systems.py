@@ -1,6 +1,5 @@
 """Turns a user's function or esper processor into an entry of the schedule."""
 
-import dataclasses
 import functools
 import itertools
 from collections.abc import Callable
@@ -37,12 +36,3 @@ def make_system(
         names = itertools.chain([own], (f"{own}_{number}" for number in itertools.count(2)))
         name = next(each for each in names if not schedule.has(each))
     return System(as_text(name, "a system's name"), functools.partial(run, state), always=always)
-
-
-def copy_systems(original: Schedule, schedule: Schedule, state: State) -> None:
-    """Give a clone the same systems, in the same order."""
-    schedule.systems = []
-    for system in original.systems:
-        assert isinstance(system.run, functools.partial)
-        run = functools.partial(system.run.func, state)
-        schedule.systems.append(dataclasses.replace(system, run=run))

@@ -1,5 +1,6 @@
 """The maps of one world."""
 
+import math
 from collections.abc import Iterable
 
 import msgspec
@@ -13,6 +14,7 @@ from ecs_keep.components.tiles import TileMap
 from ecs_keep.core import BuiltIn, KeepError, Node, hierarchy
 from ecs_keep.core.index import spawn_order
 from ecs_keep.core.inner import children_of, components_of, live_row, parent_of
+from ecs_keep.core.tile_grid import MAX_CELLS
 from ecs_keep.runtime.arrays import Flags, Floats, Ints
 from ecs_keep.runtime.resource import SavedResource
 from ecs_keep.runtime.state import State, state_of
@@ -25,6 +27,9 @@ from ecs_keep.systems.navigation.nav_map import NavMap
 from ecs_keep.systems.navigation.overrides import Overrides, SavedOverrides
 from ecs_keep.systems.navigation.route import Found, Options, Plans, Resume
 from ecs_keep.systems.navigation.scene_grid import SceneGrid, is_map
+
+MAX_WORLD_CELLS = 40_000_000
+"""A map that is walked on takes about 40 bytes for each cell."""
 
 
 class MapData(msgspec.Struct, BuiltIn):
@@ -206,9 +211,27 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
                 kept.append(data)
         return MapsData(kept)
 
+    def check_room(self, wanted: dict[SceneGrid, int]) -> None:
+        """Refuse grids of these many cells if the world's maps would be too large together."""
+        used = (each for each in self.grids_of(*self._maps) if each.is_baked or each.overrides)
+        cells = {each: each.frame.columns * each.frame.rows for each in used} | wanted
+        if sum(cells.values()) > MAX_WORLD_CELLS:
+            raise KeepError(
+                f"{list(wanted)[-1].node}: the maps that one world uses may have "
+                f"{MAX_WORLD_CELLS:,} cells together. Despawn some, or make their cells larger."
+            )
+
     def restore(self, data: MapsData) -> None:
+        wanted = {}
         for kept in data.maps:
             live_row(kept.node)
+            grid = self._map(kept.node, None).baked
+            sizes = [grid.frame[4:], kept.seen and kept.seen.shape]
+            sizes.append(kept.blocked and (kept.blocked.columns, kept.blocked.rows))
+            wanted[grid] = min(max(math.prod(size) for size in sizes if size), MAX_CELLS)
+        if wanted:
+            self.check_room(wanted)
+        for kept in data.maps:
             baked = self._map(kept.node, None).baked
             if kept.blocked:
                 baked.overrides.restore(kept.blocked, kept.node)

@@ -28,6 +28,7 @@ class Maps(Protocol):
     footprints: FootprintIndex
 
     def catch_up(self) -> None: ...
+    def check_room(self, wanted: dict[SceneGrid, int]) -> None: ...
     def grids_of(self, *nodes: Node) -> list[SceneGrid]: ...
     def successor(self, node: Node, walkable_painted: bool | None) -> SceneGrid: ...
 
@@ -62,6 +63,8 @@ class SceneGrid(BakedGrid):
 
     def check_size(self) -> None:
         self.frame.check_size(self.node, "Make it smaller, or its cells larger.")
+        if not self.is_baked:
+            self.maps.check_room({self: self.frame.columns * self.frame.rows})
 
     def bake(self) -> None:
         if not self.is_baked:

@@ -67,7 +67,7 @@ class Loader(Resource):
         """Goes up with each script that is installed."""
         self.epoch = 0
         """Goes up whenever the world may have changed under the scripts."""
-        self._functions: dict[str, Callable[..., Any]] = {}
+        self.functions: dict[str, Callable[..., Any]] = {}
         self._added: dict[str, Binding] = {}
         self._handles: dict[Origin, Script] = {}
         self._classes: dict[Origin, dict[type, None]] = {}
@@ -75,10 +75,10 @@ class Loader(Resource):
         self._present: dict[Origin, dict[str, type]] = {}
         state.store.convert = partial(migration.carried, node=None)
 
-    def copy_setup(self, clone: State) -> None:
+    def copy_setup(self, clone: State, functions: list[Callable[..., Any]] | None = None) -> None:
         """The clone gets the versions that are in use here, whatever is on disk by now."""
         other = clone.resource(Loader)
-        for function in self._functions.values():
+        for function in functions or self.functions.values():
             other.add_function(function)
         for origin, loaded in self.scripts.items():
             other.take_on(origin, loaded, self._classes[origin])
@@ -97,7 +97,7 @@ class Loader(Resource):
                 self.catch_up()  # It may have spawned, though a question should not.
 
         is_question = signature.kind == "question"
-        self._functions[signature.name] = function
+        self.functions[signature.name] = function
         self._added[signature.name] = Binding(signature, call_and_catch_up if is_question else call)
 
     def host(self) -> Host:

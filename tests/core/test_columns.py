@@ -148,7 +148,7 @@ def test_mistakes_say_what_is_wrong(world):
     with world.columns(Vitals) as (nodes, vitals):
         with pytest.raises(KeepError, match='Did you mean "points"'):
             vitals.point = 1
-        with pytest.raises(KeepError, match="Vitals.lives is an array of int64"):
+        with pytest.raises(KeepError, match=r"Vitals\.lives is an array of int64"):
             vitals.lives = 0.5
         with pytest.raises(TypeError, match="Copy them"):
             nodes.pop()

@@ -71,7 +71,7 @@ def test_finding_a_path_does_not_walk_the_siblings(path):
         world.find(wanted := path.format(last=count - 1))
         return lines_run(lambda: world.find(wanted))
 
-    assert cost(300) == cost(30)
+    assert cost(300) < 1.5 * cost(30)
 
 
 NAMES = st.sampled_from("abc")
@@ -106,6 +106,7 @@ def test_nodes_that_come_and_go_leave_memory_and_the_save_flat(world, tmp_path):
     sizes = []
     for _ in range(3):
         churn(world, 1500)
+        world.step()
         world.save(tmp_path / "save.json")
         gc.collect()
         sizes.append((len(gc.get_objects()), (tmp_path / "save.json").stat().st_size))

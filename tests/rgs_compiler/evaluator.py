@@ -258,7 +258,10 @@ class Author:
         return Piece(text, lambda values: each(pieces, values))
 
     def let(self):
-        name, kind = self.chance.choice(("a", "b", "c", "d", "field0")), self.chance.choice(self.types)
+        name, kind = (
+            self.chance.choice(("a", "b", "c", "d", "field0")),
+            self.chance.choice(self.types),
+        )
         value = self.expression(kind)
         key = self.declare(name, kind)
         return then(

@@ -81,7 +81,7 @@ def test_a_new_field_with_no_default_is_refused(patched):
 
 
 def test_was_refuses_a_mistake():
-    with pytest.raises(KeepError, match='has no "gold". Write it as new="old"'):
+    with pytest.raises(KeepError, match=r'has no "gold"\. Write it as new="old"'):
         was(gold="coins")(record("Hero", coins=0))
     with pytest.raises(KeepError, match="above @dataclass"):
         was("Old")(type("Plain", (), {}))
@@ -163,7 +163,7 @@ def test_a_failed_migration_or_a_newer_save_leaves_the_game_going(tmp_path):
     world.game_version = 4
     world.add_migration(4, vandal)
     nodes = world.nodes
-    with pytest.raises(LoadError, match="old.json: the migration to version 4 .*nobody"):
+    with pytest.raises(LoadError, match=r"old\.json: the migration to version 4 .*nobody"):
         world.restore(old)
     with pytest.raises(LoadError, match="version 5 of the game saved it, and this is version 4"):
         world.restore(new)
@@ -180,7 +180,7 @@ def test_a_world_with_no_version_writes_back_the_one_that_it_read(world, tmp_pat
 
 
 def test_a_migration_that_could_never_run_is_refused(world):
-    with pytest.raises(KeepError, match="Set world.game_version first"):
+    with pytest.raises(KeepError, match=r"Set world\.game_version first"):
         world.add_migration(1, print)
     with pytest.raises(KeepError, match="game_version must be a whole number"):
         World(game_version="1.2")
@@ -199,4 +199,11 @@ def built_in_defaults():
 def test_built_in_defaults_never_change():
     """A file leaves them out, so they are part of the format. Only add to the list."""
     pinned = (FIXTURES / "defaults.txt").read_text(encoding="utf-8").splitlines()
-    assert sorted(built_in_defaults()) == pinned
+    assert set(pinned) - built_in_defaults() == set()
+    assert built_in_defaults() <= set(pinned), "Add them: python -m tests.saves.test_patches"
+
+
+if __name__ == "__main__":
+    file = FIXTURES / "defaults.txt"
+    lines = built_in_defaults().union(file.read_text(encoding="utf-8").splitlines())
+    file.write_text("".join(f"{line}\n" for line in sorted(lines)), encoding="utf-8")

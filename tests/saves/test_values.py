@@ -1,6 +1,7 @@
 """Whatever a game keeps in a component comes back alike, or is a problem."""
 
 import dataclasses
+import itertools
 import os
 import subprocess
 import sys
@@ -109,7 +110,7 @@ def test_a_field_that_holds_another_nodes_component_still_does(world, through):
 def test_a_set_goes_in_one_order_through_any_change_and_a_restore(world, through):
     cls = holder(foes=set[Node], tags=frozenset[str], cells=set[tuple[int, int]], moods=set[Temper])
     nodes = world.spawn_many("foe", positions=[(0, 0)] * 40)
-    made = cls(set(nodes[::-1]), frozenset("dcba"), {(2, 0), (1, 5)}, set(Temper))
+    made = cls(set(nodes), frozenset("dcba"), {(2, 0), (1, 5)}, set(Temper))
     world.spawn("n", made)
     made.foes -= {nodes[0]}
     made.foes = made.foes & set(nodes[:30])
@@ -230,7 +231,7 @@ def picture(value, numbers):
 def test_generated_values_come_back_with_their_types_and_sharing(tmp_path_factory, values, picks):
     world, file = World(), tmp_path_factory.getbasetemp() / "values.json"
     values += [[values[0]], (values[-1],)]
-    for first, second in zip(picks, picks[1:], strict=False):
+    for first, second in itertools.pairwise(picks):
         world.spawn("n", Bag(values[first % len(values)], values[second % len(values)]))
     expected = picture(tuple(bag for _, bag in world.query(Bag)), {})
     world.save(file)

@@ -9,7 +9,7 @@ import zlib
 import pytest
 
 from ecs_keep import KeepError, LoadError, World
-from ecs_keep.components import NavAgent, PathFollow, Timer
+from ecs_keep.components import NavAgent, NavRegion, PathFollow, Timer
 from tests.effort import ROUNDS
 from tests.saves.sampler import FIXTURES, blank, sampler
 
@@ -146,10 +146,27 @@ def test_files_past_the_limits_are_refused_in_little_memory(tmp_path):
     with huge.open("wb") as file:
         file.truncate(2**31)
     bomb.write_text(json.dumps(with_tiles(*[packed(4096, 4096 * 4096 * 4)] * 20)))
+    region = {"name": "map", "components": {"NavRegion": {"size": [4096, 4096], "cell_size": 1}}}
+    walked = [{"node": entity, "seen": {"layout": 0, "links": 0}} for entity in range(1, 21)]
+    maps = tmp_path / "maps.json"
+    maps.write_text(json.dumps({"nodes": [region] * 20, "systems": {"nav_maps": {"maps": walked}}}))
     output = subprocess.check_output(
-        [sys.executable, "-c", UNDER_A_GIGABYTE, huge, bomb], text=True
+        [sys.executable, "-c", UNDER_A_GIGABYTE, huge, bomb, maps], text=True
     )
     assert output.count("limit of 256 MB") == 2
+    assert "40,000,000 cells together" in output
+
+
+def test_maps_count_towards_the_worlds_limit_once_they_are_used(world, monkeypatch):
+    monkeypatch.setattr("ecs_keep.systems.navigation.maps.MAX_WORLD_CELLS", 200)
+    region = NavRegion(size=(10, 10), cell_size=1)
+    first, second, third = world.spawn_many("map", region, positions=[(0, 0)] * 3)
+    for node in (first, second):
+        world.nav_map(node).find_path((0, 0), (2, 2))
+    with pytest.raises(KeepError, match="200 cells together"):
+        world.nav_map(third)
+    first.despawn()
+    assert world.nav_map(third).find_path((0, 0), (2, 2)) is not None
 
 
 KILLED_WHILE_SAVING = """
