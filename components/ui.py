@@ -1,11 +1,24 @@
 """Menus and the HUD. All their places and sizes are in view units."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal, TypeAlias
 
 from ecs_keep.components.sprites import CENTER, AtlasRegion
 from ecs_keep.core import Component, Node
-from ecs_keep.core.fields import BuiltIn, Color, MaybeFile, MaybePoint, Point, about, default
+from ecs_keep.core.fields import (
+    Accepts,
+    BuiltIn,
+    Color,
+    MaybeFile,
+    MaybePoint,
+    Point,
+    Rgba,
+    about,
+    default,
+)
 from ecs_keep.core.inner import components_of, parent_of
+
+MaybeColor: TypeAlias = Accepts[Rgba | None, Sequence[int] | None]
 
 ACCENT = (248, 192, 96)
 _FACE = (58, 49, 66)
@@ -40,13 +53,13 @@ class Panel(Component, BuiltIn):
         MaybePoint, about("The fraction of the panel that sits there; None for the same as `pin`.")
     ] = default(None)
     color: Annotated[
-        Color | None, about("Fills it, or tints its picture. None is dark, or clear in a panel.")
+        MaybeColor, about("Fills it, or tints its picture. None is dark, or clear in a panel.")
     ] = default(None)
     texture: Annotated[MaybeFile, about("A picture, stretched in nine slices.")] = default(None)
     atlas_region: AtlasRegion = ""
     border: Annotated[int, about("The picture's rim, which is not stretched.", "px", ge=0)] = 4
     backdrop: Annotated[
-        Color | None, about("Covers the view behind it, and keeps the pointer from all there.")
+        MaybeColor, about("Covers the view behind it, and keeps the pointer from all there.")
     ] = default(None)
     accent: Annotated[Color, about("Marks the focus. The outermost panel's counts.")] = default(
         ACCENT
@@ -86,9 +99,7 @@ class Slider(Component, BuiltIn):
     enabled: Enabled = True
     text: Annotated[str, about("A caption, to its left.")] = ""
     size: WidgetSize = default(None)
-    color: Annotated[Color | None, about("Of the filled part; None for the accent.")] = default(
-        None
-    )
+    color: Annotated[MaybeColor, about("Of the filled part; None for the accent.")] = default(None)
     text_color: TextColor = default(_INK)
     text_size: TextSize = 8.0
     font: WidgetFont = default(None)

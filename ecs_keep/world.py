@@ -374,15 +374,9 @@ class World:
     def focus(self, node: Node | None) -> None:
         ui.set_focus(self._state, node)
 
-    @property
-    def widgets(self) -> dict[Node, Vec2]:
+    def widget_points(self) -> dict[Node, Vec2]:
         """Each widget that a click would work now, and the `input.screen_pointer` that is on it."""
-        own: dict[Node, Vec2] | None = self._state.resource(ui.OwnAttributes).widgets
-        return ui.pressable(self._state) if own is None else own
-
-    @widgets.setter
-    def widgets(self, own: Any) -> None:
-        self._state.resource(ui.OwnAttributes).widgets = own
+        return ui.pressable(self._state)
 
     @property
     def fullscreen(self) -> bool:

@@ -15,6 +15,7 @@ from ecs_keep.devtools.checkpoint import Checkpoint
 from ecs_keep.runtime.input import InputFrame
 from ecs_keep.runtime.state import State
 from ecs_keep.saves.scratch import saving_to_scratch
+from ecs_keep.saves.user_folders import copying_real_folders, noting_uses
 from ecs_keep.world import World, state_in
 
 SECONDS = 60
@@ -23,6 +24,8 @@ _LEAST_SPACING = 0.5
 """Seconds of play between snapshots. Going to a step takes again the steps since the last one."""
 _SHARE = 0.04
 """Of the time of play, for snapshots. Dearer ones are taken less often."""
+_MOST_CREDIT = 0.2
+"""Seconds, saved up at that share again, for snapshots that are taken out of turn."""
 _LONGEST_SNAPSHOT = 0.025
 """Seconds. A longer one would be seen as a stutter, so it waits until the game is halted."""
 _FIRST_GUESS = 5e-6
@@ -51,7 +54,7 @@ class History:
         self._turns: deque[_Turn] = deque()
         self._checkpoints: list[Checkpoint] = []
         self._seconds_per_node = _FIRST_GUESS
-        self._due = 0
+        self._due, self._credit = 0, _MOST_CREDIT
         self._seen = self._landmarks()
         self.checkpoint()
 
@@ -85,12 +88,13 @@ class History:
                 self._step_again()
             return
         fed = self._state.input.frame()
-        try:
-            self._world.step()
-        finally:
-            self._turns.append(_Turn(fed, self._state.steps, _fingerprint(self._state)))
-            self.end += 1
-            self._move_on()
+        with noting_uses() as files:
+            try:
+                self._world.step()
+            finally:
+                self._turns.append(_Turn(fed, self._state.steps, _fingerprint(self._state)))
+                self.end += 1
+                self._move_on(used_files=bool(files))
 
     def go_to(self, turn: int, survives: tuple[type[Exception], ...] = ()) -> None:
         """Errors of those types were shown the first time, and are passed over."""
@@ -122,20 +126,21 @@ class History:
         self._seen, self.differs_from = self._landmarks(), None
         self.checkpoint(at_any_cost=True)
 
-    def checkpoint(self, at_any_cost: bool = False) -> None:
+    def checkpoint(self, at_any_cost: bool = False) -> float:
+        """Take a snapshot, if it can be had. Gives the seconds that it took."""
         last, nodes = self._last_checkpoint(self.now), len(self._state.store.nodes) + 100
         self._due = self.now + self._spacing(0)
         if last is not None and last.turn == self.now:
-            return
+            return 0
         if self._seconds_per_node * nodes > _LONGEST_SNAPSHOT and not at_any_cost:
             self.trouble = "This scene is too large for snapshots in play. A pause takes one."
-            return
+            return 0
         started = time.perf_counter(), time.process_time()
         try:
             made = Checkpoint(self._world, self.now)
         except KeepError as error:
             self.trouble, self._due = str(error), self.now + self._spacing(1)
-            return
+            return _MOST_CREDIT
         # The one clock runs on while other programs do, and the other may be coarse.
         seconds = min(time.perf_counter() - started[0], time.process_time() - started[1])
         # One slow snapshot, such as the first, is not the measure of the next.
@@ -144,6 +149,7 @@ class History:
         bisect.insort(self._checkpoints, made, key=attrgetter("turn"))
         while self.size > MOST_BYTES:
             del self._checkpoints[0]
+        return seconds
 
     def _step_again(self) -> None:
         before = self._after(self.now + 1)
@@ -155,13 +161,16 @@ class History:
                 self.differs_from = self._state.steps
             self._move_on()
 
-    def _move_on(self) -> None:
+    def _move_on(self, used_files: bool = False) -> None:
         self.now += 1
-        # What a new scene or a restored game read from the disk may since have changed.
-        is_new_scene = self._seen[0] is not self._state.signals
+        self._credit = min(self._credit + _SHARE * self._state.dt, _MOST_CREDIT)
+        # Such a step may not go the same way twice, for the files may change.
+        read_disk = used_files or self._seen[0] is not self._state.signals
         self._seen = self._landmarks()
-        if is_new_scene or (self.now >= self._due and self.now > self._newest()):
+        if self.now >= self._due and self.now > self._newest():
             self.checkpoint()
+        elif read_disk and self._credit > 0:
+            self._credit -= self.checkpoint()
         if not self.is_in_past:
             self._forget()
 
@@ -198,7 +207,7 @@ class History:
         world = self._world
         settings = world.fullscreen, dict(world.volumes), self._state.quitting
         try:
-            with saving_to_scratch():
+            with saving_to_scratch(), copying_real_folders():
                 yield
         finally:
             world.fullscreen, world.volumes, self._state.quitting = settings

@@ -4,7 +4,7 @@ import random
 
 from ecs_keep.core import Vec2
 from ecs_keep.systems.cameras import active_camera
-from ecs_keep.systems.ui import layout, pressable
+from ecs_keep.systems.ui import layout
 from ecs_keep.world import World, state_in
 
 _STEPS_APART = 1, 20
@@ -30,7 +30,7 @@ class RandomBot:
 
     def _move(self, world: World) -> None:
         chance, view = self._chance, layout.view_size(state_in(world))
-        if chance.random() < 0.4 and (spots := list(pressable(state_in(world)).values())):
+        if chance.random() < 0.4 and (spots := list(world.widget_points().values())):
             self._point(world, chance.choice(spots))
             self._hold(world, "click", 1)
             return

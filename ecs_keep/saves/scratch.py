@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ecs_keep.saves.user_folders import stand_in_folders
+from ecs_keep.saves.user_folders import note_use, stand_in_folders
 
 _scratch: ContextVar[tuple[str, dict[Path, Path]] | None] = ContextVar("scratch", default=None)
 
@@ -27,6 +27,7 @@ def saving_to_scratch(user_files: Mapping[str, str] | None = None) -> Iterator[N
 
 def real_file(path: Path, *, to_write: bool) -> Path:
     """The file that stands for a game's `path`."""
+    note_use(path)
     folder, copies = _scratch.get() or ("", {})
     if folder and to_write and not path.is_relative_to(folder):
         copies.setdefault(path.resolve(), Path(folder, f"{len(copies)} {path.name}"))

@@ -2,6 +2,7 @@
 
 import base64
 import os
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -16,6 +17,8 @@ MAX_RECORDED_BYTES = 64 * 2**20
 _HOME = "ECS_KEEP_USER_FOLDER"
 _stand_in: ContextVar[Path | None] = ContextVar("stand-in", default=None)
 _noting: ContextVar["UserFiles | None"] = ContextVar("noting", default=None)
+_copying: ContextVar[bool] = ContextVar("copying", default=False)
+_uses: ContextVar[list[Path] | None] = ContextVar("uses", default=None)
 
 
 def user_folder(game_name: str) -> Path:
@@ -25,16 +28,45 @@ def user_folder(game_name: str) -> Path:
     name = as_text(game_name, "user_folder: the game's name")
     if not name.strip(". ") or any(char in '<>:"/\\|?*' or char < " " for char in name):
         raise KeepError(f'user_folder: {name!r} cannot name a folder. Leave out <>:"/\\|?*.')
-    home = _stand_in.get() or os.environ.get(_HOME)
-    usual = platformdirs.user_data_path(name, appauthor=False)
-    folder = Path(home, name).absolute() if home else usual
+    home, stand_in = os.environ.get(_HOME), _stand_in.get()
+    real = Path(home, name) if home else platformdirs.user_data_path(name, appauthor=False)
+    folder = (stand_in / name if stand_in else real).absolute()
+    note_use(folder)
     try:
+        if _copying.get() and real.is_dir() and not folder.exists():
+            shutil.copytree(real, folder, ignore_dangling_symlinks=True)
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise KeepError(f"{folder}: cannot make the folder: {error.strerror}.") from None
     if (noting := _noting.get()) is not None:
         noting.note(name, folder)
     return folder
+
+
+def note_use(path: Path) -> None:
+    if (uses := _uses.get()) is not None:
+        uses.append(path)
+
+
+@contextmanager
+def noting_uses() -> Iterator[list[Path]]:
+    """The saves and user's folders that a game turns to while this lasts."""
+    uses: list[Path] = []
+    token = _uses.set(uses)
+    try:
+        yield uses
+    finally:
+        _uses.reset(token)
+
+
+@contextmanager
+def copying_real_folders() -> Iterator[None]:
+    """While this lasts, a stand-in starts as a copy of the player's own folder."""
+    token = _copying.set(True)
+    try:
+        yield
+    finally:
+        _copying.reset(token)
 
 
 class UserFiles:

@@ -87,24 +87,23 @@ def awaiting_key(state: State) -> Node | None:
     return state.resource(Menus).now.awaiting_key if Menus in state.resources else None
 
 
-class OwnAttributes(Resource):
-    """A game may be older than `world.focus` and `world.widgets`, and keep what it likes there."""
+class _OwnFocus(Resource):
+    """A game with no widgets may be older than `world.focus`, and keep what it likes there."""
 
     lasting = True
-    focus: Any = None
-    widgets: Any = None
+    value: Any = None
 
 
 def focus_of(state: State) -> Node | None:
     if layout.has_ui(state):
         return trees_and_focus(state, layout.view_size(state))[1]
-    own: Node | None = state.resource(OwnAttributes).focus
+    own: Node | None = state.resource(_OwnFocus).value
     return own
 
 
 def set_focus(state: State, node: Node | None) -> None:
     if not layout.has_ui(state):
-        state.resource(OwnAttributes).focus = node
+        state.resource(_OwnFocus).value = node
         return
     now, trees = state.resource(Menus).now, layout.lay_out(state, layout.view_size(state))
     now.focuses = settled(now.focuses, trees)

@@ -34,7 +34,7 @@ def key(world, *names):
 def click(world, *texts):
     """Each widget that starts so, waiting out any fade."""
     for text in texts:
-        (place,) = [at for node, at in world.widgets.items() if node.name.startswith(text)]
+        (place,) = [at for node, at in world.widget_points().items() if node.name.startswith(text)]
         world.input.screen_pointer = place
         key(world, "mouse_left")
         until(world, lambda: all(node.name != "curtain" for node in world.nodes), 60)
@@ -202,7 +202,7 @@ def test_a_recording_of_release_1_0_replays(capsys):
 
 def test_the_real_window_takes_the_keys_and_the_mouse(xvfb, tmp_path, user_folders):
     def click(text):
-        spot = f"next((at for node, at in world.widgets.items() if node.name == {text!r}), None)"
+        spot = f"{{n.name: at for n, at in world.widget_points().items()}}.get({text!r})"
         x, y = player.wait_for(spot)
         player.click(x * 2, y * 2)
 
@@ -243,7 +243,7 @@ def test_mashing_keys_and_buttons_never_breaks_it_or_leaves_it_stuck(seed):
     luck, world = random.Random(seed), started(keep_game.night)
     keys = ("escape", "escape", "enter", "enter", "up", "down", "left", "right", "e", "mouse_left")
     for _ in range(250):
-        world.input.screen_pointer = luck.choice([*world.widgets.values(), (0, 0)])
+        world.input.screen_pointer = luck.choice([*world.widget_points().values(), (0, 0)])
         for name in luck.sample(keys, 2):
             luck.choice((world.input.press_key, world.input.release_key))(name)
         if luck.random() < 0.04:

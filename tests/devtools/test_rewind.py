@@ -172,6 +172,20 @@ def test_the_past_leaves_the_players_files_and_settings_alone(tmp_path):
     assert (world.volumes["music"], world.fullscreen) == (0.9, False)
 
 
+def test_a_step_that_read_a_file_is_reached_as_it_was_and_played_again_with_the_file():
+    def read(world):
+        if world.steps == 10:
+            world.spawn((user_folder("rewound") / "name").read_text())
+
+    (file := user_folder("rewound") / "name").write_text("first")
+    game = open_game(lambda world: world.add_system(read))
+    hashes = play(game, 20)
+    file.write_text("second")
+    assert [hash_at(game, turn) for turn in (15, 5, 11, 10)] == [hashes[n] for n in (15, 5, 11, 10)]
+    game.session.step()
+    assert [node.name for node in game.session.world.nodes] == ["second"]
+
+
 def test_a_minute_is_kept_unless_the_bytes_run_out(monkeypatch):
     game = open_game(hall)
     history = game.session.history
@@ -196,8 +210,9 @@ def test_it_turns_itself_down(world, monkeypatch, seconds):
     monkeypatch.setattr(world, "snapshot", slow_snapshot)
     for name in ("perf_counter", "process_time"):
         monkeypatch.setattr(time, name, lambda: clock[0])
+    world.add_system(lambda world: world.steps < 900 and user_folder("asked at every step"))
     game = GameScreen(Session(world))
-    for _ in range(600):
+    for _ in range(900):
         game.session.step()
     assert clock[0] <= 0.1 * world.time
     history = game.session.history

@@ -23,7 +23,7 @@ def test_a_button_is_drawn_where_a_click_finds_it(world, size):
     world.spawn_menu("hud", Panel(pin=(1, 0.5), focus=False), "Gold", button)
     scale = round(size[1] / 180)
     world.input.view_size = size[0] / scale, size[1] / scale
-    [(x, y)] = world.widgets.values()
+    [(x, y)] = world.widget_points().values()
     edges = tuple(scale * edge for edge in (x - 20, y - 6, x + 20, y + 6))
     assert box_of(where(screenshot(world, size), RED)) == edges
 

@@ -89,7 +89,7 @@ def test_the_desktops_scale_changes_the_tools_and_not_the_view(xvfb, game, dpi, 
         assert player.ask("window.get_size()") == [1280 * density, 720 * density]
         player.resize(512 * density, 300 * density)
         player.wait_for("world.input.view_size == (256, 150)")
-        x, y = player.ask(f"world.widgets[world.find('Music')] * {2 * density}")
+        x, y = player.ask(f"world.widget_points()[world.find('Music')] * {2 * density}")
         player.point(x, y)
         player.xdotool("mousedown", 1)
         player.wait_for("world.find('Music')['Slider'].value == 0.5")
@@ -114,7 +114,9 @@ def test_a_menu_fills_the_screen_and_takes_a_tools_key(xvfb, game):
         for fullscreen, size in ((True, [1280, 720]), (False, [320, 180])):
             player.wait_steps(2)
             player.window = player.ask("window._window")
-            player.click(*player.ask("game._view.hud.to_pixels(world.widgets[world.find('Full')])"))
+            player.click(
+                *player.ask("game._view.hud.to_pixels(world.widget_points()[world.find('Full')])")
+            )
             player.wait_for(f"window.fullscreen == {fullscreen}")
             assert player.ask("window.get_size()") == size
         assert player.output == ""

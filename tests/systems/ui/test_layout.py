@@ -11,7 +11,7 @@ from tests.typefaces import LATIN
 
 
 def places(world):
-    return {node.name: tuple(point) for node, point in world.widgets.items()}
+    return {node.name: tuple(point) for node, point in world.widget_points().items()}
 
 
 def box(name, width, height):
@@ -67,15 +67,15 @@ def test_a_menu_taller_than_the_view_moves_to_show_the_focus(world):
     world.spawn_menu("levels", *(Button(text=f"level {number}") for number in range(60)))
     for key in ["up"] * 3 + ["down"] * 6:
         tap(world, key)
-        assert 0 < world.widgets[world.focus].y < 360
+        assert 0 < world.widget_points()[world.focus].y < 360
     assert world.problems() == []
     for notches, name in ((-20, "level 23"), (0.3, "level 22"), (99, "level 0")):
         world.input.wheel = notches
         world.step()
-        assert world.focus.name == name and world.focus in world.widgets
-    before = world.widgets
+        assert world.focus.name == name and world.focus in world.widget_points()
+    before = world.widget_points()
     click(world, before[world.find("level 9")])
-    assert (world.focus.name, world.widgets) == ("level 9", before)
+    assert (world.focus.name, world.widget_points()) == ("level 9", before)
 
 
 leaves = st.builds(
@@ -102,8 +102,8 @@ def test_in_any_nest_of_rows_and_columns_each_button_can_be_pressed(items):
     heard = hearing(world)
     world.spawn_menu("menu", *items)
     enabled = [node for node, button in world.query(Button) if button.enabled]
-    assert (list(world.widgets), world.problems()) == (enabled, [])
-    for point in world.widgets.values():
+    assert (list(world.widget_points()), world.problems()) == (enabled, [])
+    for point in world.widget_points().values():
         click(world, point)
     assert [name for name, _ in heard] == [node.name for node in enabled]
     reached = enabled[:1]

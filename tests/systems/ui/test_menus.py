@@ -119,7 +119,7 @@ def test_a_slider_follows_a_drag_even_off_its_track(world):
 def test_a_toggle_flips_and_tells_its_setting(world):
     heard = hearing(world)
     world.spawn_menu("menu", Button(text="t", toggle=True))
-    click(world, world.widgets[world.find("t")])
+    click(world, world.widget_points()[world.find("t")])
     tap(world, "enter")
     assert heard == [("t", 1), ("t", 0)]
 
@@ -127,7 +127,7 @@ def test_a_toggle_flips_and_tells_its_setting(world):
 def test_only_a_pointer_that_moves_takes_the_focus(world):
     world.spawn_menu("menu", *buttons("a", "b", "c"))
     world.step()
-    world.input.screen_pointer = world.widgets[world.find("b")]
+    world.input.screen_pointer = world.widget_points()[world.find("b")]
     world.step()
     assert world.focus.name == "b"
     tap(world, "down")
@@ -138,7 +138,7 @@ def test_what_a_menu_uses_never_reaches_the_game(world):
     seen = seen_by_game(world, "accept", "jump", "down", "click", "use")
     menu = world.spawn_menu("menu", *buttons("a", "b"))
     tap(world, "down", "space")
-    click(world, world.widgets[world.find("a")])
+    click(world, world.widget_points()[world.find("a")])
     world.input.press_key("space")
     world.step()
     menu.despawn()
@@ -154,7 +154,7 @@ def test_a_hud_takes_only_the_pointer(world):
     heard, seen = hearing(world), seen_by_game(world, "jump", "click")
     world.spawn_menu("hud", Panel(pin=(1, 1), focus=False), *buttons("build"))
     tap(world, "space")
-    click(world, world.widgets[world.find("build")])
+    click(world, world.widget_points()[world.find("build")])
     assert (world.focus, heard) == (None, [("build", 0)])
     assert {action for _, action in seen} == {"jump"}
     click(world, (5, 5))
@@ -165,9 +165,9 @@ def test_a_menu_over_another_has_the_keys_until_it_goes(world):
     heard = hearing(world)
     world.spawn_menu("title", Panel(pin=(0, 0)), *buttons("play", "options"))
     tap(world, "down")
-    under = world.widgets[world.find("play")]
+    under = world.widget_points()[world.find("play")]
     options = world.spawn_menu("over", Panel(backdrop=(0, 0, 0, 99)), *buttons("back"))
-    assert [*world.widgets] == [world.focus] == [world.find("back")]
+    assert [*world.widget_points()] == [world.focus] == [world.find("back")]
     click(world, under)
     options.despawn()
     assert (world.focus.name, heard) == ("options", [])
@@ -248,9 +248,9 @@ def test_a_game_keeps_its_own_accept_and_its_own_button(world, tmp_path):
     world.input.bind("accept", "y")
     world.add_system(count, "ui")
     node = world.spawn("plate", Button())
-    world.focus, world.widgets = "the thief", []
+    world.focus = "the thief"
     tap(world, "enter", "space", "y")
-    assert (node["Button"], world.focus, world.widgets) == (Button(1), "the thief", [])
+    assert (node["Button"], world.focus, world.widget_points()) == (Button(1), "the thief", {})
     world.save(tmp_path / "game.json")
     world.restore(tmp_path / "game.json")
     assert world.single(Button) == Button(1)
@@ -289,7 +289,7 @@ moves = st.lists(
 
 def make_move(world, key, down, widget):
     if widget is not None:
-        world.input.screen_pointer = list(world.widgets.values())[widget]
+        world.input.screen_pointer = list(world.widget_points().values())[widget]
     (world.input.press_key if down else world.input.release_key)(key)
     world.step()
 

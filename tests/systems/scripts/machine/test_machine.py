@@ -133,7 +133,9 @@ def test_a_reload_reaches_into_the_machine(tmp_path):
 
 
 def test_a_field_keeps_the_node_that_the_machine_gave_it_after_that_dies():
-    members = 'pal: Node, fn loop() { if time() > 0.02 && pal == node(0) { pal = nearest("cows"); } }'
+    members = (
+        'pal: Node, fn loop() { if time() > 0.02 && pal == node(0) { pal = nearest("cows"); } }'
+    )
     world, cls, cows = herd(members)
     cows[0].despawn()
     world.spawn("calf")
