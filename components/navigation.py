@@ -12,7 +12,7 @@ class NavRegion(Component, BuiltIn):
     size: Annotated[Point, about("The area that it covers.", "u", gt=0)] = default(
         Vec2(640.0, 360.0)
     )
-    cell_size: Annotated[float, about("Smaller cells find narrower gaps, slower.", "u", gt=0)] = (
+    cell_size: Annotated[float, about("Best a whole share of the tiles' size.", "u", gt=0)] = (
         16.0
     )
     allow_diagonals: Annotated[bool, about("When off, routes keep to rows and columns.")] = True

@@ -58,6 +58,9 @@ class TileLayer(msgspec.Struct, BuiltIn, frozen=True, kw_only=True):
     cost: Annotated[float, about("Of walking on its tiles. Plain ground is 1.", gt=0)] = 1.0
     visible: Annotated[bool, about("It is drawn. A hidden layer still blocks.")] = True
     color: Annotated[Color, about("Tints or fades the whole layer.")] = default(WHITE)
+    stands_in: Annotated[
+        bool, about("Its tiles only mark the cells under solid shapes.", hidden=True, hashed=False)
+    ] = False
     y_sort: Annotated[bool, about("Each row sorts among sprites, by its bottom edge.")] = False
     sort_layer: Annotated[
         int | None, about("In place of the map's. None is that, or 0 under `y_sort`.")

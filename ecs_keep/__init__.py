@@ -12,7 +12,7 @@ from ecs_keep.runtime.input import Input
 from ecs_keep.runtime.migration import was
 from ecs_keep.runtime.problem import Problem
 from ecs_keep.saves import read_note, user_folder
-from ecs_keep.systems.navigation import NavMap, Route
+from ecs_keep.systems.navigation import FlowField, NavMap, Route
 from ecs_keep.systems.physics.sight import Hit
 from ecs_keep.window import play, screenshot
 from ecs_keep.world import World
@@ -20,6 +20,7 @@ from ecs_keep.world import World
 __all__ = [
     "Canvas",
     "CompileError",
+    "FlowField",
     "Hit",
     "Input",
     "KeepError",

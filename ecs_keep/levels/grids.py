@@ -128,14 +128,20 @@ def _rank(layer: TileLayer) -> int:
 def _masks(outlines: Iterable[Outline], lattice: Lattice, sources: Sources) -> list[TileLayer]:
     """The cells under solid and priced objects. Their own colliders stop bodies and sight."""
     masks: dict[tuple[str, Ground], NDArray[np.int32]] = {}
+    shapeless = set()
     for outline in outlines:
         key = outline.layer, outline.ground._replace(solid=False)
+        if not outline.ground.solid:
+            shapeless.add(key)
         if key not in masks:
             sources.spend_on_grid(lattice.columns, lattice.rows)
             masks[key] = np.full((lattice.rows, lattice.columns), NO_TILE, np.int32)
         in_cells = (np.array(outline.points) - lattice.corner) / lattice.cell
         paint(masks[key], in_cells, outline, sources)
-    return [tile_layer(name, mask, ground, visible=False) for (name, ground), mask in masks.items()]
+    return [
+        tile_layer(name, mask, ground, visible=False, stands_in=(name, ground) not in shapeless)
+        for (name, ground), mask in masks.items()
+    ]
 
 
 def _ground(layer: TileLayer) -> Ground:

@@ -1,7 +1,6 @@
 """The `navigation`, `avoidance` and `movement` systems.
 
 `navigation` works out a stride for each agent, `avoidance` may bend it, and `movement` takes it.
-The modules that use kernels are imported when the first agent has something to do.
 """
 
 from ecs_keep.components.agents import NavAgent
@@ -9,9 +8,11 @@ from ecs_keep.components.bodies import CharacterBody
 from ecs_keep.core import Vec2, write
 from ecs_keep.core.inner import components_of
 from ecs_keep.runtime.state import State
+from ecs_keep.systems.agents import local_avoidance, stepping
 from ecs_keep.systems.agents import saving as saving  # Importing it puts walks in saves.
 from ecs_keep.systems.agents.agent_state import Walks
 from ecs_keep.systems.agents.problems import problems
+from ecs_keep.systems.agents.stepping_out import step_out_of_new_walls
 from ecs_keep.systems.agents.verbs import walk_number, walk_result
 from ecs_keep.systems.physics.bodies import move_bodies
 
@@ -29,17 +30,14 @@ def navigation(state: State) -> None:
     if Walks in state.resources or state.store.count(NavAgent):
         walks = state.resource(Walks)
         walks.notice_changes()
+        step_out_of_new_walls(walks)
         if walks.awake:
-            from ecs_keep.systems.agents import stepping
-
             stepping.navigate(walks)
 
 
 def avoidance(state: State) -> None:
     walks: Walks | None = state.resources.get(Walks)
     if walks is not None and walks.avoiders:
-        from ecs_keep.systems.agents import local_avoidance
-
         local_avoidance.avoid(walks)
 
 
@@ -50,8 +48,6 @@ def movement(state: State) -> None:
     if walks is None or not len(walks.active):
         move_bodies(state)
         return
-    from ecs_keep.systems.agents import stepping
-
     rows, bodies = stepping.take_strides(walks)
     state.store.moves += 1
     move_bodies(state)

@@ -19,6 +19,7 @@ from ecs_keep.systems.agents.records import (
     BY_KEYS,
     BY_US,
     OUTCOMES,
+    STEPPING_OUT,
     STOPPED,
     WALK_RECORD,
     Agents,
@@ -115,7 +116,7 @@ class Walks(Resource):
         if self.table.cells["moving"][row]:
             return False
         walk = self.records[row]
-        return bool(walk["walking"] or walk["number"])
+        return bool(walk["number"] or (walk["walking"] and not walk["errand"]))
 
     def begin(self, row: int, target: Vec2) -> None:
         """Start a walk, in place of any other."""
@@ -131,6 +132,7 @@ class Walks(Resource):
 
     def end(self, row: int, outcome: int) -> None:
         cells, walk, node = self.table.cells, self.records[row], self.node(row)
+        is_errand = walk["errand"] and not (cells["moving"][row] or walk["number"])
         if outcome == ARRIVED and walk["number"]:
             walk["arrived_number"] = walk["number"]
         if walk["crossing"]:  # It keeps that leg, so that its next walk gets it out of the wall.
@@ -138,8 +140,14 @@ class Walks(Resource):
         else:
             walk["next"] = walk["end"] = 0
         walk["walking"] = walk["number"] = walk["ticket"] = walk["ending"] = walk["astray"] = 0
+        walk["settled"] &= not (
+            is_errand and walk["errand"] == STEPPING_OUT
+        )  # That is no place of its own.
+        walk["errand"] = walk["detours"] = walk["yields"] = 0
         if walk["striding"]:  # Stopped by a system that runs between `navigation` and `movement`.
             walk["striding"] = cells["velocity_x"][row] = cells["velocity_y"][row] = 0
+        if is_errand:
+            return
         cells["moving"][row], cells["outcome"][row] = False, outcome
         self.state.signals.send(node, _SIGNALS[outcome], 0.0, node)
         self.state.signals.send(node, "nav:ended", 0.0, node)

@@ -6,9 +6,9 @@ from ecs_keep.runtime.arrays import Ints
 from ecs_keep.runtime.state import Resource, State
 from ecs_keep.systems.agents.agent_state import Walks
 from ecs_keep.systems.agents.kernels import arrival, neighbours, steering
+from ecs_keep.systems.agents.kernels.walls import Floor
 from ecs_keep.systems.agents.planning import pick_maps
 from ecs_keep.systems.agents.walkable import floors
-from ecs_keep.systems.navigation.grid import Grid
 
 
 class Workroom(Resource):
@@ -32,8 +32,8 @@ def avoid(walks: Walks) -> None:
     crowd = _gather(walks, rows)
     if any_settled:
         arrival.settle(crowd.discs)
-    for members, grid in floors(walks, crowd.discs["row"], any_mapless):
-        _steer(walks, crowd, members, grid)
+    for members, floor in floors(walks, crowd.discs["row"], any_mapless):
+        _steer(walks, crowd, members, floor)
 
 
 def _gather(walks: Walks, rows: Ints) -> steering.Crowd:
@@ -46,6 +46,7 @@ def _gather(walks: Walks, rows: Ints) -> steering.Crowd:
     return steering.Crowd(discs, layers, starts, table["velocity_x"], table["velocity_y"])
 
 
-def _steer(walks: Walks, crowd: steering.Crowd, members: Ints, grid: Grid) -> None:
+def _steer(walks: Walks, crowd: steering.Crowd, members: Ints, floor: Floor) -> None:
     room = walks.state.resource(Workroom).room
-    steering.steer(members, crowd, walks.records, walks.routes.points, grid, walks.state.dt, room)
+    records, points = walks.records, walks.routes.points
+    steering.steer(members, crowd, records, points, floor, walks.now, walks.state.dt, room)

@@ -7,8 +7,8 @@ from ecs_keep.components.navigation import NavLink
 from ecs_keep.core.inner import entity_of
 from ecs_keep.runtime.arrays import Floats, Ints
 from ecs_keep.systems.agents.agent_state import Walks, groups
-from ecs_keep.systems.agents.kernels import lookahead, path_queue
-from ecs_keep.systems.agents.records import UNREACHABLE
+from ecs_keep.systems.agents.kernels import invalidation, lookahead, path_queue
+from ecs_keep.systems.agents.records import BY_KEYS, UNREACHABLE
 from ecs_keep.systems.navigation import Changes, Options, Plans, SceneMap, maps_of
 from ecs_keep.systems.navigation.scene_grid import is_map
 
@@ -18,6 +18,8 @@ WORK_PER_AGENT = 40
 """Taken off the budget for each active agent, since a crowd leaves less of the step free."""
 BATCH_WORK = 2_000
 """Charged for each batch, so that agents that all differ are spread over steps too."""
+DETOURS_SHARE = 4
+"""Detours may spend one part in so many of the budget, since their work takes longer."""
 WINDOW = 2048
 """The most agents that are looked at in one step."""
 
@@ -66,10 +68,29 @@ def plan(walks: Walks) -> None:
             starts, goals = path_queue.starts_and_goals(batch, records)
             leads = lead_on(walks, batch, nav_map, options, starts)
             plans = nav_map.plan(starts, goals, options, budget, flood)
+            plans = _with_detours(walks, batch, nav_map, options, plans, budget)
             _hand_out(walks, batch[plans.served], plans, spare=int(leads))
             budget, flood = budget - plans.work - BATCH_WORK, plans.resume
         if flood is not None:
             walks.floods[key] = flood
+
+
+def _with_detours(
+    walks: Walks, rows: Ints, nav_map: SceneMap, options: Options, plans: Plans, budget: int
+) -> Plans:
+    """Lead those who have been held up round everybody who will not give way to them."""
+    records = walks.records
+    held_up = rows[records["detours"][rows]]
+    for priority in sorted(set(records["priority"][held_up].tolist())):
+        others = records[walks.active]
+        is_fixed = (others["speed"] == 0) | (others["driver"] == BY_KEYS)
+        is_firm = is_fixed | ((others["priority"] > priority) & ~others["walking"])
+        firm = others[is_firm & others["avoids"]]
+        served = records[rows[plans.served]]
+        which = served["detours"] & (served["priority"] == priority)
+        discs = np.column_stack((firm["x"], firm["y"], firm["radius"]))
+        plans = nav_map.detour(plans, which, discs, options, budget // DETOURS_SHARE)
+    return plans
 
 
 def lead_on(walks: Walks, rows: Ints, nav_map: SceneMap, options: Options, starts: Floats) -> bool:
@@ -142,8 +163,6 @@ def _end_unreachable(walks: Walks, rows: Ints) -> None:
 
 
 def _cut_routes(walks: Walks, nav_map: SceneMap, changes: Changes) -> None:
-    from ecs_keep.systems.agents.kernels import invalidation
-
     assert nav_map.node is not None
     records, points, now = walks.records, walks.routes.points, walks.now
     entity, closed = entity_of(nav_map.node), changes.closed
@@ -151,9 +170,16 @@ def _cut_routes(walks: Walks, nav_map: SceneMap, changes: Changes) -> None:
     rows = invalidation.suspects(
         walks.active, records, points, entity, closed, cell, changes.eased, now
     )
+    if changes.edges:
+        rows = walks.active[
+            (records["map"] == entity)[walks.active] & records["walking"][walks.active]
+        ]
     for batch in batches(walks, rows):
-        grid = nav_map.grid(walks.styles[records["style"][batch[0]]].options())
+        options = walks.styles[records["style"][batch[0]]].options()
+        grid = nav_map.grid(options)
         invalidation.cut_blocked(batch, records, points, grid, closed, cell, now)
+        if grid.diagonal:
+            invalidation.cut_at_walls(batch, records, points, nav_map.walls(options), now)
     if changes.links:
         rows = np.flatnonzero((records["map"] == entity) & (records["next"] < records["end"]))
         for row in rows[points["links_left"][records["next"][rows]] > 0].tolist():

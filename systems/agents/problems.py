@@ -1,5 +1,6 @@
 """What will go wrong with a scene's agents."""
 
+import contextlib
 import math
 from collections.abc import Iterator
 
@@ -7,7 +8,7 @@ from ecs_keep.components.agents import NavAgent
 from ecs_keep.components.bodies import CharacterBody
 from ecs_keep.components.navigation import NavObstacle, NavRegion
 from ecs_keep.components.paths import PathFollow
-from ecs_keep.core import Node
+from ecs_keep.core import KeepError, Node
 from ecs_keep.runtime.problem import Problem, problem
 from ecs_keep.runtime.state import State
 from ecs_keep.systems.agents.agent_state import mover_of
@@ -47,7 +48,8 @@ def _of_rivals(node: Node, mover: Node, first_agent: Node) -> Iterator[str]:
 def _of_map(node: Node, agent: NavAgent) -> Iterator[str]:
     nav_map, (x, y), _ = question_of(node)
     if nav_map is not None and agent.moves != "none":
-        yield from _of_body(mover_of(node), agent, nav_map)
+        with contextlib.suppress(KeepError):  # A map that is too large is a problem of its own.
+            yield from _of_body(mover_of(node), agent, nav_map)
     if nav_map is None and agent.nav_map is not None:
         yield (
             f"its NavAgent.nav_map is {agent.nav_map}, which is not a map, so every walk will end "

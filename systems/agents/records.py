@@ -19,6 +19,9 @@ MOVES_SELF, MOVES_PARENT, MOVES_NONE = range(3)
 # What moves an agent's node: we do, its body does, the keys do, or whoever reads `velocity` does.
 BY_US, BY_BODY, BY_KEYS, BY_READER = range(4)
 
+# The walks that an agent takes of its own accord. Nobody hears of them.
+NO_ERRAND, GOING_BACK, STEPPING_OUT = range(3)
+
 LAST_IN_QUEUE = 1 << 48
 """Added to the ticket of one whose route is good, and may only have become the worse one."""
 
@@ -63,6 +66,15 @@ class Walk:
     shove_x: float
     shove_y: float
     """From the last step: any right of way that it was lent, and where it tried to go."""
+    detours: bool
+    """One who will not give way has held it up, so its routes go round all such."""
+    displaced: bool
+    """It has been pushed since it arrived at a place of its own."""
+    errand: Int8
+    returns: Int8
+    """How often it has gone back since a walker last came by."""
+    yields: Int32
+    """For how many more steps it stands, to let a stream that comes the other way go first."""
 
     # What is saved in another form.
     map: int
@@ -92,6 +104,8 @@ class Walk:
     """Avoidance changed the stride."""
     joins_crowd: bool
     """Those who have arrived at its goal are in its way."""
+    is_jammed: bool
+    """It waits among others who are on their way too."""
     heading: Int8
     """-1 if its route leads left, 1 if right."""
     velocity_x: float
@@ -107,7 +121,7 @@ class Waypoint:
     x: float
     y: float
     leg: int
-    """The kind of leg that ends here: WALK, HOP, or the entity of a link."""
+    """The kind of leg that ends here: WALK, HOP, TIGHT, or the entity of a link."""
     instant: bool
     to_end: float
     """The length of the route from here on."""

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ecs_keep.core import Vec2
+from ecs_keep.systems.agents.kernels.path_queue import pack_routes
 from ecs_keep.systems.agents.records import WAYPOINT, WalkRecords, Waypoints
 
 
@@ -35,8 +36,6 @@ class RoutePool:
     def _pack(self, spare: int, walks: WalkRecords) -> None:
         routed = np.flatnonzero(walks["end"])
         if len(routed):
-            from ecs_keep.systems.agents.kernels.path_queue import pack_routes
-
             self._used = pack_routes(routed[walks["next"][routed].argsort()], walks, self.points)
         else:
             self._used = 0

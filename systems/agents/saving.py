@@ -13,10 +13,17 @@ from ecs_keep.runtime.arrays import Floats, Ints
 from ecs_keep.runtime.resource import SavedResource
 from ecs_keep.systems.agents.agent_state import Walks
 from ecs_keep.systems.agents.query_filters import QueryFilter
-from ecs_keep.systems.agents.records import ARRIVED, NONE, PARTIAL
+from ecs_keep.systems.agents.records import (
+    ARRIVED,
+    NO_ERRAND,
+    NONE,
+    PARTIAL,
+    STEPPING_OUT,
+)
+from ecs_keep.systems.navigation.grid import TIGHT
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=1 << 62)]
-Leg = Annotated[int, msgspec.Meta(ge=-1, le=1 << 62)]
+Leg = Annotated[int, msgspec.Meta(ge=TIGHT, le=1 << 62)]
 
 
 class SavedStyle(msgspec.Struct, BuiltIn, frozen=True):
@@ -57,6 +64,11 @@ class SavedWalk(msgspec.Struct, BuiltIn):
     lent_rank: float = 0.0
     shove_x: float = 0.0
     shove_y: float = 0.0
+    detours: bool = False
+    displaced: bool = False
+    errand: Annotated[int, msgspec.Meta(ge=NO_ERRAND, le=STEPPING_OUT)] = NO_ERRAND
+    returns: Annotated[int, msgspec.Meta(ge=0, le=100)] = 0
+    yields: Annotated[int, msgspec.Meta(ge=0, le=1 << 30)] = 0
 
 
 class SavedFlood(msgspec.Struct, BuiltIn):

@@ -7,21 +7,24 @@ import numpy as np
 from ecs_keep.runtime.arrays import Ints
 from ecs_keep.systems.agents.agent_state import Walks, groups
 from ecs_keep.systems.agents.kernels import walls
-from ecs_keep.systems.navigation import Options
-from ecs_keep.systems.navigation.grid import Grid
+from ecs_keep.systems.agents.kernels.walls import Floor
+from ecs_keep.systems.navigation import Options, SceneMap
+from ecs_keep.systems.navigation.grid import NO_EDGES, Grid, Walls
 
-_EMPTY = np.zeros(4, np.uint8)
-NO_MAP = Grid(
-    0.0, 0.0, 1.0, 1.0, 2, True, 1.0, True, _EMPTY, np.ones(4), _EMPTY, np.zeros((4, 4), np.int16)
+_EMPTY, _NOTHING = np.zeros(4, np.uint8), np.zeros(2, np.int64)
+_NO_FRAME = 0.0, 0.0, 1.0, 1.0, 2
+NO_MAP = Floor(
+    Grid(*_NO_FRAME, True, 1.0, True, _EMPTY, np.ones(4), _EMPTY, np.zeros((4, 4), np.int16)),
+    Walls(*_NO_FRAME, _EMPTY, NO_EDGES, 0.0, 1.0, 1, _NOTHING, _NOTHING, NO_EDGES, _NOTHING),
 )
 """All padding, so that every point is off it."""
 
 
-def floors(walks: Walks, rows: Ints, any_mapless: bool = False) -> Iterator[tuple[Ints, Grid]]:
+def floors(walks: Walks, rows: Ints, any_mapless: bool = False) -> Iterator[tuple[Ints, Floor]]:
     """Each floor that some of these agents are on, after their indexes in `rows`."""
     records, styles = walks.records, walks.styles
     if len(walks.maps) == 1 and not (styles.have_costs or any_mapless):
-        yield np.arange(len(rows)), walks.nav_map(*walks.maps).grid(Options())
+        yield np.arange(len(rows)), _floor(walks.nav_map(*walks.maps), Options())
         return
     keys = records["map"][rows]
     if styles.have_costs:
@@ -31,16 +34,19 @@ def floors(walks: Walks, rows: Ints, any_mapless: bool = False) -> Iterator[tupl
     for group in groups(keys):
         walk = records[rows[group[0]]]
         if walk["map"]:
-            yield (
-                group,
-                walks.nav_map(walk["map"]).grid(Options(costs=styles[walk["style"]].costs)),
-            )
+            options = Options(costs=styles[walk["style"]].costs)
+            yield group, _floor(walks.nav_map(walk["map"]), options)
         else:
             yield group, NO_MAP
+
+
+def _floor(nav_map: SceneMap, options: Options) -> Floor:
+    exact = nav_map.walls(options)
+    return Floor(nav_map.grid(options)._replace(cells=exact.squares), exact)
 
 
 def rejoin(walks: Walks, strays: Ints) -> None:
     """Attend to those who have been pushed off their routes."""
     records, now = walks.records, walks.now
-    for group, grid in floors(walks, strays):
-        walls.rejoin(strays[group], records, walks.routes.points, walks.table["entity"], grid, now)
+    for group, floor in floors(walks, strays):
+        walls.rejoin(strays[group], records, walks.routes.points, walks.table["entity"], floor, now)

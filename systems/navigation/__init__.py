@@ -2,7 +2,7 @@
 
 The scene's nodes leave footprints, which are rasterized into a baked grid. A query cache keeps a
 filtered grid for each size of walker, and a planner runs the kernels on it. `NavMap` is the handle.
-Nothing imports numba until a route is first asked for.
+Where cells cannot tell whether a disc fits, a second planner asks the walls themselves.
 """
 
 from ecs_keep.components.navigation import NavRegion
@@ -10,6 +10,7 @@ from ecs_keep.core import KeepError, Node, Pair, as_point, checked, checker
 from ecs_keep.runtime.state import State, state_of
 from ecs_keep.runtime.verb import verb
 from ecs_keep.systems.navigation.changes import Changes
+from ecs_keep.systems.navigation.flow_field import FlowField
 from ecs_keep.systems.navigation.maps import Maps, SceneMap, maps_of
 from ecs_keep.systems.navigation.nav_map import NavMap
 from ecs_keep.systems.navigation.problems import problems
@@ -17,6 +18,7 @@ from ecs_keep.systems.navigation.route import Options, Plans, Route
 
 __all__ = [
     "Changes",
+    "FlowField",
     "NavMap",
     "Options",
     "Plans",

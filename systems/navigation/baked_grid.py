@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ecs_keep.runtime.arrays import Bytes, Floats
-from ecs_keep.systems.navigation.grid import EDGE, LINK, OPEN, WALL
+from ecs_keep.runtime.arrays import Bytes, Floats, Floats2
+from ecs_keep.systems.navigation.grid import EDGE, LINK, NO_EDGES, OPEN, WALL
 from ecs_keep.systems.navigation.grid_bounds import CellBox, GridBounds, Stale
 from ecs_keep.systems.navigation.overrides import Overrides
 from ecs_keep.systems.navigation.rasterize import Mask, Rasterizer
@@ -39,6 +39,10 @@ class BakedGrid:
     def draw(self, canvas: Rasterizer) -> None:
         raise NotImplementedError
 
+    def edges(self) -> Floats2:
+        """Of the walls that are off the grid. The same array until they change."""
+        return NO_EDGES
+
     def placed(self) -> BakedGrid:
         """This grid, or the one that has replaced it, with its frame and its links up to date."""
         return self
@@ -69,9 +73,9 @@ class BakedGrid:
 
     def paint(self, box: CellBox, own_costs: OwnCosts = ()) -> Rasterizer:
         canvas = Rasterizer(self.frame, box, self.clearance, own_costs)
-        self.draw(canvas)
         if self.overrides:
             canvas.block(self.overrides.sample(self.local_frame, box), WALL)
+        self.draw(canvas)
         return canvas
 
     def note_change(self, box: CellBox) -> None:
@@ -84,6 +88,8 @@ class BakedGrid:
         shape, whole = self.frame.padded_shape, self.frame.whole
         self.cells: Bytes = np.full(shape, EDGE, np.uint8)
         self.cells[whole.window] = OPEN
+        self.squares = self.cells.copy()
+        """The same, without the walls that are off the grid."""
         self.costs: Floats = np.ones(shape)
         self.tags = np.zeros(shape, np.uint32)
         self.blocked_count = self.priced_count = 0
@@ -94,7 +100,9 @@ class BakedGrid:
         canvas = self.paint(box)
         cells, costs, tags = self.cells[box.window], self.costs[box.window], self.tags[box.window]
         new_costs = canvas.costs()
-        if ((cells != canvas.cells) | (tags != canvas.tags) | (costs != new_costs)).any():
+        differs = (cells != canvas.cells) | (self.squares[box.window] != canvas.squares)
+        if (differs | (tags != canvas.tags) | (costs != new_costs)).any():
+            self.squares[box.window] = canvas.squares
             self.blocked_count += _count(canvas.cells != OPEN) - _count(cells != OPEN)
             self.priced_count -= _count((cells == OPEN) & (costs != 1))
             self.priced_count += _count((canvas.cells == OPEN) & (new_costs != 1))
@@ -112,6 +120,21 @@ class ArrayGrid(BakedGrid):
         self.frame = self.local_frame = frame
         self.diagonal = diagonal
         self._blocked, self._costs = blocked, costs
+
+    def blocked_in(self, box: CellBox) -> Mask:
+        return self._blocked[box.top - 1 : box.bottom - 1, box.left - 1 : box.right - 1]
+
+    def set_cells(self, box: CellBox, blocked: Mask | None, costs: Floats | None) -> None:
+        window = CellBox(*(side - 1 for side in box)).window
+        if blocked is not None:
+            self._blocked[window] = blocked
+            if self.overrides:
+                self.overrides.set(self.frame, box, False)
+        if costs is not None:
+            if self._costs is None:
+                self._costs = np.ones(self._blocked.shape)
+            self._costs[window] = costs
+        self._stale.add(box)
 
     def draw(self, canvas: Rasterizer) -> None:
         left, top, right, bottom = canvas.box

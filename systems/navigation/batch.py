@@ -77,6 +77,13 @@ class Answers(NamedTuple):
     legs: Ints
     partial: bool = False
 
+    @staticmethod
+    def of(request: Ints, found: Found | None) -> "Answers":
+        if found is None:
+            return _NO_ROUTES._replace(served=request, sizes=np.zeros_like(request))
+        sizes = np.array([len(found.legs)])
+        return Answers(request, sizes, found.points, found.legs, found.partial)
+
 
 class Batch:
     """One step's planning for the requests that have one map and equal options."""
@@ -107,7 +114,7 @@ class Batch:
                 self._serve_group(requests)
             else:
                 self._serve_apart(requests)
-        return self._gather()
+        return gather(self._answers, self._planner.work, self._resume)
 
     def _triage(self) -> Ints:
         planner, terrain, starts, goals = (
@@ -219,15 +226,11 @@ class Batch:
     def _answer(
         self, request: Ints, ends: Ends | None, search: Callable[[int, tuple[int, ...]], Way]
     ) -> None:
-        if ends is None:
-            self._refuse(request)
-            return
-        found: Found = self._planner.route(ends, self._places(request.item()), search)
-        sizes = np.array([len(found.legs)])
-        self._answers.append(Answers(request, sizes, found.points, found.legs, found.partial))
+        found = ends and self._planner.route(ends, self._places(request.item()), search)
+        self._answers.append(Answers.of(request, found))
 
     def _refuse(self, requests: Ints) -> None:
-        self._answers.append(_NO_ROUTES._replace(served=requests, sizes=np.zeros_like(requests)))
+        self._answers.append(Answers.of(requests, None))
 
     def _run(
         self, run: Callable[..., tuple[int, int]], requests: Ints, partial: bool, *more: object
@@ -254,17 +257,18 @@ class Batch:
     def _left(self) -> int:
         return self._budget - self._planner.work
 
-    def _gather(self) -> Plans:
-        served, sizes, points, legs, partial = zip(_NO_ROUTES, *self._answers, strict=True)
-        return Plans(
-            served=np.concatenate(served),
-            first=np.concatenate(([0], *sizes)).cumsum(),
-            points=np.concatenate(points),
-            legs=np.concatenate(legs),
-            partial=np.array(partial).repeat([*map(len, served)]),
-            work=self._planner.work,
-            resume=self._resume,
-        )
+
+def gather(answers: list[Answers], work: int, resume: Resume | None) -> Plans:
+    served, sizes, points, legs, partial = zip(_NO_ROUTES, *answers, strict=True)
+    return Plans(
+        served=np.concatenate(served),
+        first=np.concatenate(([0], *sizes)).cumsum(),
+        points=np.concatenate(points),
+        legs=np.concatenate(legs),
+        partial=np.array(partial).repeat([*map(len, served)]),
+        work=work,
+        resume=resume,
+    )
 
 
 _NOBODY = np.empty(0, np.int64)

@@ -11,9 +11,9 @@ from typing import Annotated, NamedTuple
 import msgspec
 import numpy as np
 
-from ecs_keep.core import BuiltIn, KeepError
+from ecs_keep.core import BuiltIn, KeepError, about
 from ecs_keep.core.tile_grid import MAX_CELLS
-from ecs_keep.runtime.arrays import Floats, Ints
+from ecs_keep.runtime.arrays import Floats, Floats2, Ints
 from ecs_keep.systems.navigation.baked_grid import BakedGrid
 from ecs_keep.systems.navigation.grid import OPEN
 from ecs_keep.systems.navigation.grid_bounds import CellBox, Window
@@ -35,6 +35,8 @@ class Changes(NamedTuple):
     """There may be better routes now."""
     links: bool
     """Links came, went or changed."""
+    edges: bool
+    """So did walls that are off the grid, which may change no cell."""
 
 
 class SeenData(msgspec.Struct, BuiltIn):
@@ -48,12 +50,14 @@ class SeenData(msgspec.Struct, BuiltIn):
     """Each cell that was different, and what it was."""
     shape: tuple[Side, Side] | None = None
     """Given if the grid itself has changed since. `cells` then differ from an array of zeros."""
+    edges: Annotated[bool, about("Walls that are off the grid have changed.", hashed=False)] = False
 
 
 class Lookout:
     _layout: int
     _links: int
     _revision: int
+    _edges: Floats2 | None
 
     def __init__(self, baked: BakedGrid) -> None:
         self._baked = baked
@@ -62,11 +66,12 @@ class Lookout:
     def take(self) -> Changes | None:
         """The grid must be baked."""
         baked = self._baked
-        if self._revision == baked.revision:
+        edges, self._edges = self._have_edges_changed(), baked.edges()
+        if self._revision == baked.revision and not edges:
             return None
         if self._layout != _layout(baked) or self._seen.shape != baked.cells.shape:
             self._see_all()
-            return Changes(_EVERYWHERE, eased=True, links=True)
+            return Changes(_EVERYWHERE, eased=True, links=True, edges=True)
         cells = self._differing(baked.unseen.take())
         window = np.divmod(cells, baked.frame.columns + 2)
         was, now = self._seen[window], _looks(baked, window)
@@ -76,7 +81,9 @@ class Lookout:
         repriced = was >> 8 != now >> 8
         closed = repriced | (now & _LEVEL > was & _LEVEL)
         eased = links or bool((repriced | (now & _LEVEL == OPEN)).any())
-        return Changes(self._boxes(cells[closed]), eased, links) if eased or closed.any() else None
+        if not (eased or edges or closed.any()):
+            return None
+        return Changes(self._boxes(cells[closed]), eased, links, edges)
 
     def snapshot(self) -> SeenData:
         shape = None
@@ -86,7 +93,7 @@ class Lookout:
         else:
             cells = self._differing(self._baked.unseen.boxes)
         pairs = zip(cells.tolist(), self._seen.ravel()[cells].tolist(), strict=True)
-        return SeenData(self._layout, self._links, list(pairs), shape)
+        return SeenData(self._layout, self._links, list(pairs), shape, self._have_edges_changed())
 
     def restore(self, data: SeenData, owner: object) -> None:
         if data.shape is not None:
@@ -98,11 +105,17 @@ class Lookout:
         for cell, was in data.cells:
             self._seen.ravel()[cell] = was
         self._layout, self._links, self._revision = data.layout, data.links, -1
+        self._edges = None if data.edges else self._baked.edges()
         self._baked.unseen.add(self._baked.frame.whole)
+
+    def _have_edges_changed(self) -> bool:
+        seen, now = self._edges, self._baked.edges()
+        return seen is not now and (seen is None or not np.array_equal(seen, now))
 
     def _see_all(self) -> None:
         baked = self._baked
         baked.unseen.take()
+        self._edges = baked.edges()
         self._seen = _looks(baked, (slice(None), slice(None)))
         self._layout, self._links, self._revision = _layout(baked), _links(baked), baked.revision
 

@@ -22,13 +22,17 @@ class FilteredGrid:
     """
 
     def __init__(
-        self, baked: BakedGrid, clearance: Clearance, room: float, own_costs: OwnCosts
+        self, baked: BakedGrid, clearance: Clearance, room: float, own_costs: OwnCosts, loose: bool
     ) -> None:
+        """A `loose` one leaves out the walls that are off the grid, and filters nothing."""
         self.baked = baked
         self._clearance, self._room, self._own_costs = clearance, room, own_costs
         rows, columns = shape = baked.frame.padded_shape
-        self._cells = np.full(shape, EDGE, np.uint8) if room or own_costs else baked.cells
+        unfiltered = baked.squares if loose else baked.cells
+        self._cells = np.full(shape, EDGE, np.uint8) if room or own_costs else unfiltered
         self._costs = np.ones(shape) if own_costs else baked.costs
+        self._squares = np.full(shape, EDGE, np.uint8) if own_costs else baked.squares
+        self.squares = self._squares.ravel()
         self.cells, self.costs = self._cells.ravel(), self._costs.ravel()
         self._moves = np.zeros(rows * columns, np.uint8)
         self._jumps = np.zeros((rows * columns, 4), np.int16)
@@ -82,7 +86,7 @@ class FilteredGrid:
 
     def _classify(self, box: CellBox) -> CellBox:
         """Say what each cell is to this walker. Gives the box that the change reached."""
-        if self._cells is self.baked.cells:
+        if not (self._room or self._own_costs):
             return box
         if self._room:
             box = self._clearance.reach_of(box, self._room)
@@ -94,6 +98,8 @@ class FilteredGrid:
             costs = self.baked.paint(box, self._own_costs).costs()
             forbidden = np.isinf(costs)
             np.maximum(cells, FORBIDDEN, out=cells, where=forbidden)
+            squares = self.baked.squares[box.window]
+            self._squares[box.window] = np.maximum(squares, FORBIDDEN * forbidden)
             self._costs[box.window] = np.where(forbidden, self.baked.costs[box.window], costs)
         return box
 

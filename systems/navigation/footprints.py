@@ -31,6 +31,7 @@ class Solid(NamedTuple):
     bounds: Box
     shape: Shape
     bits: int
+    lineage: tuple[Node, ...]
 
     def paint(self, canvas: Rasterizer) -> None:
         if isinstance(self.shape, Circle):
@@ -44,6 +45,7 @@ class Solid(NamedTuple):
 class Obstacle(NamedTuple):
     bounds: Box
     circle: Circle
+    node: Node
 
     def paint(self, canvas: Rasterizer) -> None:
         canvas.paint_circle(self.circle, BLOCKED)
@@ -67,6 +69,7 @@ class Sheet(NamedTuple):
     solid: bool
     cost: float
     name: str
+    stands_in: bool
     bits: int
     lineage: tuple[Node, ...]
     """Its node, and all above it."""
@@ -120,11 +123,12 @@ class Link(NamedTuple):
 
 def footprints_of(node: Node) -> list[Footprint]:
     footprints: list[Footprint] = []
-    if not is_walker(node):
-        footprints += [Solid(shape.bounds(), shape, bits) for shape, bits in solid_shapes(node)]
+    if not is_walker(node) and (shapes := solid_shapes(node)):
+        lineage = node, *hierarchy.ancestors(node)
+        footprints += [Solid(shape.bounds(), shape, bits, lineage) for shape, bits in shapes]
     if (obstacle := node.get(NavObstacle)) and obstacle.enabled:
         circle = Circle(node.global_position, obstacle.radius)
-        footprints.append(Obstacle(circle.bounds(), circle))
+        footprints.append(Obstacle(circle.bounds(), circle, node))
     if (price := node.get(NavCost)) and price.enabled:
         footprints.append(
             Price(centered_box(node.global_position, price.size), price.cost, price.kind)
@@ -180,5 +184,12 @@ def _sheets(node: Node, tile_map: TileMap) -> Iterator[Sheet]:
     lineage = node, *hierarchy.ancestors(node)
     for layer in tile_map.layers:
         frame = GridBounds(*placed[0], *placed[1], layer.tiles.width, layer.tiles.height)
-        traits = layer.blocks_nav, layer.solid, layer.cost, layer.name, tile_map.layer
+        traits = (
+            layer.blocks_nav,
+            layer.solid,
+            layer.cost,
+            layer.name,
+            layer.stands_in,
+            tile_map.layer,
+        )
         yield Sheet(frame.bounds(frame.whole), frame, *traits, lineage, layer.tiles)

@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_keep.runtime.arrays import Bytes, Floats, Layout
+from ecs_keep.runtime.arrays import Bytes, Floats, Floats2, Ints, Layout
 
 Cells: TypeAlias = NDArray[np.int32]
 Jumps: TypeAlias = Annotated[NDArray[np.int16], Layout(rank=2)]
@@ -24,6 +24,8 @@ EDGE = 4
 # What a leg of a route is. A leg along a link is the entity of the link's node.
 WALK = 0
 HOP = -1
+TIGHT = -2
+"""A walk that keeps off the walls as they really lie, and may cross cells that are not open."""
 
 # The directions: four straight, clockwise from east; then diagonal 4 + d, between d and d + 1.
 EAST, SOUTH, WEST, NORTH = range(4)
@@ -53,6 +55,35 @@ class Grid(NamedTuple):
     jumps: Jumps
     """By cell and straight direction: the steps to the next jump point. With none before a wall,
     minus the number of open cells, this one included."""
+
+
+THICKNESS, WINDING = 4, 5
+NO_EDGES = np.empty((0, 6))
+
+
+class Walls(NamedTuple):
+    """A map's walls as they really lie: whole cells, and the edges of what is off the grid."""
+
+    left: float
+    top: float
+    cell_width: float
+    cell_height: float
+    stride: int
+    squares: Bytes
+    """The cells, but for what those edges stand for."""
+    edges: Floats2
+    """x and y of each end, thickness, and which side is inside: 1, -1, or 0 for neither."""
+    clearance: float
+    """The part of each thickness that is not the wall's own."""
+    bucket: float
+    bucket_columns: int
+    starts: Ints
+    listed: Ints
+    """The edges in bucket `n` are `listed[starts[n] : starts[n + 1]]`."""
+    near: Floats2
+    """Room to gather edges in, with two spare numbers for each."""
+    seen: Ints
+    """The last gathering that met each edge, and then the number of gatherings."""
 
 
 LINK = np.dtype(

@@ -14,6 +14,9 @@ Window: TypeAlias = tuple[slice, slice]
 
 ROUNDING = 1e-9
 """In cells: a centre this near a border is on it."""
+FARTHEST = 1e15
+"""From the origin, both in units and in cells. Past it, a float cannot tell cells apart."""
+SMALLEST_CELL = 1e-15
 
 
 class CellBox(NamedTuple):
@@ -65,6 +68,13 @@ class GridBounds(NamedTuple):
             raise KeepError(
                 f"{owner}: a map may have {MAX_CELLS:,} cells at most, and this one is "
                 f"{self.columns:,} by {self.rows:,}. {cure}"
+            )
+        reach, cell = max(map(abs, self.bounds(self.whole))), min(self.cell_width, self.cell_height)
+        if not (cell >= SMALLEST_CELL and reach <= FARTHEST * min(cell, 1)):
+            raise KeepError(
+                f"{owner}: a map must lie within {FARTHEST:g} units and as many cells of the "
+                f"origin, with cells of {SMALLEST_CELL:g} or more. This one starts at "
+                f"({self.left:g}, {self.top:g}), with cells of {cell:g}. Move it or scale it."
             )
 
     def cell(self, x: float, y: float) -> int:

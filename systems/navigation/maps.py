@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -11,19 +12,21 @@ from ecs_keep.components.bodies import CharacterBody, Collider
 from ecs_keep.components.navigation import NavCost, NavLink, NavObstacle, NavRegion
 from ecs_keep.components.sprites import SpriteShape
 from ecs_keep.components.tiles import TileMap
-from ecs_keep.core import BuiltIn, KeepError, Node, hierarchy
+from ecs_keep.core import BuiltIn, KeepError, Node, about, hierarchy
 from ecs_keep.core.index import spawn_order
 from ecs_keep.core.inner import children_of, components_of, live_row, parent_of
 from ecs_keep.core.tile_grid import MAX_CELLS
-from ecs_keep.runtime.arrays import Flags, Floats, Ints
+from ecs_keep.runtime.arrays import Flags, Floats, Floats2, Ints
 from ecs_keep.runtime.resource import SavedResource
 from ecs_keep.runtime.state import State, state_of
 from ecs_keep.systems.navigation.baked_grid import BakedGrid
 from ecs_keep.systems.navigation.changes import Changes, Lookout, SeenData
 from ecs_keep.systems.navigation.footprint_index import FootprintIndex
-from ecs_keep.systems.navigation.grid import OPEN, Grid
+from ecs_keep.systems.navigation.grid import OPEN, Grid, Walls
 from ecs_keep.systems.navigation.grid_bounds import GridBounds
+from ecs_keep.systems.navigation.kernels.walls import find_room, nearest_room
 from ecs_keep.systems.navigation.nav_map import NavMap
+from ecs_keep.systems.navigation.new_walls import NewWalls, NewWallsData
 from ecs_keep.systems.navigation.overrides import Overrides, SavedOverrides
 from ecs_keep.systems.navigation.route import Found, Options, Plans, Resume
 from ecs_keep.systems.navigation.scene_grid import SceneGrid, is_map
@@ -40,6 +43,7 @@ class MapData(msgspec.Struct, BuiltIn):
 
 class MapsData(msgspec.Struct, BuiltIn):
     maps: list[MapData] = []
+    watched: Annotated[list[NewWallsData], about("For those who stand.", hashed=False)] = []
 
 
 class SceneMap(NavMap):
@@ -62,11 +66,14 @@ class SceneMap(NavMap):
     def grid(self, options: Options) -> Grid:
         return self._planner(options).grid
 
+    def walls(self, options: Options) -> Walls:
+        return self._queries().walls(options)
+
     def find(self, x0: float, y0: float, x1: float, y1: float, options: Options) -> Found | None:
-        return self._planner(options).find(x0, y0, x1, y1)
+        return self._queries().finder(options).find(x0, y0, x1, y1)
 
     def reaches(self, x0: float, y0: float, x1: float, y1: float, options: Options) -> bool:
-        return self._planner(options).reaches(x0, y0, x1, y1)
+        return self._queries().finder(options).reaches(x0, y0, x1, y1)
 
     def area_at(self, x: float, y: float, options: Options) -> int:
         """A number that two points share only if a walker can go from one to the other."""
@@ -76,8 +83,22 @@ class SceneMap(NavMap):
         return planner.terrain.area(cell) if planner.grid.cells.item(cell) == OPEN else -cell
 
     def have_room(self, points: Floats, options: Options) -> Flags:
-        cells = [self.frame.cell(x, y) for x, y in points.tolist()]
-        return np.equal(self.grid(options).cells[cells], OPEN)
+        """Whether a walker's disc fits at each point."""
+        fits = np.empty(len(points), np.bool_)
+        find_room(self.walls(options), np.ascontiguousarray(points), options.radius, fits)
+        return fits
+
+    def room_near(self, x: float, y: float, options: Options) -> tuple[float, float] | None:
+        """The nearest place where a walker's disc fits, and is clear of the walls' very edges."""
+        _, _, width, height, columns, rows = self.frame
+        radius, limit = max(options.radius, width / 4), min(width * columns, height * rows)
+        x, y, _ = nearest_room(self.walls(options), x, y, min(radius, limit), limit)
+        return None if math.isnan(x) else (x, y)
+
+    def detour(
+        self, plans: Plans, which: Flags, discs: Floats2, options: Options, budget: int
+    ) -> Plans:
+        return self._queries().detour(plans, which, discs, options, budget)
 
     def plan(
         self, starts: Floats, goals: Floats, options: Options, budget: int, resume: Resume | None
@@ -117,6 +138,7 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
         """By node, and then by `walkable_painted`."""
         self._overrides: dict[Node, Overrides] = {}
         self._lookouts: dict[Node, Lookout] = {}
+        self.new_walls: dict[Node, NewWalls] = {}
         self._preferred: list[SceneMap] | None = None
 
     def of(self, node: Node, walkable_painted: bool | None = None) -> SceneMap:
@@ -156,6 +178,11 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
         if baked.node not in self._lookouts:
             self._lookouts[baked.node] = Lookout(baked)
         return self._lookouts[baked.node]
+
+    def watch_for_walls(self, node: Node) -> NewWalls:
+        if node not in self.new_walls:
+            self.new_walls[node] = NewWalls(self._map(node, None).baked)
+        return self.new_walls[node]
 
     def catch_up(self) -> None:
         """Read what has changed in the scene, and note it on each map for the next baking."""
@@ -209,7 +236,8 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
                 data.seen = self._lookouts[node].snapshot()
             if data.blocked or data.seen:
                 kept.append(data)
-        return MapsData(kept)
+        watched = sorted(self.new_walls, key=spawn_order)
+        return MapsData(kept, [self.new_walls[node].snapshot() for node in watched])
 
     def check_room(self, wanted: dict[SceneGrid, int]) -> None:
         """Refuse grids of these many cells if the world's maps would be too large together."""
@@ -229,6 +257,10 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
             sizes = [grid.frame[4:], kept.seen and kept.seen.shape]
             sizes.append(kept.blocked and (kept.blocked.columns, kept.blocked.rows))
             wanted[grid] = min(max(math.prod(size) for size in sizes if size), MAX_CELLS)
+        for watched in data.watched:
+            live_row(watched.node)
+            grid = self._map(watched.node, None).baked
+            wanted.setdefault(grid, min(math.prod(grid.frame[4:]), MAX_CELLS))
         if wanted:
             self.check_room(wanted)
         for kept in data.maps:
@@ -239,6 +271,8 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
             if kept.seen:
                 baked.bake()
                 self.lookout(baked).restore(kept.seen, kept.node)
+        for watched in data.watched:
+            self.watch_for_walls(watched.node).restore(watched)
 
     def _map(self, node: Node, walkable_painted: bool | None) -> SceneMap:
         self.catch_up()
@@ -269,15 +303,14 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
                 self._moved_by |= {child: node for child in node.children if NavAgent in child}
             for footprint, bounds in self.footprints.read_footprints(node):
                 for baked in grids:
-                    if baked.takes(footprint):
-                        baked.invalidate(bounds)
+                    baked.note(footprint, bounds)
 
     def _read_settings(self, changed: list[Node]) -> None:
         for baked in self.grids_of(*self._maps):
             baked.read_settings()
         for node in changed:
             if not node.alive:
-                for kept in (self._maps, self._overrides, self._lookouts):
+                for kept in (self._maps, self._overrides, self._lookouts, self.new_walls):
                     kept.pop(node, None)
         self._preferred = None
 

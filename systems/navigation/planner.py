@@ -8,14 +8,16 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from ecs_keep.runtime.arrays import Floats, Ints
 from ecs_keep.systems.navigation.filtered_grid import FilteredGrid
 from ecs_keep.systems.navigation.grid import OPEN, WALK, Cells
 from ecs_keep.systems.navigation.kernels.astar import Distances
+from ecs_keep.systems.navigation.kernels.batch import Plain, jump_one
 from ecs_keep.systems.navigation.kernels.endpoints import nearest_cells
 from ecs_keep.systems.navigation.kernels.raycast import is_best_straight, least_by_link
-from ecs_keep.systems.navigation.kernels.smoothing import build_route
+from ecs_keep.systems.navigation.kernels.smoothing import build_route, measure
 from ecs_keep.systems.navigation.landmarks import SMALLEST_MAP, Landmarks
-from ecs_keep.systems.navigation.route import Found, Options
+from ecs_keep.systems.navigation.route import Found, Options, Places
 from ecs_keep.systems.navigation.searcher import MOST_TIES, NO_LANDMARKS, NO_LINKS, Searcher
 
 SNAP_CELLS = 4
@@ -54,6 +56,8 @@ class Planner:
             and terrain.open_count >= SMALLEST_MAP
             and baked.priced_count <= FEW_PRICED * terrain.open_count
         )
+        cell_size = max(self.grid.cell_width, self.grid.cell_height)
+        self.snap_distance = SNAP_CELLS * cell_size + options.radius
         self._frame, self.searcher = baked.frame, searcher
         self._nearest_to: dict[object, tuple[int, ...]] = {}
 
@@ -62,6 +66,11 @@ class Planner:
             length = math.hypot(x1 - x0, y1 - y0)
             points, legs = np.array(((x0, y0), (x1, y1))), np.full(2, WALK, np.int64)
             return Found(points, legs, length, length * self.grid.least_cost, False)
+        if plain := self._plain:
+            visit, smooth = self.searcher.next_visit(), self.options.smooth
+            points, legs, length, cost = jump_one(plain, visit, (x0, y0, x1, y1), smooth)
+            if len(legs):
+                return Found(points, legs, length, cost, False)
         self.begin()
         ends = self.ends(x0, y0, x1, y1)
         return ends and self.route(ends, (x0, y0, x1, y1), self._search_with_landmarks)
@@ -71,6 +80,11 @@ class Planner:
         self.begin()
         ends = self.ends(x0, y0, x1, y1)
         return ends is not None and not ends.partial
+
+    def measured(self, points: Floats, legs: Ints, partial: bool) -> Found:
+        return Found(
+            points, legs, *measure(self.grid, self.links, points, legs, len(legs)), partial
+        )
 
     def begin(self) -> None:
         """Start on a question or a batch. Within one, what is looked up once is known to all."""
@@ -87,7 +101,7 @@ class Planner:
         if not (start and self.terrain.open_count):
             return None
         ways_out = [[start]] if start_fits else self.ways_out(start, x0, y0)
-        goals = (goal,) if goal_fits else self._snap(x1, y1) if goal and self.options.snap else ()
+        goals = (goal,) if goal_fits else self.snap(x1, y1) if goal and self.options.snap else ()
         if leading := self._leading_to(goals, ways_out):
             return Ends(leading, goals, False)
         if not (self.options.partial and ways_out):
@@ -99,7 +113,7 @@ class Planner:
     def route(
         self,
         ends: Ends,
-        places: tuple[float, float, float, float],
+        places: Places,
         search: Callable[[int, tuple[int, ...]], Way],
     ) -> Found:
         """The cheapest of the ways that `search` gives from each way out, as a route."""
@@ -160,13 +174,22 @@ class Planner:
 
     def _flood(self, start: int, goals: tuple[int, ...], landmarks: Distances) -> Way:
         searcher = self.searcher
-        searcher.begin(self.grid, goals, self.links, self._trust, landmarks)
+        searcher.begin(self.grid, goals, self.links, self.trust, landmarks)
         searcher.spread(start)
         self.work += 2 * WORK_PER_CALL + searcher.expanded
         return searcher.descend(start)
 
     @functools.cached_property
-    def _trust(self) -> float:
+    def _plain(self) -> Plain | None:
+        """Most questions can be settled in one call, which saves more than a short search takes."""
+        terrain = self.terrain
+        if not terrain.uniform or len(self.links):
+            return None
+        nodes, heap, _, trail = self.searcher.lend(0)
+        return Plain(self.grid, self.links, terrain.pieces, terrain.areas, nodes, heap, trail)
+
+    @functools.cached_property
+    def trust(self) -> float:
         """The share of the cost over open floor that no link can undercut."""
         grid, links = self.grid, self.links
         if not len(links):
@@ -192,9 +215,8 @@ class Planner:
         areas = set(map(self.terrain.area, goals))
         return [way for way in ways_out if not areas.isdisjoint(self._areas_from(way[-1]))]
 
-    def _snap(self, x: float, y: float) -> tuple[int, ...]:
-        cell_size = max(self.grid.cell_width, self.grid.cell_height)
-        return self._nearest(x, y, SNAP_CELLS * cell_size + self.options.radius, ())
+    def snap(self, x: float, y: float) -> tuple[int, ...]:
+        return self._nearest(x, y, self.snap_distance, ())
 
     def _nearest(self, x: float, y: float, limit: float, areas: tuple[int, ...]) -> tuple[int, ...]:
         """The open cells nearest to a point, in these areas or in any."""

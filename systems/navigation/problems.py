@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ecs_keep.components.agents import NavAgent
 from ecs_keep.components.navigation import NavLink, NavRegion
 from ecs_keep.core import KeepError, Node, Vec2
 from ecs_keep.core.inner import placement_of
@@ -12,7 +13,9 @@ from ecs_keep.systems.navigation.maps import SceneMap, maps_of
 
 
 def problems(state: State) -> Iterator[Problem]:
-    if not (state.store.count(NavRegion) or state.store.count(NavLink)):
+    if not (
+        state.store.count(NavRegion) or state.store.count(NavLink) or state.store.count(NavAgent)
+    ):
         return
     maps = []
     for found in maps_of(state).all():

@@ -29,6 +29,8 @@ class Rasterizer:
         self.xs, self.ys = frame.centres(box)
         shape = len(self.ys), len(self.xs)
         self.cells = np.zeros(shape, np.uint8)
+        self.squares = self.cells
+        """The cells as they were before anything that is off the grid was painted."""
         self.prices = np.zeros(shape)
         """0 where nothing has set one."""
         self.tags = np.zeros(shape, np.uint32)

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from ecs_keep.core import BuiltIn, Vec2
 from ecs_keep.runtime.arrays import Floats, Ints
 
+Places: TypeAlias = tuple[float, float, float, float]
+"""The x and y of a start, and of a goal."""
+
 OwnCosts: TypeAlias = tuple[tuple[str, float], ...]
 """A walker's own cost for each kind of ground, in the order of the kinds."""
 
@@ -48,7 +51,7 @@ class Found(NamedTuple):
 
     points: Floats
     legs: Ints
-    """For each point, the leg that ends there: `WALK`, `HOP` or a link's entity."""
+    """For each point, the leg that ends there: `WALK`, `HOP`, `TIGHT` or a link's entity."""
     length: float
     cost: float
     partial: bool

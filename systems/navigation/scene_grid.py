@@ -12,14 +12,16 @@ from ecs_keep.components.tiles import TileMap
 from ecs_keep.core import Node
 from ecs_keep.core.index import spawn_order
 from ecs_keep.core.inner import components_of, store_of
+from ecs_keep.runtime.arrays import Floats2
 from ecs_keep.systems.navigation.baked_grid import BakedGrid
 from ecs_keep.systems.navigation.footprint_index import FootprintIndex
 from ecs_keep.systems.navigation.footprints import Footprint, Nudge, Sheet, Solid
-from ecs_keep.systems.navigation.grid import LINK, TOLERANCE, WALL
+from ecs_keep.systems.navigation.grid import LINK, NO_EDGES, TOLERANCE, WALL
 from ecs_keep.systems.navigation.grid_bounds import CellBox, GridBounds
+from ecs_keep.systems.navigation.outlines import Outlines, is_off_grid
 from ecs_keep.systems.navigation.overrides import Overrides
 from ecs_keep.systems.navigation.rasterize import Rasterizer
-from ecs_keep.systems.physics.shapes import Box
+from ecs_keep.systems.physics.shapes import OUTLINE_LAYER, Box
 
 
 class Maps(Protocol):
@@ -44,6 +46,8 @@ class Settings(NamedTuple):
     collider_mask: int = 0
     tile_mask: int = 0
     painted_only: bool = False
+    has_shapes: bool = False
+    """It is a tile map with layers that stand in for the solid shapes under its node."""
 
 
 class SceneGrid(BakedGrid):
@@ -54,6 +58,8 @@ class SceneGrid(BakedGrid):
         self.maps, self.node, self.walkable_painted = maps, node, walkable_painted
         self.settings = Settings()
         self.is_map = False
+        self._outlines = Outlines(self.frame, self.clearance)
+        self._edges: Floats2 | None = None
 
     def placed(self) -> BakedGrid:
         self.maps.catch_up()
@@ -89,16 +95,62 @@ class SceneGrid(BakedGrid):
             )
         return not isinstance(footprint, Sheet) or self.node in footprint.lineage
 
+    def note(self, footprint: Footprint | Nudge, bounds: Box) -> None:
+        """Hear that something came, went or changed."""
+        if self.takes(footprint):
+            self.invalidate(bounds)
+        if (
+            isinstance(footprint, Solid | Sheet)
+            and self._outlines.traces(footprint)
+            and self._is_outlined(footprint)
+        ):
+            self._edges = None
+            if self.cache is not None:
+                self.cache.forget_edges()
+
+    def forget(self) -> None:
+        super().forget()
+        self._edges = None
+        self._outlines = Outlines(self.frame, self.clearance, self.settings.has_shapes)
+
+    def edges(self) -> Floats2:
+        if self._edges is None:
+            near = self.maps.footprints.touching(
+                self.frame.bounds(self.frame.whole), self.clearance
+            )
+            walls = (each for each in near if isinstance(each, Solid | Sheet))
+            edges = self._outlines.edges(filter(self._is_outlined, walls))
+            self._edges = edges if len(edges) else NO_EDGES
+        return self._edges
+
     def draw(self, canvas: Rasterizer) -> None:
         near = self.maps.footprints.touching(self.frame.bounds(canvas.box), self.clearance)
-        footprints = list(filter(self.takes, near))
+        footprints, off_grid = list(filter(self.takes, near)), []
         for footprint in footprints:
-            footprint.paint(canvas)
+            if self._stands_in(footprint) or is_off_grid(footprint, self.frame):
+                off_grid.append(footprint)
+            else:
+                footprint.paint(canvas)
         if self.settings.painted_only:
             bare = np.ones(canvas.cells.shape, np.bool_)
-            for sheet in (footprint for footprint in footprints if isinstance(footprint, Sheet)):
+            for sheet in (each for each in footprints if isinstance(each, Sheet)):
                 bare &= ~canvas.sample(sheet.tiles, sheet.frame)
             canvas.block(bare, WALL)
+        if off_grid:
+            canvas.squares = canvas.cells.copy()
+        for footprint in off_grid:
+            footprint.paint(canvas)
+
+    def _is_outlined(self, wall: Solid | Sheet) -> bool:
+        """Whether routes keep off its very outline."""
+        if isinstance(wall, Solid) and self.settings.has_shapes:
+            return self.node in wall.lineage
+        return self.takes(wall) and not self._stands_in(wall)
+
+    def _stands_in(self, footprint: Footprint) -> bool:
+        """Whether it is a layer that only shows where shapes lie, which this map knows of."""
+        knows_shapes = self.settings.has_shapes or self.settings.collider_mask & OUTLINE_LAYER
+        return isinstance(footprint, Sheet) and footprint.stands_in and bool(knows_shapes)
 
     def read_settings(self) -> None:
         """Look at the node again."""
@@ -147,7 +199,8 @@ class SceneGrid(BakedGrid):
             painted_only = not any(sheet.has_walls() for sheet in sheets)
         x, y = self.node.global_position
         local_frame = frame._replace(left=frame.left - x, top=frame.top - y)
-        return Settings(frame, local_frame, painted_only=painted_only)
+        has_shapes = any(sheet.stands_in for sheet in sheets)
+        return Settings(frame, local_frame, painted_only=painted_only, has_shapes=has_shapes)
 
 
 def is_map(node: Node) -> bool:

@@ -49,6 +49,7 @@ def run_commands(text):
 def test_the_examples_run(page, tmp_path, monkeypatch, request):
     text, module = page.read_text("utf-8"), types.ModuleType("manual")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setitem(sys.modules, "manual", module)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)

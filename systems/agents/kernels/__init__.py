@@ -1,1 +1,1 @@
-"""The loops over every agent. Importing one of these modules imports numba."""
+"""The loops over every agent."""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ecs_keep.runtime.arrays import Ints, Layout
 from ecs_keep.runtime.jit import inlined, kernel
 from ecs_keep.systems.agents.kernels.arithmetic import length
-from ecs_keep.systems.agents.kernels.neighbours import Disc, Discs
+from ecs_keep.systems.agents.kernels.neighbours import Disc, Discs, stand_still
 from ecs_keep.systems.agents.records import dtype_of
 
 PACKING = 0.7
@@ -101,10 +101,8 @@ def _stand_in(gathering: Gathering, disc: Disc) -> None:
     if disc.walking:
         if disc.crowd_radius == 0 or disc.to_go > 2 * (disc.crowd_radius + disc.radius):
             return
-        disc.swayed, disc.stays, disc.walking, disc.to_go = True, True, False, math.inf
-        disc.wish_x = disc.wish_y = 0.0
-        if not disc.is_lent:
-            disc.rank, disc.shove_x, disc.shove_y = math.inf, 0.0, 0.0
+        disc.stays = True
+        stand_still(disc)
     # Newcomers all come from one side, and would leave the goal at the crowd's far edge.
     off = length(gathering.off_x, gathering.off_y)
     if gathering.grows and off > (LOPSIDED * disc.crowd_radius + disc.radius) * gathering.squares:

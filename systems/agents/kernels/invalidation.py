@@ -6,8 +6,9 @@ from ecs_keep.runtime.arrays import Floats2, Ints
 from ecs_keep.runtime.jit import inlined, kernel
 from ecs_keep.systems.agents.kernels.path_queue import cut_route
 from ecs_keep.systems.agents.records import LAST_IN_QUEUE, Walk, WalkRecords, Waypoint, Waypoints
-from ecs_keep.systems.navigation.grid import Grid
+from ecs_keep.systems.navigation.grid import TIGHT, WALK, Grid, Walls
 from ecs_keep.systems.navigation.kernels.raycast import leg_is_cut
+from ecs_keep.systems.navigation.kernels.walls import is_free
 
 
 @kernel
@@ -61,6 +62,24 @@ def cut_blocked(
                 and _is_near(start, end, closed, walk.radius + cell)
                 and leg_is_cut(grid, start.x, start.y, end.x, end.y, end.leg)
             ):
+                cut_route(walk, at, now)
+                break
+
+
+@kernel
+def cut_at_walls(rows: Ints, walks: WalkRecords, points: Waypoints, walls: Walls, now: int) -> None:
+    """The same for what the cells cannot tell: tight legs, and walls that are off the grid."""
+    for row in rows:
+        walk: Walk = walks[row]
+        for at in range(walk.next, walk.end):
+            start: Waypoint = points[at - 1]
+            end: Waypoint = points[at]
+            line, room = (start.x, start.y, end.x, end.y), walk.radius - walls.clearance
+            may_be_cut = end.leg == TIGHT or (end.leg == WALK and len(walls.edges) > 0)
+            # Only a route's own ends, and those of links, were ever allowed too near a wall.
+            loose = int(at == walk.next or start.leg > WALK)
+            loose |= int(at + 1 == walk.end or points[at + 1].leg > WALK) << 1
+            if may_be_cut and not is_free(walls, *line, room, loose, end.leg == TIGHT):
                 cut_route(walk, at, now)
                 break
 

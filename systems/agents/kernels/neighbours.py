@@ -15,7 +15,15 @@ from ecs_keep.runtime.arrays import Floats, Ints, Layout
 from ecs_keep.runtime.jit import inlined, kernel, subkernel
 from ecs_keep.systems.agents.kernels.arithmetic import clamp, either, greater, length, lesser, uint
 from ecs_keep.systems.agents.kernels.path_queue import distance_left
-from ecs_keep.systems.agents.records import BY_KEYS, Int32, Walk, WalkRecords, Waypoints, dtype_of
+from ecs_keep.systems.agents.records import (
+    BY_KEYS,
+    GOING_BACK,
+    Int32,
+    Walk,
+    WalkRecords,
+    Waypoints,
+    dtype_of,
+)
 
 HORIZON = 0.5
 """In seconds: how far ahead collisions are avoided."""
@@ -23,6 +31,8 @@ HELD_UP = 0.7
 """A walker is held up when it goes forward at less than this share of its speed."""
 WAITING_SECONDS = 0.2
 """After this long with no headway, a walker uses its right of way."""
+ON_ERRAND = 2.0**30
+"""Added to the way to go of one who only goes back, so that it gives way to every walker."""
 NEIGHBOURS = 10
 LANES = 16
 """NEIGHBOURS, rounded up to fill the processor's vectors."""
@@ -75,6 +85,7 @@ class Disc:
     entity: int
     row: Int32
     idle: Int32
+    yields: Int32
     walking: bool
     waits: bool
     is_lent: bool
@@ -235,6 +246,7 @@ def _fill(disc: Disc, walk: Walk, points: Waypoints, row: int, entity: int, dt: 
     disc.walking, disc.settled, disc.speed = walk.walking, walk.settled, walk.speed
     disc.crowd_radius, disc.swayed, disc.stays, disc.priority = 0.0, False, False, walk.priority
     disc.to_go = distance_left(walk, points) if walk.walking else math.inf
+    disc.to_go += ON_ERRAND * (walk.errand == GOING_BACK)
     wanted = disc.wish_x * disc.wish_x + disc.wish_y * disc.wish_y
     is_held = disc.wish_x * disc.velocity_x + disc.wish_y * disc.velocity_y < HELD_UP * wanted
     disc.is_lent = walk.lent_rank > 0
@@ -242,6 +254,18 @@ def _fill(disc: Disc, walk: Walk, points: Waypoints, row: int, entity: int, dt: 
     disc.shove_x, disc.shove_y = walk.shove_x * shoves, walk.shove_y * shoves
     disc.astray, disc.waits = walk.astray, walk.walking & (walk.idle * dt > WAITING_SECONDS)
     disc.fixed = walk.on_link or walk.crossing or walk.speed == 0 or walk.driver == BY_KEYS
+    disc.yields = walk.yields * walk.walking
+    if disc.yields:
+        stand_still(disc)
+
+
+@inlined
+def stand_still(disc: Disc) -> None:
+    """Let a walker count as one that stands, for this step."""
+    disc.swayed, disc.walking, disc.waits, disc.to_go = True, False, False, math.inf
+    disc.wish_x = disc.wish_y = 0.0
+    if not disc.is_lent:
+        disc.rank, disc.shove_x, disc.shove_y = math.inf, 0.0, 0.0
 
 
 @inlined

@@ -18,6 +18,7 @@ from ecs_keep.systems.agents.records import (
     BY_READER,
     BY_US,
     NONE,
+    STEPPING_OUT,
     STUCK,
     Agents,
     Transforms,
@@ -32,6 +33,8 @@ HEADWAY_SECONDS = 0.1
 HELD_SECONDS = 0.15
 RETRY_SECONDS = 1.0
 STUCK_SECONDS = 2.0
+JAMMED_SECONDS = 10.0
+"""The same among other walkers, since a jam may take a while to clear."""
 
 
 @kernel
@@ -44,7 +47,7 @@ def stride(
         row = uint(active[i])
         walk: Walk = walks[row]
         walk.striding, walk.bent, walk.joins_crowd, walk.on_link = True, False, False, False
-        walk.to_x, walk.to_y = walk.x, walk.y
+        walk.to_x, walk.to_y, walk.is_jammed = walk.x, walk.y, False
         walk.to_next, walk.to_crossing = walk.next, walk.crossing
         jump_x, jump_y = _follow_route(walk, points, walk.speed * dt)
         if walk.driver == BY_READER:  # It has only the velocity to get across an instant link by.
@@ -173,7 +176,7 @@ def conclude(
             x, y = walk.x + walk.velocity_x * dt, walk.y + walk.velocity_y * dt
         _move_on(walk, x, y, dt)
         if walk.driver != BY_READER:
-            near_enough = agents.arrive_distance[row]
+            near_enough = agents.arrive_distance[row] * (walk.errand != STEPPING_OUT)
             if walk.astray and walk.idle * dt > HELD_SECONDS:
                 near_enough += transforms.girth[mover]  # A goal by a wall has no room for a body.
             outcome = _outcome(walk, points, near_enough, now, dt)
@@ -237,6 +240,7 @@ def _outcome(walk: Walk, points: Waypoints, near_enough: float, now: int, dt: fl
         if walk.idle == math.ceil(RETRY_SECONDS / dt - 1e-6):
             walk.planned = 0
             ask_for_plan(walk, now)
-        if walk.idle >= math.ceil(STUCK_SECONDS / dt - 1e-6):
+        patience = JAMMED_SECONDS if walk.is_jammed else STUCK_SECONDS
+        if walk.idle >= math.ceil(patience / dt - 1e-6):
             return STUCK
     return NONE

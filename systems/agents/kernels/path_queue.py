@@ -8,10 +8,13 @@ from ecs_keep.systems.agents.kernels.arithmetic import length, uint
 from ecs_keep.systems.agents.kernels.transforms import mover_row, world_position
 from ecs_keep.systems.agents.records import (
     ARRIVED,
+    BY_KEYS,
     BY_READER,
     BY_US,
+    GOING_BACK,
     LAST_IN_QUEUE,
     MOVES_NONE,
+    NO_ERRAND,
     NONE,
     PARTIAL,
     Agents,
@@ -25,6 +28,8 @@ from ecs_keep.systems.navigation.grid import HOP
 
 SAME_PLACE = 1e-6
 """Rounding, as in going through a parent's transform, moves an agent by less than this."""
+MOST_RETURNS = 8
+"""So that two whose places overlap do not push each other off them for ever."""
 
 
 @inlined
@@ -69,12 +74,13 @@ def survey(
         moving, avoids = agents.moving[row], agents.avoidance[row]
         walk.was_velocity_x, walk.was_velocity_y = agents.velocity_x[row], agents.velocity_y[row]
         coasting = walk.was_velocity_x != 0 or walk.was_velocity_y != 0
-        is_begun = walk.walking or walk.number != 0
-        if not (moving or avoids or coasting or is_begun or walk.crossing):
+        if walk.errand and (moving or walk.number != 0):
+            _drop_errand(walk)
+        is_begun = (walk.walking and not walk.errand) or walk.number != 0
+        if not (moving or avoids or coasting or is_begun or walk.crossing or walk.errand):
             continue
         active[active_count] = row
         active_count += 1
-        walkers += moving
         avoiders += avoids
         mover = mover_row(agents, transforms, row)
         walk.driver = BY_READER if agents.moves[row] == MOVES_NONE else transforms.driver[mover]
@@ -83,6 +89,12 @@ def survey(
         _notice_place(walk, *world_position(transforms, mover))
         if moving:
             _notice_target(walk, agents.target_x[row], agents.target_y[row], now)
+            walk.displaced, walk.returns = False, 0
+        elif walk.displaced and not coasting:
+            _think_of_going_back(walk, agents.arrive_distance[row])
+        if walk.errand:
+            _notice_target(walk, walk.goal_x, walk.goal_y, now)
+        walkers += moving or walk.errand != NO_ERRAND
         if walk.astray:
             strays[stray_count] = row
             stray_count += 1
@@ -103,7 +115,22 @@ def _notice_place(walk: Walk, x: float, y: float) -> None:
         walk.map = 0
         walk.crossing = walk.settled = walk.astray = False
         walk.end = min(walk.end, walk.next)
+        if walk.errand:
+            _drop_errand(walk)
     walk.x, walk.y = x, y
+
+
+@inlined
+def _drop_errand(walk: Walk) -> None:
+    walk.errand, walk.walking, walk.detours, walk.ticket = NO_ERRAND, False, False, 0
+
+
+@inlined
+def _think_of_going_back(walk: Walk, near_enough: float) -> None:
+    walk.displaced = False
+    is_off = length(walk.x - walk.goal_x, walk.y - walk.goal_y) > near_enough + walk.radius / 4
+    if is_off and walk.settled and walk.returns < MOST_RETURNS and walk.driver != BY_READER:
+        walk.errand, walk.returns, walk.settled = GOING_BACK, walk.returns + 1, False
 
 
 @inlined
@@ -147,6 +174,23 @@ def starts_and_goals(rows: Ints, walks: WalkRecords) -> tuple[Floats2, Floats2]:
         starts[i, 0], starts[i, 1] = walk.x, walk.y
         goals[i, 0], goals[i, 1] = walk.goal_x, walk.goal_y
     return starts, goals
+
+
+@kernel
+def standers(
+    rows: Ints, walks: WalkRecords, agents: Agents, transforms: Transforms
+) -> tuple[Ints, Floats2]:
+    """Those who stand though they could walk, and where."""
+    found, places, count = np.empty(len(rows), np.int64), np.empty((len(rows), 2)), 0
+    for row in rows:
+        mover = mover_row(agents, transforms, uint(row))
+        is_ours = agents.moves[row] != MOVES_NONE and transforms.driver[mover] != BY_KEYS
+        is_busy = agents.moving[row] or walks[row].walking or walks[row].crossing
+        if is_ours and agents.speed[row] > 0 and not is_busy:
+            found[count] = row
+            places[count, 0], places[count, 1] = world_position(transforms, mover)
+            count += 1
+    return found[:count], places[:count]
 
 
 @kernel

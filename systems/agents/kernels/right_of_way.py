@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ecs_keep.runtime.arrays import Layout
 from ecs_keep.runtime.jit import inlined
 from ecs_keep.systems.agents.kernels.arithmetic import length
-from ecs_keep.systems.agents.kernels.neighbours import Disc
+from ecs_keep.systems.agents.kernels.neighbours import ON_ERRAND, Disc
 from ecs_keep.systems.agents.records import Int32, dtype_of
 
 TOUCH = 0.25
@@ -26,6 +26,12 @@ RIM = 1.5
 """A walker is at the rim of a crowd within this many of its own radii."""
 PATIENCE_SECONDS = 0.5
 """How long a walker tries to get further into the crowd at its goal."""
+JAM_SECONDS = 0.4
+"""After this long with no headway against a stream, one of the two streams yields."""
+YIELD_SECONDS = 1.0
+"""For how long it stands after the last of the other stream has gone by."""
+TURN_SECONDS = 30.0
+"""How long the streams that go one way have their turn, so that none waits for ever."""
 GOLDEN_ANGLE = 2.399963229728653
 
 
@@ -38,8 +44,14 @@ class Choice:
     shove_x: float
     shove_y: float
     idle: Int32
+    yields: Int32
     bent: bool
     joins_crowd: bool
+    detours: bool
+    displaced: bool
+    is_jammed: bool
+    is_passed: bool
+    """A walker is going by."""
 
 
 CHOICE = dtype_of(Choice)
@@ -130,6 +142,37 @@ def queue_behind(choice: Choice, me: Disc, other: Disc) -> None:
     """One that waits in line is not stuck while those ahead of it move."""
     if other.walking and (other.x - me.x) * me.wish_x + (other.y - me.y) * me.wish_y > 0:
         choice.idle = min(choice.idle, other.idle + 1)
+
+
+@inlined
+def take_note(choice: Choice, me: Disc, other: Disc, gap: float) -> None:
+    """For one that waits or has been pushed: see whether a neighbour explains why."""
+    choice.is_passed |= other.rank < ON_ERRAND
+    is_post = stands_firm(other, me) and (not other.walking or other.speed == 0)
+    choice.is_jammed |= (other.walking or other.yields > 0) and not is_post and gap < me.radius
+    choice.detours |= me.waits and is_post and gap < me.radius + other.radius
+
+
+@inlined
+def take_turns(choice: Choice, me: Disc, other: Disc, gap: float, now: int, dt: float) -> None:
+    """Two crowds that press on a door from both sides lock solid. So one stands, and is parted.
+
+    Which one goes by their goals, since those are alike within a crowd and do not change. The word
+    is passed back, a little weaker each time, so that it dies out.
+    """
+    if gap > me.radius + other.radius or me.priority != other.priority:
+        return
+    alike = (me.goal_x - me.x) * (other.goal_x - other.x) + (me.goal_y - me.y) * (
+        other.goal_y - other.y
+    )
+    if alike > 0:
+        choice.yields = max(choice.yields, other.yields - 2)
+    elif other.walking and not other.fixed and other.to_go < ON_ERRAND:
+        meet = me.wish_x * other.wish_x + me.wish_y * other.wish_y < 0
+        lead = (other.goal_x - me.goal_x) * 0.8 + (other.goal_y - me.goal_y) * 0.6
+        has_turn = lead < 0 if int(now * dt / TURN_SECONDS) & 1 else lead > 0
+        if has_turn and (me.yields or (meet and me.idle * dt > JAM_SECONDS)):
+            choice.yields = int(min(YIELD_SECONDS / dt + 12, 2.0**30))
 
 
 @inlined

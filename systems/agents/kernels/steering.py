@@ -27,10 +27,11 @@ from ecs_keep.systems.agents.kernels.orca import (
     first_broken,
     orca_planes,
 )
+from ecs_keep.systems.agents.kernels.path_queue import ask_for_plan
 from ecs_keep.systems.agents.kernels.right_of_way import CHOICE, Choice, Choices
-from ecs_keep.systems.agents.kernels.walls import WALL_PLANES
+from ecs_keep.systems.agents.kernels.walls import WALL_PLANES, Floor
 from ecs_keep.systems.agents.records import Walk, WalkRecords, Waypoints
-from ecs_keep.systems.navigation.grid import OPEN, Grid
+from ecs_keep.systems.navigation.grid import OPEN
 from ecs_keep.systems.navigation.kernels.raycast import cell_at
 
 GIVE = 0.02
@@ -90,19 +91,22 @@ def steer(
     crowd: Crowd,
     walks: WalkRecords,
     points: Waypoints,
-    grid: Grid,
+    floor: Floor,
+    now: int,
     dt: float,
     room: Room,
 ) -> None:
     """Choose the velocities of the discs that stand on one grid."""
-    discs, planes = crowd.discs, room.planes
+    discs, planes, grid = crowd.discs, room.planes, floor.grid
     near: Near = room.near[0]
     for i in range(len(members)):
         me: Disc = discs[members[i]]
         choice: Choice = room.choices[i]
         _keep_stride(choice, me)
         cell = cell_at(grid, me.x, me.y)
-        if me.fixed or (cell != 0 and grid.cells[cell] != OPEN):
+        reach = me.radius + me.speed * dt
+        edges = walls.edges_near(floor, cell, me.x, me.y, reach) if len(floor.walls.edges) else 0
+        if me.fixed or (cell != 0 and grid.cells[cell] != OPEN) or edges < 0:
             choice.velocity_x = walks[me.row].velocity_x
             choice.velocity_y = walks[me.row].velocity_y
             continue
@@ -114,11 +118,12 @@ def steer(
         on_route = urge.x == me.wish_x and urge.y == me.wish_y and not (me.astray or me.swayed)
         if on_route and not parts and first_broken(planes, WALL_PLANES, end, urge.x, urge.y) == end:
             continue
-        by_wall = cell != 0 and not walls.is_in_the_open(grid, cell, me.radius + me.speed * dt)
+        by_wall = cell != 0 and (edges > 0 or not walls.is_in_the_open(grid, cell, reach))
         first = 0 if by_wall else WALL_PLANES
         if by_wall:
             margin = _wall_margin(walks[me.row], points, dt)
             walls.wall_planes(grid, me.x, me.y, margin, me.speed * dt, dt, planes)
+            walls.edge_planes(floor.walls, edges, me.x, me.y, margin, dt, planes)
             _shove_along_walls(choice, planes)
         x, y = closest_allowed(planes, first, end, urge.x, urge.y, me.speed)
         if parts:
@@ -127,20 +132,28 @@ def steer(
             x, y = x + urge.parting_x, y + urge.parting_y
             x, y = closest_allowed(planes, first, end, x, y, me.speed)
         if by_wall:
-            x, y = walls.confine(grid, me.x, me.y, x, y, dt)
+            x, y = walls.confine(floor, me.x, me.y, x, y, dt)
         choice.velocity_x, choice.velocity_y = x, y
         choice.bent = me.swayed | (x != me.wish_x) | (y != me.wish_y)
+        choice.displaced = choice.bent & me.settled & (me.crowd_radius == 0) & (not me.walking)
+        for at in range(count if me.waits | choice.displaced | (me.yields > 0) else 0):
+            other: Disc = discs[near.disc[at]]
+            right_of_way.take_note(choice, me, other, near.gap[at])
+            if me.waits or me.yields:
+                right_of_way.take_turns(choice, me, other, near.gap[at], now, dt)
     # In a loop of its own, since the walks lie all over memory.
     for i in range(len(members)):
         row = discs[members[i]].row
         walk: Walk = walks[row]
-        _hand_back(room.choices[i], walk)
+        _hand_back(room.choices[i], walk, now)
         crowd.velocity_x[row], crowd.velocity_y[row] = walk.velocity_x, walk.velocity_y
 
 
 @inlined
 def _keep_stride(choice: Choice, me: Disc) -> None:
-    choice.bent, choice.joins_crowd, choice.idle = False, me.stays, me.idle
+    choice.bent, choice.joins_crowd, choice.idle = False, me.stays, me.idle * (me.yields == 0)
+    choice.yields = max(me.yields - 1, 0)
+    choice.detours = choice.displaced = choice.is_passed = choice.is_jammed = False
     choice.velocity_x, choice.velocity_y = me.wish_x, me.wish_y
     choice.lent_rank, choice.shove_x, choice.shove_y = 0.0, me.wish_x, me.wish_y
 
@@ -156,10 +169,16 @@ def _shove_along_walls(choice: Choice, planes: Planes) -> None:
 
 
 @inlined
-def _hand_back(choice: Choice, walk: Walk) -> None:
+def _hand_back(choice: Choice, walk: Walk, now: int) -> None:
     walk.velocity_x, walk.velocity_y, walk.bent = choice.velocity_x, choice.velocity_y, choice.bent
     walk.lent_rank, walk.shove_x, walk.shove_y = choice.lent_rank, choice.shove_x, choice.shove_y
     walk.idle, walk.joins_crowd = choice.idle, choice.joins_crowd
+    walk.yields, walk.is_jammed = choice.yields, choice.is_jammed
+    if choice.displaced:
+        walk.displaced, walk.returns = True, walk.returns * (not choice.is_passed)
+    if choice.detours and not walk.detours:
+        walk.detours, walk.planned = True, 0
+        ask_for_plan(walk, now)
 
 
 @inlined

@@ -207,7 +207,9 @@ def _expand(grid: Grid, flood: Flood, count: int) -> None:
             flood.costs[beside], flood.log[np.uint64(logged)]["cell"] = min(offer, known), beside
             logged += offer < known
         if len(flood.links):
-            logged = _follow_links(flood.links, flood.costs, flood.log, logged, cell, _scale(grid))
+            logged = _follow_links(
+                flood.links, flood.costs, flood.log, logged, cell, scale_of(grid)
+            )
     flood.tally[0]["logged"] = logged
 
 
@@ -230,7 +232,7 @@ def _follow_links(
 
 
 @inlined
-def _scale(grid: Grid) -> float:
+def scale_of(grid: Grid) -> float:
     """From the world's costs to the flood's."""
     cheapest = min(grid.cell_width, grid.cell_height) * grid.least_cost
     return CHEAPEST_MOVE / max(cheapest, 1 / DEAREST_MOVE)
@@ -239,7 +241,7 @@ def _scale(grid: Grid) -> float:
 @inlined
 def _weights(grid: Grid) -> Lengths:
     """What the sum of two cells' costs is multiplied by, for each kind of move."""
-    width, height, half = grid.cell_width, grid.cell_height, _scale(grid) / 2
+    width, height, half = grid.cell_width, grid.cell_height, scale_of(grid) / 2
     return width * half, height * half, distance(0.0, 0.0, width, height) * half
 
 
@@ -252,7 +254,7 @@ def _of(weights: Lengths, direction: int) -> float:
 def _least_moves(grid: Grid, trust: float) -> Lengths:
     """The least that each kind of move can cost, with a margin for rounding."""
     across, down, slant = move_lengths(grid)
-    least = grid.least_cost * _scale(grid) * trust * (1 - 1e-8)
+    least = grid.least_cost * scale_of(grid) * trust * (1 - 1e-8)
     return across * least, down * least, slant * least
 
 
@@ -280,10 +282,10 @@ def descend(grid: Grid, costs: Floats, links: Links, cell: int, trail: Cells) ->
 
     Gives their number and the way's cost. Between the two cells of link `n` comes `-1 - n`.
     """
-    cost = costs[cell] / _scale(grid)
+    cost = costs[cell] / scale_of(grid)
     count, heading = 0, -1
     while costs[cell] > 0:
-        direction, by_foot = _best_move(grid, costs, cell, heading)
+        direction, by_foot = best_move(grid, costs, cell, heading)
         link = _best_link(grid, costs, links, cell, by_foot) if by_foot > costs[cell] else -1
         if link >= 0 or direction != heading:
             trail[count] = cell
@@ -298,7 +300,7 @@ def descend(grid: Grid, costs: Floats, links: Links, cell: int, trail: Cells) ->
 
 
 @inlined
-def _best_move(grid: Grid, costs: Floats, cell: int, heading: int) -> tuple[int, float]:
+def best_move(grid: Grid, costs: Floats, cell: int, heading: int) -> tuple[int, float]:
     """The direction of a cheapest way on, and its cost. Of equals, straight ahead wins."""
     weights, best, least = _weights(grid), -1, math.inf
     count = 8 if grid.diagonal else 4
@@ -320,7 +322,7 @@ def _best_link(grid: Grid, costs: Floats, links: Links, cell: int, least: float)
     """The link out of a cell that beats `least` by most, or -1."""
     best = -1
     for index in range(len(links)):
-        total = _add(costs[links[index]["exit"]], links[index]["full_cost"] * _scale(grid) + 1)
+        total = _add(costs[links[index]["exit"]], links[index]["full_cost"] * scale_of(grid) + 1)
         if links[index]["entry"] == cell and total < least:
             best, least = index, total
     return best

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ecs_keep.runtime.arrays import Floats, Floats2, Ints
 from ecs_keep.runtime.jit import inlined, kernel, subkernel
 from ecs_keep.systems.navigation.grid import OPEN, Cells, Grid, Heap, Links, Nodes
@@ -30,6 +32,32 @@ class Desk(NamedTuple):
     """For each request answered, the number of its points."""
     points: Floats2
     legs: Ints
+
+
+class Plain(NamedTuple):
+    """All that a search needs on a map of one cost with no links."""
+
+    grid: Grid
+    links: Links
+    pieces: Cells
+    areas: Cells
+    nodes: Nodes
+    heap: Heap
+    trail: Cells
+
+
+@kernel
+def jump_one(
+    plain: Plain, visit: int, ends: tuple[float, float, float, float], smooth: bool
+) -> tuple[Floats2, Ints, float, float]:
+    """A route from end to end, or one with no points if its ends are awkward."""
+    grid, trail = plain.grid, plain.trail
+    start, goal = cell_at(grid, ends[0], ends[1]), cell_at(grid, ends[2], ends[3])
+    is_open = grid.cells[start] == grid.cells[goal] == OPEN
+    if not is_open or plain.areas[plain.pieces[start]] != plain.areas[plain.pieces[goal]]:
+        return np.empty((0, 2)), np.empty(0, np.int64), 0.0, 0.0
+    turns, _, _ = jump_search(grid, plain.nodes, plain.heap, visit, start, goal, trail)
+    return build_route(grid, plain.links, trail[:turns], 0, ends, smooth)
 
 
 @kernel

@@ -53,7 +53,7 @@ def build_route(
         count = _pull(grid, points, legs, count)
         if _slide(grid, points, legs, count):
             count = _pull(grid, points, legs, count)
-    length, cost = _measure(grid, links, points, legs, count)
+    length, cost = measure(grid, links, points, legs, count)
     return points[:count], legs[:count], length, cost
 
 
@@ -264,17 +264,18 @@ def _slide_turn(grid: Grid, points: Floats2, index: int, way: int) -> bool:
     return moved
 
 
-@inlined
-def _measure(
+@kernel
+def measure(
     grid: Grid, links: Links, points: Floats2, legs: Ints, count: int
 ) -> tuple[float, float]:
+    """A route's length and cost."""
     length = cost = 0.0
     for index in range(1, count):
         (x0, y0), (x1, y1) = _at(points, index - 1), _at(points, index)
         length += distance(x0, y0, x1, y1)
         if legs[index] == WALK:
             cost += _cost(grid, x0, y0, x1, y1)
-        elif legs[index] == HOP:
+        elif legs[index] < WALK:
             cost += cost_along(grid, x0, y0, x1, y1)
         else:
             which = 0

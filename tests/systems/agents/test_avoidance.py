@@ -220,3 +220,32 @@ def test_one_of_higher_priority_walks_straight_through_a_crowd(world):
     assert max(abs(place.y - 90) for place in finish(world, king, limit=400)) < 3
     assert arrived(king)
     assert least_gap([king, *mob]) >= -0.5
+
+
+@pytest.mark.parametrize("fields", [{"speed": 0}, {"priority": 1}])
+@pytest.mark.parametrize("shape", ["row", "cup"])
+def test_it_goes_round_those_who_will_not_give_way(world, fields, shape):
+    room(world, 25, 16)
+    places = [(200, 112), (200, 128), (200, 144)]
+    if shape == "cup":
+        places += [(x, y) for x in (200, 184, 168, 152) for y in (96, 160)]
+    posts = [avoider(world, place, **fields) for place in places]
+    node = avoider(world, (60, 128), (340, 128))
+    assert run(world, [node, *posts], seconds=9) >= -0.5
+    assert arrived(node)
+    assert [post.position for post in posts] == places
+
+
+@pytest.mark.parametrize(("radius", "speed"), [(6, 80), (4, 60)])
+def test_two_crowds_of_a_hundred_cross_in_a_door_two_tiles_wide(world, radius, speed):
+    room(world, 41, 20, column_wall(20, 20, gaps=[9, 10]))
+    pairs = [(at(3 + i // 10, 5 + i % 10), at(28 + i // 10, 5 + i % 10)) for i in range(100)]
+    trips = pairs + [pair[::-1] for pair in pairs]
+    nodes = [avoider(world, *trip, radius=radius, speed=speed) for trip in trips]
+    while any(map(is_walking, nodes)):
+        world.step(30)
+        assert world.time < 90
+        assert least_gap(nodes) >= -0.5
+    world.step(300)
+    assert all(map(arrived, nodes))
+    assert max(node.position.distance_to(node[NavAgent].target) for node in nodes) <= 5.5

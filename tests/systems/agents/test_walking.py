@@ -1,7 +1,5 @@
 import itertools
 import math
-import subprocess
-import sys
 
 import pytest
 
@@ -409,11 +407,3 @@ def test_only_movement_moves_and_only_once(world):
     world.run_system("movement")
     world.run_system("movement")
     assert node.position == at(0, 1) + (1, 0)
-
-
-def test_agents_that_stand_do_not_load_numba():
-    program = (
-        "import sys, ecs_keep; from ecs_keep.components import NavAgent; w = ecs_keep.World();"
-        "w.spawn('a', NavAgent()); w.step(3); sys.exit('numba' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", program]).returncode == 0

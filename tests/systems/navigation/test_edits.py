@@ -31,6 +31,7 @@ from tests.systems.navigation.oracles import (
     open_cells,
     region,
     rngs,
+    room_at,
     too_tight,
 )
 
@@ -136,7 +137,7 @@ def test_after_any_edits_a_map_is_as_if_new(tmp_path_factory, rng):
 
 @settings(max_examples=12 * ROUNDS)
 @given(rngs)
-def test_under_edits_routes_stay_optimal_and_on_cells_that_fit(rng):
+def test_under_edits_routes_stay_optimal_and_keep_their_room(rng):
     blocked = np.zeros((ROWS, COLUMNS), bool)
     nav_map = NavMap.from_array(blocked, CELL)
     for _ in range(6):
@@ -150,10 +151,11 @@ def test_under_edits_routes_stay_optimal_and_on_cells_that_fit(rng):
             best = dijkstra(tight, np.ones(blocked.shape), start)
             for goal in open_cells(rng, tight, 8):
                 route = nav_map.find_path(at(*start), at(*goal), radius, smooth=False)
-                assert (route and route.cost) == pytest.approx(best.get(goal))
+                if goal in best or not radius:
+                    assert (route and route.cost) == pytest.approx(best.get(goal))
                 if route := nav_map.find_path(at(*start), at(*goal), radius):
-                    columns, rows = (along(route.points) // CELL).astype(int).T
-                    assert not tight[rows, columns].any()
+                    room = room_at(blocked, along(route.points, 4)).min()
+                    assert room >= max(radius, CELL / 2) - 1e-4
 
 
 @pytest.mark.parametrize("x", np.arange(62.25, 66, 0.5).tolist())

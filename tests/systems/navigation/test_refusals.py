@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ecs_keep import KeepError, NavMap, World
-from ecs_keep.components import NavCost, NavRegion, TileMap
+from ecs_keep.components import Collider, NavAgent, NavCost, NavRegion, TileMap
 from tests.systems.navigation.oracles import at, drawn, region
 
 ENDS = at(0, 0), at(2, 0)
@@ -120,3 +120,31 @@ def test_the_largest_map_is_4096_cells_square(world):
     assert nav_map.find_path(*ENDS)
     with pytest.raises(KeepError, match="16,777,216 cells at most"):
         NavMap.from_array(np.broadcast_to(False, (4097, 4096)))
+
+
+@pytest.mark.parametrize(
+    "component",
+    [
+        NavRegion(size=(1e19, 1e19)),
+        NavRegion(size=(1e19, 1e19), cell_size=1e18),
+        TileMap.from_text("..#\n...", tile_size=1e308),
+        TileMap.from_text("..#\n...", tile_size=1e-300),
+    ],
+)
+def test_a_map_beyond_what_numbers_can_hold_is_refused(world, component):
+    node = world.spawn("vast", component)
+    agent = world.spawn("walker", NavAgent(radius=3, nav_map=node))
+    world.step()
+    with pytest.raises(KeepError, match=r'"vast".*a map m'):
+        world.nav_map(node)
+    assert "a map m" in world.problems()[0].message
+    agent[NavAgent].moving = True
+    with pytest.raises(KeepError, match=r'"vast".*a map m'):
+        world.step()
+
+
+def test_vast_walls_on_a_plain_map_do_no_harm(world):
+    nav_map = world.nav_map(region(world, 4, 4))
+    world.spawn("tiles", TileMap.from_text(".#", tile_size=1e308), position=(-3, -3))
+    world.spawn("cliff", Collider(size=(1e19, 10)), position=(0, 62))
+    assert nav_map.find_path(*ENDS, radius=5).length == 32

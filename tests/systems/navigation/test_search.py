@@ -36,8 +36,8 @@ def assert_optimal(nav_map, best, start, goals, **options):
         if goal in best:
             assert route.cost == pytest.approx(best[goal], rel=1e-9)
             assert (route.points[0], route.points[-1], route.partial) == (*ends, False)
-        else:
-            assert route is None
+        elif route is not None:  # A wide disc may have a way where the cells have none.
+            assert options["radius"] > CELL / 2
 
 
 @given(rngs, st.booleans())
@@ -74,8 +74,7 @@ def test_a_radius_is_optimal_among_the_cells_that_fit_and_is_kept_all_the_way(
     for start in open_cells(rng, tight, 1):
         best, goals = dijkstra(tight, cost, start, diagonal), open_cells(rng, tight, 6)
         assert_optimal(nav_map, best, start, goals, radius=radius)
-        for goal in filter(best.__contains__, goals):
-            route = nav_map.find_path(at(*start), at(*goal), radius)
+        for route in filter(None, (nav_map.find_path(at(*start), at(*to), radius) for to in goals)):
             assert room_at(blocked, along(route.points)).min() >= radius - 1e-5
 
 
@@ -108,9 +107,10 @@ def test_a_route_between_any_two_points_is_what_it_says_and_enters_no_wall(
             assert radius > CELL / 2
             continue
         assert route.points[0] == start
-        assert (route.points[-1] == goal) == (
-            nav_map.is_walkable(goal, radius) and not route.partial
-        )
+        is_inside = min(goal) > 0 and (goal < np.multiply(blocked.shape[::-1], CELL)).all()
+        fits = diagonal and is_inside and room_at(blocked, [goal])[0] >= max(radius, 1e-9)
+        has_room = fits or nav_map.is_walkable(goal, radius)
+        assert (route.points[-1] == goal) == (has_room and not route.partial)
         assert route.length == pytest.approx(sum(map(math.dist, route.points, route.points[1:])))
         assert route.cost == pytest.approx(cost_of(route.points, cost))
         assert gaps_to_walls(blocked, along(route.points, 0.5)).max(axis=2).min() >= -1e-9
@@ -281,7 +281,9 @@ def test_between_any_two_points_straightening_costs_no_more(rng, diagonal, radiu
     for start, goal in (rng.random((12, 2, 2)) * blocked.shape[::-1] * CELL).tolist():
         if plain := nav_map.find_path(start, goal, radius, smooth=False, partial=True):
             route = nav_map.find_path(start, goal, radius, partial=True)
-            assert route.cost <= plain.cost * (1 + 1e-9)
+            # The ends of a wide walker's route may be searched again, off the cells.
+            slack = 2 * CELL * cost.max() * (diagonal and radius > CELL / 2)
+            assert route.cost <= plain.cost * (1 + 1e-9) + slack
             assert (route.points[-1], route.partial) == (plain.points[-1], plain.partial)
 
 
