@@ -1,8 +1,8 @@
 """How soon an editor has its answer, and how compiling grows with a script.
 
 The scripts are copies of one component of twenty lines. An answer is timed on the clock, from
-sending the edit to a real server process until its diagnostics are back. All else is process time,
-with the compiler already imported and on text that it has not seen.
+sending the edit to a real server process until its diagnostics are back, and so is its peer. The
+rest is process time. The compiler is already imported, and has not seen the text.
 """
 
 import asyncio
@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 from ecs_keep import World
-from tests.benchmarks.harness import Result, seconds
+from tests.benchmarks.harness import Result
 from tests.benchmarks.release import in_release
 
 # Twenty lines, in the language of release 1.0.
@@ -45,13 +45,15 @@ def script(lines):
     return "".join(SENTRY.replace("#", str(number)) for number in range(lines // 20))
 
 
-def compiling(lines, rounds):
+def compiling(lines, rounds, clock="process_time"):
     """The median time of compiling, with the compiler loaded and no text seen before."""
     World().compile_script(script(20))
-    texts = (f"{script(lines)}// {number}" for number in range(rounds))
-    return statistics.median(
-        seconds(lambda text=text: World().compile_script(text)) for text in texts
-    )
+    now, times = getattr(time, clock), []
+    for _ in range(rounds):
+        text, start = f"{script(lines)}// {time.time_ns()}", now()
+        World().compile_script(text)
+        times.append(now() - start)
+    return statistics.median(times)
 
 
 async def answering(edits):
@@ -71,7 +73,7 @@ async def answering(edits):
 
 
 def measure(options):
-    before = in_release(compiling, 1000, 3)
+    before = in_release(compiling, 1000, 3, "perf_counter")
     edits = {
         "a number changed near the top": (script(1000).replace("1.0 {", "10.0 {", 1), 0),
         "a call left half typed": (script(1000).replace("alarms += 1;", "walk_to(post.", 1), 1),
@@ -79,6 +81,7 @@ def measure(options):
     for name, took in asyncio.run(answering(edits)).items():
         work = f"Diagnostics for a script of 1,000 lines, after {name}"
         yield Result(work, "compiling it in release 1.0", took, before, at_least=10)
+    before = in_release(compiling, 1000, 3)
     yield Result(
         "Compiling a script of 1,000 lines", "release 1.0", compiling(1000, 3), before, at_least=2
     )
