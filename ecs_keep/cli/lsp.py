@@ -1,6 +1,7 @@
 """`ecs-keep lsp`: the language server, on standard input and output."""
 
 import argparse
+import gc
 import importlib.util
 import os
 import sys
@@ -24,5 +25,7 @@ def run(arguments: argparse.Namespace) -> int:
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(sys.stderr.fileno(), 1)
-    make_server(arguments.scene).start_io(requests, answers)
+    server = make_server(arguments.scene)
+    gc.freeze()  # Or collections would walk the protocol's many classes between keystrokes.
+    server.start_io(requests, answers)
     return 0
