@@ -6,8 +6,13 @@ from PIL import Image
 
 from ecs_keep import screenshot
 from ecs_keep.components import Button, Camera, Label, Panel, Slider, Sprite
+from ecs_keep.devtools import theme
+from ecs_keep.window.game_screen import GameScreen
+from ecs_keep.window.plain_screen import PlainScreen
+from ecs_keep.window.session import Session
 from tests.render.pixels import BLACK, BLUE, GREEN, RED, box_of, picture, sketch, where
 from tests.typefaces import LATIN, SPEECH, japanese
+from tests.window.player import Seat
 
 pytestmark = pytest.mark.usefixtures("opengl")
 
@@ -28,6 +33,16 @@ def test_a_button_is_drawn_where_a_click_finds_it(world, size):
     assert box_of(where(screenshot(world, size), RED)) == edges
 
 
+def test_the_inspector_picks_a_widget_and_then_its_panel(world):
+    world.spawn("camera", Camera(), position=(900, 900))
+    world.spawn_menu("hud", Panel(pin=(0, 0)), Button(text="Map"))
+    seat = Seat(GameScreen(Session(world)))
+    seat.key("f1")
+    for path in ("hud/Map entity 3", "hud entity 2"):
+        seat.click(30, 26)
+        assert seat.sees(path) and where(seat.picture(), theme.VALUE)[:60, :120].any()
+
+
 def test_a_bar_is_filled_to_its_value(world):
     bar = Slider(value=3, max=4, size=(8, 1), color=RED, enabled=False)
     world.spawn("life", bar, position=(4, 0.5))
@@ -42,10 +57,6 @@ def test_a_picture_in_nine_slices_keeps_its_rim(world):
 
 
 def test_a_sprite_is_drawn_once_as_it_joins_and_leaves_a_panel(world):
-    from ecs_keep.window.plain_screen import PlainScreen
-    from ecs_keep.window.session import Session
-    from tests.window.player import Seat
-
     world.spawn("camera", Camera(extent=20), position=(10, 10))
     panel = world.spawn("bag", Panel(pin=(0, 0), padding=1))
     key = world.spawn("key", Sprite(size=(2, 2), color=RED), position=(15, 15))

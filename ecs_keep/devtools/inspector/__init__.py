@@ -9,11 +9,12 @@ from ecs_keep.devtools import theme
 from ecs_keep.devtools.inspector.details import Details
 from ecs_keep.devtools.inspector.minds import MindRows
 from ecs_keep.devtools.inspector.node_tree import NodeTree
-from ecs_keep.devtools.inspector.picking import nodes_under, picture_corners
+from ecs_keep.devtools.inspector.picking import hud_places, nodes_under, picture_corners
 from ecs_keep.devtools.inspector.problems import ProblemList
 from ecs_keep.devtools.widgets import Ui
 from ecs_keep.render.interpolation import Poses
 from ecs_keep.render.view import Area, View
+from ecs_keep.runtime.state import state_of
 from ecs_keep.world import World, state_in
 
 _WIDTH = 440
@@ -101,6 +102,10 @@ class Inspector:
 
 def _mark(ui: Ui, node: Node, view: View, poses: Poses) -> None:
     """A dot on the node's place, and a frame round its picture."""
+    if (rect := hud_places(state_of(node), view).get(node)) is not None:
+        edges = (*view.hud.to_pixels(rect[:2]), *view.hud.to_pixels(rect[2:]))
+        ui.marks.frame(edges, theme.VALUE, 2)
+        return
     pose = poses.of(node)
     corners = [view.world.to_pixels(pose.to_world(corner)) for corner in picture_corners(node)]
     for color, width in ((theme.WELL, 4), (theme.ACCENT, 2)):
