@@ -7,7 +7,7 @@ def test_the_new_game_is_sound_and_passes_its_own_tests(command):
     assert command("new", "jeux/le mien").status == 0
     assert command("check", "jeux").status == 0
     run = subprocess.run([sys.executable, "-m", "pytest"], cwd="jeux/le mien", capture_output=True)
-    assert b" 4 passed" in run.stdout, run.stdout.decode()
+    assert b" 5 passed" in run.stdout, run.stdout.decode()
 
 
 def test_it_overwrites_nothing(command):
