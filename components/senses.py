@@ -39,15 +39,15 @@ class Fog(Component, BuiltIn):
         str, about("The `Sight`s on or under these nodes lift it. With none, all do.")
     ] = ""
     cell_size: Annotated[
-        float, about("The side of the squares that it remembers. Smaller costs more.", "u", gt=0)
+        float, about("The side of the squares that it remembers. Smaller costs more.", "u", ge=0.01)
     ] = 8.0
     color: Annotated[Color, about("Over what was never seen.")] = default((0, 0, 0))
     dim: Annotated[
         float, about("How much of `color` lies over what was seen before.", ge=0, le=1)
     ] = 0.6
-    blocks: Annotated[Blocks, about("What has been seen.", hidden=True)] = msgspec.field(
-        default_factory=dict
-    )
+    blocks: Annotated[
+        Blocks, about("What has been seen.", ge=-(2**63), le=2**63 - 1, hidden=True)
+    ] = msgspec.field(default_factory=dict)
     blocks_size: Annotated[float, about("The `cell_size` of `blocks`.", gt=0, hidden=True)] = 8.0
 
     def explored(self, point: Pair) -> bool:

@@ -3,6 +3,7 @@
 import math
 import random
 from dataclasses import dataclass
+from typing import Final
 
 from ecs_keep import Canvas, Signal, Vec2, World
 from ecs_keep.components import (
@@ -24,7 +25,7 @@ FIELD = Vec2(1024, 576)
 RADIUS, SPACING, SPEED = 3.5, 10, 36
 HOUSES = [(0, -150), (-12, -8), (16, 140), (-70, 232), (84, -236)]
 TOWERS = [(-96, -84), (-96, 76)]
-FORMATIONS = ("keep", "box", "line", "circle")
+FORMATIONS: Final = ("keep", "box", "line", "circle")
 COLORS = {"blue": (120, 170, 255), "red": (255, 96, 80)}
 
 

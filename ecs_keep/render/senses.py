@@ -86,7 +86,7 @@ class FogPictures:
         finer = min(max(2 * _MOST_SQUARES // max(thickness.shape), 1), _FINEST)
         pixels = np.full((len(rows) * finer, len(columns) * finer, 4), 255, np.uint8)
         soft = Image.fromarray(thickness.round().astype(np.uint8))
-        pixels[..., 3] = soft.resize(pixels.shape[1::-1], Image.Resampling.BILINEAR)
+        pixels[..., 3] = np.asarray(soft.resize(pixels.shape[1::-1], Image.Resampling.BILINEAR))
         x, y = float(columns[0]) * size, float(rows[0]) * size
         return pixels, (x, y, x + len(columns) * side, y + len(rows) * side)
 
@@ -95,7 +95,7 @@ def _bits(blocks: Blocks, columns: Ints, rows: Ints) -> NDArray[np.bool_]:
     (xs, across), (ys, down) = (np.unique(at >> 3, return_inverse=True) for at in (columns, rows))
     words = np.array([[blocks.get((x, y), 0) for x in xs.tolist()] for y in ys.tolist()], np.int64)
     shifts = 8 * (rows[:, None] & 7) + (columns & 7)
-    return (words[down[:, None], across] >> shifts & 1).astype(np.bool_)
+    return np.asarray(words[down[:, None], across] >> shifts & 1, np.bool_)
 
 
 def _bounds(view: View) -> Box:

@@ -39,7 +39,8 @@ def can_see(node: Node, point: Pair, mask: int = 1) -> bool:
     space, (x, y) = state_of(node).resource(Space), node.global_position
     to_x, to_y = as_point(point, "can_see: the point", node)
     mask = as_mask(mask, "can_see: the mask", node)
-    return space.rays.can_see(space.walls(), x, y, to_x, to_y, mask, row_of(node))
+    is_clear: bool = space.rays.can_see(space.walls(), x, y, to_x, to_y, mask, row_of(node))
+    return is_clear
 
 
 @verb

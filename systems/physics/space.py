@@ -131,8 +131,8 @@ class Space(Resource):
             )
         outline = components_of(node).get(SpriteShape)
         if outline is not None and outline.collide and len(outline.points) > 1:
-            corners = curve_through(outline.points, outline.closed, outline.smooth).corners
-            self.solids.add(node, OUTLINE, corners, 0.0, OUTLINE_LAYER, 0)
+            curve = curve_through(outline.points, outline.closed, outline.smooth)
+            self.solids.add(node, OUTLINE, curve.corners, 0.0, OUTLINE_LAYER, 0)
 
 
 def walls_of(state: State) -> Walls:
@@ -141,4 +141,5 @@ def walls_of(state: State) -> Walls:
 
 def as_mask(mask: int, what: str, owner: object = None) -> int:
     """An argument that is collision layers, as the 64 bits that a kernel takes."""
-    return layer_bits(as_whole(mask, what, owner))
+    is_plain = type(mask) is int and 0 <= mask < 2**63
+    return mask if is_plain else layer_bits(as_whole(mask, what, owner))

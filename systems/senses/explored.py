@@ -67,7 +67,7 @@ def mark(state: State, blocks: Blocks, eye: Eye, size: float) -> None:
     from ecs_keep.systems.senses.kernels.raster import touched_blocks
 
     corners = state.resource(Views).outline(eye)
-    if not len(corners) or abs(eye.x) + abs(eye.y) > _FAR_OFF * size:
+    if not (len(corners) and abs(eye.x) + abs(eye.y) < min(_FAR_OFF * size, 1e300)):
         return
     left, top, touched = touched_blocks(walls_of(state).tiles, eye, corners, size)
     for row, line in enumerate(touched.tolist(), top):

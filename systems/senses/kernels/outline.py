@@ -191,7 +191,7 @@ def _add_wall(sector: Sector, wall: Line, pieces: Floats2, count: int) -> int:
     a, b = (qv - pv) / cross, (pu - qu) / cross
     square = a * a + b * b
     spare = reach * reach * square - 1  # From the chord that the range cuts from the wall's line.
-    if not spare > 0:
+    if not 0 < spare < math.inf:
         return count
     half = math.sqrt(spare)
     low, high = _slopes(a + b * half, b - a * half, a - b * half, b + a * half, low, high)

@@ -43,7 +43,7 @@ def touched_blocks(tiles: Tiles, eye: Eye, corners: Floats2, size: float) -> tup
     box = left - size, top - size, right + size, bottom + size
     for sheet in tiles.sheets:
         first, first_row, end, end_row = cells_in(sheet, box)
-        if sheet["layer"] & eye.mask and max(sheet["width"], sheet["height"]) > size:
+        if sheet["layer"] & eye.mask and size < max(sheet["width"], sheet["height"]) < 1e290:
             for down in range(first_row, end_row):
                 for across in range(first, end):
                     if is_solid(sheet, tiles.cells, across, down):
