@@ -4,9 +4,20 @@ from dataclasses import dataclass
 from typing import assert_type
 
 import msgspec
+import numpy as np
 
 from ecs_keep import Canvas, Hit, Node, Route, Signal, Vec2, World, load_tiled, play
-from ecs_keep.components import Collider, Ease, NavAgent, NavRegion, Path, Sprite, Timer, Transform
+from ecs_keep.components import (
+    Collider,
+    ColumnComponent,
+    Ease,
+    NavAgent,
+    NavRegion,
+    Path,
+    Sprite,
+    Timer,
+    Transform,
+)
 from ecs_keep.verbs import anneal_rotation, can_see, nearest, route_left, walk_to, within
 
 
@@ -72,3 +83,18 @@ def build(world: World) -> None:
 
 if __name__ == "__main__":
     play(build)
+
+
+class Warmth(ColumnComponent):
+    degrees: float = 20.0
+
+
+def frost(world: World, node: Node) -> None:
+    node.position = np.array([1.0, 2.0])
+    walk_to(node, np.zeros(2, np.float32))
+    world.spawn_many("sheep", Warmth(degrees=5), positions=np.zeros((9, 2)))
+    assert_type(node[Warmth].degrees, float)
+    with world.columns(Warmth) as (_, warmth):
+        warmth.degrees -= 1
+    walk_to(node, "up")  # type: ignore[arg-type]
+    walk_to(node, 3.0)  # type: ignore[arg-type]

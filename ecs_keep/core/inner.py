@@ -41,7 +41,7 @@ def whereabouts(node: Node | None) -> Vec2 | None:
         return None
     if node._row >= 0:
         return node.global_position
-    return node._store.last_places.get(node._entity)
+    return store_of(node).last_places.get(node._entity)
 
 
 def next_draw(node: Node) -> str:

@@ -147,7 +147,8 @@ _set = object.__setattr__
 
 def write(record: object, name: str, value: object) -> None:
     """Set a field with no check and no note of the change, as a system does with its own."""
-    (force_setattr if isinstance(type(record), StructMeta) else _set)(record, name, value)
+    setter: Any = force_setattr if isinstance(type(record), StructMeta) else _set
+    setter(record, name, value)
 
 
 def _read_fields(cls: Any) -> dict[str, Field]:

@@ -15,7 +15,7 @@ MAX_PER_STEP = 1000
 """From one timer or follower, so that a tiny period cannot hang the game."""
 MAX_AT_ONCE = 250_000
 """Sent by a game for one step. Signals that are passed on multiply, and soon no step would end."""
-MAX_DELAYED = 1_000_000
+MAX_DELAYED = 250_000
 MAX_NAME_LENGTH = 1000
 _FIRST_SWEEP = 256
 

@@ -6,9 +6,10 @@ from ecs_keep.runtime.state import State
 from ecs_keep.saves.cloning import copy_game
 from ecs_keep.saves.patches import Patches
 from ecs_keep.saves.restoring import FileRestore
+from ecs_keep.saves.rolling_back import SnapshotRestore
 from ecs_keep.saves.saving import save, state_hash
 from ecs_keep.saves.slots import checked_note, read_note
-from ecs_keep.saves.snapshots import SnapshotRestore, snapshot
+from ecs_keep.saves.snapshots import snapshot
 from ecs_keep.saves.user_folders import user_folder
 
 __all__ = [

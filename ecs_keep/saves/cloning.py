@@ -5,6 +5,7 @@ import functools
 import types
 from collections import deque
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from ecs_keep.core import Node, Store, fields_of
@@ -12,8 +13,9 @@ from ecs_keep.core.callbacks import Callbacks
 from ecs_keep.core.inner import callbacks_of, components_of, set_callbacks, store_of
 from ecs_keep.core.validation import is_record
 from ecs_keep.runtime.state import Resource, State
+from ecs_keep.saves.rolling_back import SnapshotRestore
 from ecs_keep.saves.sharing import LEAVES
-from ecs_keep.saves.snapshots import SnapshotRestore, snapshot
+from ecs_keep.saves.snapshots import snapshot
 from ecs_keep.systems.navigation import SceneMap, map_of
 from ecs_keep.systems.scripts.loader import Loader
 
@@ -74,16 +76,14 @@ class _Rebinder:
 
     def __init__(self, original: State, state: State) -> None:
         self._original, self._state = original, state
-        self._memo: dict[int, Any] = {}
-        for read in (
-            *(lambda each: each, lambda each: each.store, lambda each: each.store.world),
-            *(lambda each: each.random, lambda each: each.input),
-        ):
-            self._memo[id(read(original))] = read(state)
+        parts = attrgetter("store", "store.world", "random", "input")
+        pairs = zip((original, *parts(original)), (state, *parts(state)), strict=True)
+        self._memo: dict[int, Any] = {id(first): twin for first, twin in pairs}
 
     def copy(self, root: T) -> T:
         met, holders = self._walk(root)
-        leading, queue = set(), [each for each in self._memo if each in met]
+        leading: set[int] = set()
+        queue = [each for each in self._memo if each in met]
         while queue:
             fresh = holders.get(queue.pop(), set()) - leading
             leading |= fresh

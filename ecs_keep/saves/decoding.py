@@ -74,7 +74,7 @@ class WorldDecoder(Decoder):
         self._despawned: dict[int, Node] = {}
         self._unpacked_bytes = 0
         self._lose: Lose | None = None
-        self._retyped: dict[tuple[type, int], bool] = {}
+        self._layout_of = functools.cache(migration.layout_of)
         self._schema_of = functools.cache(schema_of)
         self._members_of = functools.cache(members_of)
 
@@ -121,38 +121,34 @@ class WorldDecoder(Decoder):
             if node is None or is_built_in(cls) or not isinstance(raw, dict):
                 return self.build(raw, self._schema_of(cls))
             self._lose = migration.losses_of(node)
-            return self._patched(raw, cls, layout)
+            return self._patched(raw, cls, layout, self._lose)
         except RecursionError:
             raise MisfitError("nests too deep to read.") from None
         finally:
             self._lose = None
 
-    def _patched(self, raw: dict[str, Any], cls: type, layout: Layout) -> Any:
-        assert self._lose is not None
+    def _patched(self, raw: dict[str, Any], cls: type, layout: Layout, lose: Lose) -> Any:
         fields = fields_of(cls)
-        if layout and (key := (cls, id(layout))) not in self._retyped:
-            self._retyped[key] = layout != migration.layout_of(cls)
-        if raw.keys() != fields.keys() or (layout and self._retyped[cls, id(layout)]):
-            if layout and (unknown := raw.keys() - layout.keys() - fields.keys()):
-                super().record(dict.fromkeys(sorted(unknown)), cls)  # A typo, which it refuses.
-            raw = migration.kept_fields(cls, raw, layout, self._lose)
+        if layout and (typos := raw.keys() - layout.keys() - fields.keys()):
+            return super().record(dict.fromkeys(sorted(typos)), cls)  # Which refuses them.
+        if raw.keys() != fields.keys() or (layout and layout != self._layout_of(cls)):
+            raw = migration.kept_fields(cls, raw, layout, lose)
         with contextlib.suppress(BadValueError):
             return super().record(raw, cls)
         fitting = {}
         for name, item in raw.items():
-            schema = fields[name].schema
+            field = fields[name]
             try:
-                built = self.build(item, schema)
-                fitting[name] = migration.within_range(built, schema) if layout else built
-                if fitting[name] is built:
-                    fitting[name] = item
+                built = self.build(item, field.schema)
             except BadValueError as error:
-                may_change = isinstance(error, GoneVariantError) or (
-                    layout and _holds_record(schema)
-                )
-                if not may_change or fields[name].make_default is None:
+                is_patch = isinstance(error, GoneVariantError)
+                is_patch |= bool(layout) and _holds_record(field.schema)
+                if not is_patch or field.make_default is None:
                     raise error.inside(f".{name}") from None
-                self._lose(migration.lost_value(cls, name, error))
+                lose(migration.lost_value(cls, name, error))
+            else:
+                is_ranged = layout and field.schema.type in (int, float)
+                fitting[name] = migration.within_range(built, field.schema) if is_ranged else item
         return super().record(fitting, cls)
 
     def record(self, raw: Any, cls: type) -> Any:

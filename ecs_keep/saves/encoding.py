@@ -104,6 +104,8 @@ class Encoder(Resource):
             return lambda value: self._float(check(value))
         if bare is Vec2:
             return lambda value: [self._float(part) for part in check(value)]
+        if bare is str:
+            return lambda value: value if type(value) is str else _as_text(check(value))
         if bare in PLAIN_TYPES or bare is types.NoneType or bare is Literal:
             return check
         special: dict[Any, Encode] = {FileName: self.file_name, Node: self._node}
@@ -294,6 +296,11 @@ def _array(array: np.ndarray[Any, Any]) -> dict[str, Any]:
         "shape": array.shape,
         "base64": base64.b64encode(array.tobytes()).decode(),
     }
+
+
+def _as_text(text: str) -> str:
+    """Of a subclass, such as numpy's, which JSON does not take."""
+    return str.__str__(text)
 
 
 def _is_equal(item: object, default: object) -> bool:

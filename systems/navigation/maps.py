@@ -254,9 +254,12 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
         for kept in data.maps:
             live_row(kept.node)
             grid = self._map(kept.node, None).baked
-            sizes = [grid.frame[4:], kept.seen and kept.seen.shape]
-            sizes.append(kept.blocked and (kept.blocked.columns, kept.blocked.rows))
-            wanted[grid] = min(max(math.prod(size) for size in sizes if size), MAX_CELLS)
+            cells = [math.prod(grid.frame[4:])]
+            if kept.seen and kept.seen.shape:
+                cells.append(math.prod(kept.seen.shape))
+            if kept.blocked:
+                cells.append(kept.blocked.columns * kept.blocked.rows)
+            wanted[grid] = min(max(cells), MAX_CELLS)  # One that is larger has an error of its own.
         for watched in data.watched:
             live_row(watched.node)
             grid = self._map(watched.node, None).baked

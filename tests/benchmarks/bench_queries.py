@@ -1,4 +1,9 @@
-"""A user's own system, through `world.query`, `world.columns` and bare esper."""
+"""A game's own system, which takes one field from another on every node.
+
+It runs through `world.query` on Structs, through `world.columns` on column components, and as a
+loop over bare esper's cached query. Opening the columns and writing them back are timed. With a
+spawn in each step, esper builds its query again.
+"""
 
 from functools import partial
 

@@ -1,4 +1,9 @@
-"""Saves and snapshots: against release 1.0, against building afresh, and as the world grows."""
+"""Saves and snapshots, of nodes with a sprite, an agent, and a timer or a script.
+
+A file is restored into a new world, by each release from the file that it wrote. A snapshot is
+taken, the world steps on untimed, and it is restored; the peer is spawning the scene node by node.
+Neither side includes the next step, which bakes the map. The last rows show growth with size.
+"""
 
 import statistics
 import tempfile

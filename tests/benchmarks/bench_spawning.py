@@ -1,4 +1,8 @@
-"""Making and removing many nodes at once, against release 1.0 one by one."""
+"""A thousand units, each with a sprite, an agent and a script, made and removed in one call.
+
+Release 1.0 has no such call, so it does them one by one. Making the components is timed on both
+sides.
+"""
 
 import statistics
 

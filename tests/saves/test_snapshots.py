@@ -12,8 +12,10 @@ import pytest
 from ecs_keep import KeepError, LoadError, Node, Vec2, World
 from ecs_keep import components as c
 from ecs_keep.demos import DEMOS
+from tests.effort import ROUNDS
 from tests.saves.sampler import FIXTURES, Coin, Purse, Temper, blank, sampler
 from tests.saves.test_round_trips import hashes, play_on, start
+from tests.systems.agents import test_random_games as random_games
 
 
 class Tally(msgspec.Struct):
@@ -43,6 +45,22 @@ def test_a_demo_plays_the_same_steps_in_a_clone_and_after_rolling_back(name):
     for _ in range(2):
         assert play_on(world, 200) == expected
         world.restore(snapshot)
+
+
+@pytest.mark.parametrize("seed", range(3 * ROUNDS))
+def test_a_generated_crowd_goes_on_alike_though_it_is_rolled_back_at_every_step(seed):
+    steady, rolled = (random_games.build(seed, links=seed % 3) for _ in range(2))
+    for step in range(100):
+        snapshot = rolled.snapshot()
+        for world in (rolled, steady):
+            random_games.meddle(world)
+            world.step()
+        rolled.restore(snapshot)
+        rolled = rolled if step % 10 else rolled.clone()
+        random_games.meddle(rolled)
+        rolled.step()
+        assert random_games.places(rolled) == random_games.places(steady), step
+    assert rolled.state_hash() == steady.state_hash()
 
 
 def test_a_clones_functions_act_on_the_clone_however_they_hold_its_parts(world):

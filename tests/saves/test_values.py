@@ -161,6 +161,7 @@ HEAT = np.zeros(4)
         (dict[str, int], Counter("a"), "a Counter"),
         (tuple[float, float], Vec2(1.0, 2.0), "a Vec2, which a restore gives back as a tuple"),
         (tuple[int, ...], [1], "a list"),
+        (str, np.str_("imp"), "a str_"),
         (float, np.float32(0.1), "a float32"),
         (list[np.ndarray], [HEAT, HEAT[1:]], "a view of another"),
     ],
