@@ -133,9 +133,12 @@ def _screen_for(session: Session, tools: bool, overlay: bool, watch: bool) -> Sc
 
 def gallery() -> None:
     """Open the menu of demos, or raise `NoWindowError`."""
-    from ecs_keep.window.gallery_screen import GalleryScreen
+    with contextlib.ExitStack() as stack:
+        stack.callback(gc.unfreeze)
+        with _loading():
+            from ecs_keep.window.gallery_screen import GalleryScreen
 
-    with open_window(SIZE) as window:
+            window = stack.enter_context(open_window(SIZE))
         window.run_screen(GalleryScreen(window.sounds))
 
 
