@@ -26,6 +26,8 @@ analysis = Analysis(
 binaries = [each for each in analysis.binaries if not SYSTEMS_OWN.match(each[0])]
 # On Linux each library finds its own, and a zip would turn these links into copies.
 datas = [each for each in analysis.datas if each[2] != "SYMLINK" or sys.platform != "linux"]
+# arcade's hook puts this file in a folder of its name, and arcade then complains at every start.
+datas = [(re.sub(r"VERSION[/\\]VERSION$", "VERSION", name), *rest) for name, *rest in datas]
 
 program = EXE(
     PYZ(analysis.pure),
