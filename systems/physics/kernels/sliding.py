@@ -29,7 +29,7 @@ from ecs_keep.systems.spatial.kernels.tree import (
     move_leaf,
     next_in_box,
     refit,
-    set_box,
+    set_leaf,
     skip,
     sort_if_worn,
 )
@@ -114,7 +114,7 @@ def move_bodies(
 def _fit(tree: Tree, bodies: Bodies, transforms: Transforms, leaves: Ints) -> None:
     for leaf in range(first_leaf(tree), len(tree)):
         if tree[leaf, ITEM] >= 0:
-            set_box(tree, leaf, body_box(bodies, transforms, int(tree[leaf, ITEM])))
+            set_leaf(tree, leaf, body_box(bodies, transforms, int(tree[leaf, ITEM])))
     refit(tree)
     sort_if_worn(tree)
     for leaf in range(first_leaf(tree), len(tree)):

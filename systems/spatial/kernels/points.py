@@ -17,7 +17,7 @@ from ecs_keep.systems.spatial.kernels.tree import (
     next_in_box,
     next_near,
     refit,
-    set_box,
+    set_leaf,
     skip,
     sort_if_worn,
 )
@@ -35,14 +35,14 @@ def follow(tree: Tree, transforms: Transforms, radii: Floats) -> None:
     for at in range(first_leaf(tree), len(tree)):
         row = int(tree[at, ITEM])
         if row < 0 or not transforms.shown[row]:
-            set_box(tree, at, NOWHERE)
+            set_leaf(tree, at, NOWHERE)
         elif len(radii):
             x, y, _, scale_x, scale_y = placement(transforms, row)
             reach = radii[int(tree[at, ORDER])] * max(abs(scale_x), abs(scale_y))
-            set_box(tree, at, (x - reach, y - reach, x + reach, y + reach))
+            set_leaf(tree, at, (x - reach, y - reach, x + reach, y + reach))
         else:
             x, y = world_position(transforms, row)
-            set_box(tree, at, (x, y, x, y))
+            set_leaf(tree, at, (x, y, x, y))
     refit(tree)
     sort_if_worn(tree)
 

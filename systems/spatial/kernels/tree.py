@@ -39,6 +39,12 @@ def set_box(tree: Tree, at: int, box: Box) -> None:
     tree[at, LEFT], tree[at, TOP], tree[at, RIGHT], tree[at, BOTTOM] = box
 
 
+@inlined
+def set_leaf(tree: Tree, at: int, box: Box) -> None:
+    """A box that has overflowed to NaN is left out, or it would spoil every branch above it."""
+    set_box(tree, at, box if box[0] <= box[2] and box[1] <= box[3] else NOWHERE)
+
+
 @subkernel
 def refit(tree: Tree) -> None:
     """Fit every branch round its leaves."""
@@ -50,7 +56,7 @@ def refit(tree: Tree) -> None:
 
 @subkernel
 def move_leaf(tree: Tree, at: int, box: Box) -> None:
-    set_box(tree, at, box)
+    set_leaf(tree, at, box)
     while at > ROOT:
         at >>= 1
         before = _size(tree, at)

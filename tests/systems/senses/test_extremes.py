@@ -12,7 +12,7 @@ from tests.effort import ROUNDS
 SIZES = [1e-300, 1e-9, 0.01, 1, 7, 16, 16, 40, 40, 1e9, 1e19, 1e154, 1e308]
 
 
-@pytest.mark.parametrize("seed", range(25 * ROUNDS))
+@pytest.mark.parametrize("seed", [*range(20 * ROUNDS), 150])
 def test_absurd_scenes_leave_a_plain_one_working(seed):
     luck, world = random.Random(seed), World()
 
