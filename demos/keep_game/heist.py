@@ -15,7 +15,6 @@ from ecs_keep.components import (
     Sight,
     Slider,
     Sound,
-    Timer,
 )
 from ecs_keep.demos import keep
 from ecs_keep.demos.cast import BODIES, Point, add_roaming_thief, walker
@@ -23,7 +22,7 @@ from ecs_keep.demos.keep_game.look import DARK
 from ecs_keep.demos.room import NIGHT, add_room
 from ecs_keep.demos.stage import CREAM, GOLD, LIGHTS, SHADE, SHEET, TAN, WALKERS, picture
 
-GUARD, SCRIPT = "guard.rgs", "keep_game/night.rgs"
+GUARD, SCRIPT = "keep_game/guard.rgs", "keep_game/night.rgs"
 LAMP = (255, 240, 170, 40)
 EMBER = [(255, 232, 150), (236, 128, 58), (198, 62, 56, 0)]
 
@@ -55,7 +54,6 @@ def add_guard(world: World, name: str, corners: list[Point]) -> None:
         *walker("guard", graph="guard"),
         CharacterBody(size=(8, 6), layer=BODIES, driven_by="script"),
         NavAgent(face_walk=True, use_links=False),
-        Timer(wait_time=6, one_shot=True, autostart=False),
         mind,
         position=corners[0],
         groups=["guards", "ears"],
