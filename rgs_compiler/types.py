@@ -182,7 +182,7 @@ class Signature:
 
     A question is answered at once, an order is handed to the host to apply later, and a wait
     gives the host something to resume the hook on. An order with a result promises a node. A
-    question's `formula`, written like those in primitives.py, stands in for the call. With
+    question may be `given`: the name of what generated code has in place of a call. With
     `takes_lanes` a Vec2 is passed as two floats. `review` is shown the arguments that are
     constant, with None for the others, and the names of the game's own components.
     """
@@ -191,7 +191,7 @@ class Signature:
     parameters: tuple[Parameter, ...]
     result: Type
     kind: Literal["question", "order", "wait"]
-    formula: str | None = None
+    given: str | None = None
     takes_lanes: bool = False
     review: Callable[[Sequence[object], Collection[str]], Objection | None] | None = None
     access: Access | None = None

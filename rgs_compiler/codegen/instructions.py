@@ -10,12 +10,10 @@ from ecs_keep.rgs_compiler.codegen.templates import (
     filled,
     literal,
     load,
-    parsed,
     targets,
     tuple_of,
 )
 from ecs_keep.rgs_compiler.lowering.formulas import boxed
-from ecs_keep.rgs_compiler.primitives import lane_names
 from ecs_keep.rgs_compiler.runtime import CALLS_PER_TURN, MAX_CALLS, MAX_DEPTH, MAX_TURNS
 from ecs_keep.rgs_compiler.types import Signature
 
@@ -129,10 +127,6 @@ class Instructions:
 
     def _verb(self, call: ir.Call, verb: Signature) -> list[ast.stmt]:
         line, values = call.line, call.arguments
-        if verb.formula and len(values) == sum(one.required for one in verb.parameters):
-            return self._formula(
-                call, verb.formula, lane_names([one.type for one in verb.parameters])
-            )
         if verb.takes_lanes:
             values = [[lane] for lanes in values for lane in lanes]
         name, arguments = self.shared.verb(verb), self.boxed(line, values)
@@ -144,18 +138,6 @@ class Instructions:
         )
         taker = load(line, "promise" if call.targets else "give")
         return [_assign(line, call.targets, at(line, ast.Call(taker, [order], [])))]
-
-    def _formula(self, call: ir.Call, formula: str, names: list[str]) -> list[ast.stmt]:
-        line, code, fillings = call.line, [], {}
-        for name, lane in zip(
-            names, (lane for lanes in call.arguments for lane in lanes), strict=False
-        ):
-            if isinstance(lane, ir.Apply | ir.Load):
-                code += fill("name = value", line, name=name, value=self.value(line, lane))
-            else:
-                fillings[name] = self.value(line, lane)
-        *steps, last = filled(parsed(formula), line, fillings)
-        return [*code, *steps, _assign(line, call.targets, last.value)]
 
 
 def _assign(line: int, locals_: list[ir.Local], value: ast.expr) -> ast.stmt:

@@ -70,8 +70,8 @@ class Expressions(Builder):
     def call(self, call: typed_tree.Call, result: Type) -> ir.Lanes:
         callee, values = call.callee, self.in_order(call, call.operands, [])
         if isinstance(callee, Signature) and callee.is_built_in:
-            if callee.formula and callee.formula.isidentifier():
-                return [ir.Given(callee.formula)]
+            if callee.given:
+                return [ir.Given(callee.given)]
             if callee.name in HOLD_ARGUMENTS:
                 values = [
                     self.hold(one.type, lanes)

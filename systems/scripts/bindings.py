@@ -15,7 +15,7 @@ from ecs_keep.rgs_compiler.python_types import annotation_of
 from ecs_keep.rgs_compiler.runtime import I32_MAX, I32_MIN, text
 from ecs_keep.rgs_compiler.types import Parameter, Signature, Type
 from ecs_keep.runtime.verb import VERBS
-from ecs_keep.systems.scripts import intrinsics, reflection, waits
+from ecs_keep.systems.scripts import reflection, shortcuts, waits
 
 _TYPES: dict[Any, Type] = {
     float: rgs.F32,
@@ -119,12 +119,11 @@ def _verb_offer(function: Callable[..., Any], is_order: bool) -> Binding:
     signature = signature_of(function, is_order=is_order)
     signature = replace(
         signature,
-        formula=intrinsics.FORMULAS.get(signature.name),
+        given=shortcuts.GIVEN.get(signature.name),
+        takes_lanes=signature.name in shortcuts.TAKE_LANES,
         review=reflection.REVIEWS.get(signature.name),
         is_built_in=True,
     )
-    if quicker := intrinsics.ORDERS.get(signature.name):
-        return Binding(replace(signature, takes_lanes=True), quicker)
     if signature.result.item:
         return Binding(signature, lambda *arguments: tuple(function(*arguments)))
     return Binding(signature, function)

@@ -19,10 +19,9 @@ from ecs_keep.systems.scripts.access import accessor, python_shapes
 from ecs_keep.systems.scripts.behaviours import Behaviour, Linked
 from ecs_keep.systems.scripts.bindings import Binding, built_in_offers, user_offer
 from ecs_keep.systems.scripts.classes import Origin, ScriptComponent, component_class
-from ecs_keep.systems.scripts.intrinsics import present_names
 from ecs_keep.systems.scripts.orders import Orders
+from ecs_keep.systems.scripts.shortcuts import Shortcuts
 from ecs_keep.systems.scripts.turns import HookTimer
-from ecs_keep.systems.spatial.groups import StillGroups
 
 
 class Script:
@@ -61,7 +60,7 @@ class Loader(Resource):
         self.scripts: dict[Origin, Loaded] = {}
         self.behaviours: dict[type, Behaviour] = {}
         self.orders = Orders()
-        self.census = StillGroups(state)
+        self.shortcuts = Shortcuts(state)
         self.timer: HookTimer | None = None
         self.version = 0
         """Goes up with each script that is installed."""
@@ -151,10 +150,10 @@ class Loader(Resource):
     def catch_up(self) -> None:
         """Let generated code see the world as it is now."""
         self.epoch += 1
-        self.census.clear()
-        names = present_names(self.state)
+        self.shortcuts.catch_up()
+        now = self.state.time
         for loaded in self.scripts.values():
-            loaded.linked.names.update(names)
+            loaded.linked.names["now"] = now
 
     def class_finder(self, origin: Origin, key: Hashable) -> Callable[[], type | None]:
         """For the key of a `Shape` that the script at `origin` names."""
@@ -190,18 +189,19 @@ class Loader(Resource):
         return self._link(origin, *cached[0])
 
     def _link(self, origin: Origin, texts: dict[str, str], program: Program) -> Loaded:
-        ours, orders = built_in_offers(), self.orders
+        ours, orders, shortcuts = built_in_offers(), self.orders, self.shortcuts.by_verb()
         names: dict[str, object] = {
             "give": orders.given.append,
             "promise": orders.promise,
-            "census": self.census,
         }
         for name, verb in program.module.globals.verbs.items():
             if verb.access:
                 find_class = self.class_finder(origin, verb.access.shape.key)
                 names[name] = accessor(verb.access, find_class, orders)
+            elif verb.is_built_in:
+                names[name] = shortcuts.get(verb.name) or ours[verb.name].function
             else:
-                names[name] = (ours if verb.is_built_in else self._added)[verb.name].function
+                names[name] = self._added[verb.name].function
         declared = program.script.components
         classes = {one.name: component_class(origin, one) for one in declared}
         for name, (component, slot) in program.module.globals.setters.items():

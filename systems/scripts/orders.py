@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import msgspec
 
 from ecs_keep.core import Node, write
-from ecs_keep.core.inner import row_of, store_of
+from ecs_keep.core.inner import store_of
 from ecs_keep.rgs_compiler.types import NODE, ScriptStruct
 from ecs_keep.systems.scripts import waits
 from ecs_keep.systems.scripts.actors import Actor, parts_of
@@ -54,7 +54,7 @@ class Orders:
         failed, promised = self.failed, self.promised
         for order in orders:
             verb, arguments, component, _ = order
-            if row_of(arguments[0]) < 0 and verb.__name__ not in LAST_WORDS:
+            if arguments[0]._row < 0 and verb.__name__ not in LAST_WORDS:  # noqa: SLF001 (hot)
                 continue
             if failed and id(component) in failed:
                 continue

@@ -66,7 +66,7 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
             self._tend_machine()
             self._library.catch_up()
             self._run_hooks()
-            self._library.census.clear()
+            self._library.shortcuts.catch_up()
             self._apply_orders()
 
     def snapshot(self) -> SavedActors:

@@ -7,11 +7,14 @@ from ecs_keep.core.inner import next_draw
 from ecs_keep.runtime.state import state_of
 from ecs_keep.runtime.verb import verb
 
+_BLANK = hashlib.blake2b(digest_size=8)
+
 
 @verb
 def random(node: Node, lo: float, hi: float) -> float:
     """A number from `lo` up to `hi`, from this node's own stream of the world's seed."""
     # Hashing a counter leaves the stream no state to save but that counter.
     key = f"{state_of(node).seed} {next_draw(node)}"
-    digest = hashlib.blake2b(key.encode(errors="replace"), digest_size=8).digest()
-    return lo + (hi - lo) * (int.from_bytes(digest) >> 11) / 2**53
+    hasher = _BLANK.copy()
+    hasher.update(key.encode("utf-8", "replace"))
+    return lo + (hi - lo) * (int.from_bytes(hasher.digest()) >> 11) / 2.0**53
