@@ -9,7 +9,7 @@ _POINT = "write a point as `vec2(x, y)`"
 _RANGE = "count with `for i in 0..n { }`"
 _NOBODY = "nobody is `node(0)`"
 _LIST = "write a list's type as `[Node]`"
-_FIXED_LIST = "a list never changes: assign a whole new one, as in `[a, b]`"
+_LISTS = "a list changes by `push(x)`, `pop()`, `remove_at(i)`, `clear()` and `list[i] = x`"
 _FIELD = "write a field as `speed: f32 = 1.0,`"
 
 # A pattern for the code around a syntax error, with @ at its place. The first to match is taken.
@@ -69,7 +69,7 @@ NAMES = {
     "atan2": "write `angle_of(vec2(x, y))`",
     "distance": "write `a.distance_to(b)`",
     **dict.fromkeys(("None", "nil", "nobody", "null"), _NOBODY),
-    **dict.fromkeys(("append", "insert", "pop", "push", "remove"), _FIXED_LIST),
+    **dict.fromkeys(("append", "insert", "remove"), _LISTS),
     **dict.fromkeys(("format", "str", "to_string"), "make a str with `text(...)`"),
 }
 

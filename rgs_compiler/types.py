@@ -3,12 +3,10 @@
 import enum
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
 import msgspec
 
-from ecs_keep.assets.cache import read_text
 from ecs_keep.core import BadValueError, Vec2, fields_of
 
 
@@ -199,8 +197,8 @@ class Signature:
     is_built_in: bool = False
 
 
-def _read(path: str) -> str:
-    return read_text(Path(path))
+def _no_files(path: str) -> str:
+    raise FileNotFoundError(path)
 
 
 @dataclass(frozen=True, slots=True)
@@ -209,7 +207,7 @@ class Host:
 
     verbs: tuple[Signature, ...] = ()
     components: tuple[Shape, ...] = ()
-    read: Callable[[str], str] = _read
+    read: Callable[[str], str] = _no_files
     folder: str = ""
     """Where a script that has no file finds those that it uses."""
 

@@ -23,6 +23,7 @@ from ecs_keep.profiler.trace_file import trace_file
 from ecs_keep.profiler.tracer import Inside, Tracer
 from ecs_keep.saves.user_folders import as_new_player
 from ecs_keep.scenes import Scene, find_scene
+from ecs_keep.systems.scripts.machine.report import where_hooks_run
 from ecs_keep.world import World, schedule_in, state_in
 
 WHOLE_STEP = "whole step"
@@ -37,6 +38,8 @@ class Profile(msgspec.Struct, kw_only=True):
     budget: float
     step: Timing
     systems: Mapping[str, Timing]
+    hooks: Mapping[str, str] = {}
+    """Where each `loop` and `when` of the scripts runs: natively, or in Python and why."""
     inside: Inside | None = None
     earlier: Mapping[str, Timing] | None = None
 
@@ -91,6 +94,7 @@ def _time(scene: Scene, arguments: argparse.Namespace) -> tuple[Samples, Profile
         budget=world.dt,
         step=whole_step(samples, len(world.nodes)),
         systems=_only(arguments.system, summarise(samples)),
+        hooks=where_hooks_run(state_in(world)) if arguments.system in (None, "scripts") else {},
     )
     return samples, profile, first_step
 
@@ -137,6 +141,9 @@ def _text(profile: Profile, samples: Samples, system: str | None) -> str:
     ]
     if cold := [s for calls in samples.systems().values() for s in calls.seconds[calls.cold]]:
         parts.append(f"Left out: {sum(cold):.2f} s in calls that imported or compiled code.")
+    if profile.hooks:
+        lines = (f"  {hook}: {where}" for hook, where in profile.hooks.items())
+        parts.append("\n".join(["Where the scripts run:", *lines]))
     if profile.inside is not None:
         parts += [f"Inside {system}, as shares of its time:", inside_tables(profile.inside)]
     return "\n\n".join(parts)

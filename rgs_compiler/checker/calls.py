@@ -27,7 +27,7 @@ def function_call(scope: Scope, call: syntax.Call, given: list[Expression]) -> E
     callee = scope.look_up(call.name, scope.functions)
     if callee and not (isinstance(callee, typed_tree.Function) and callee.is_async):
         return _nobody_folded(checked_call(scope, call, callee, given))
-    if not callee and scope.look_up(call.name, primitives.FUNCTIONS):
+    if not callee and scope.look_up(call.name, primitives.FUNCTIONS) is not None:
         return _built_in(scope, call.span, name, primitives.FUNCTIONS[name], given)
     if callee or scope.look_up(call.name, scope.waits):
         return scope.mistake(call.span, f"`{name}` must be awaited", f"write `await {name}(...)`")

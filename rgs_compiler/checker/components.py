@@ -13,7 +13,7 @@ from ecs_keep.rgs_compiler.typed_tree import Component, Function, State
 from ecs_keep.rgs_compiler.types import CURRENT_STATE, F32, NOTHING, UNKNOWN, Field, Shape, Type
 
 HOOKS: dict[str, list[list[Type]]] = {"on_create": [[]], "on_signal": [[]], "loop": [[], [F32]]}
-STATE_HOOKS = {"on_enter": [[]], "on_signal": [[]], "loop": HOOKS["loop"], "on_exit": [[]]}
+STATE_HOOKS = {name: HOOKS.get(name, [[]]) for name in ("on_enter", "on_signal", "loop", "on_exit")}
 
 
 class ComponentChecker:

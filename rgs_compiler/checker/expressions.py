@@ -175,8 +175,11 @@ def _step(scope: Scope, value: Expression, step: syntax.Step) -> Expression:
     if isinstance(value, data.ComponentOf) and isinstance(step, syntax.Member):
         return data.field_of(scope, value, step.name)
     value = data.as_value(scope, value)
+    if isinstance(step, syntax.Call) and isinstance(value, OpenList):
+        value = settled(scope, value)
     match step:
-        case syntax.Call() if value.type == NODE and scope.look_up(step.name, data.NODE_METHODS):
+        case syntax.Call() if value.type == NODE and step.name.text in data.NODE_METHODS:
+            scope.look_up(step.name, data.NODE_METHODS)
             return data.has(scope, value, step)
         case syntax.Call() if value.type.item and step.name.text in primitives.changes(value.type):
             return places.list_change(scope, value, step, _each(scope, step.arguments))

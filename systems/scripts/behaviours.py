@@ -76,6 +76,13 @@ class Behaviour:
             self._routines[key] = tuple(filter(None, codes))
         return self._routines[key]
 
+    @cached_property
+    def routines(self) -> list[tuple[Code, ...]]:
+        """All that it can have, the fullest of each state first."""
+        stages, choices = self.stages.values() or [None], (True, False)
+        every = (self.routine(stage, a, b) for stage in stages for a in choices for b in choices)
+        return list(dict.fromkeys(filter(None, every)))
+
     def _codes(
         self, owner: typed_tree.Component | typed_tree.State
     ) -> tuple[dict[str, Code], tuple[Code, ...]]:

@@ -50,6 +50,11 @@ class Loaded:
     texts: dict[str, str]
     linked: Linked
     behaviours: dict[type, Behaviour]
+    added: dict[str, Binding]
+    """The game's functions, as they were when it was linked."""
+
+    def is_like(self, other: "Loaded") -> bool:
+        return self.linked.program is other.linked.program and self.added == other.added
 
 
 class Loader(Resource):
@@ -102,12 +107,16 @@ class Loader(Resource):
     def host(self) -> Host:
         """What a script that is compiled now can reach."""
         verbs = tuple(offer.signature for offer in (built_in_offers() | self._added).values())
-        return Host(verbs, python_shapes(self.state), folder=str(self.state.assets.folder))
+        read = partial(_text_of, known={})
+        return Host(verbs, python_shapes(self.state), read, str(self.state.assets.folder))
 
     def load(self, origin: Origin) -> Script:
         """A script that nodes are running is left as it is, for only a reload may change it."""
         if not self._is_in_use(origin):
-            self.install(self._compile(origin, self._texts_in_use()))
+            loaded = self._compile(origin, self._texts_in_use())
+            # A prefab may load its script for each node, which must not upset the others.
+            if origin not in self.scripts or not loaded.is_like(self.scripts[origin]):
+                self.install(loaded)
         return self._handles[origin]
 
     def adopt(self, cls: type[ScriptComponent]) -> None:
@@ -210,7 +219,7 @@ class Loader(Resource):
         behaviours: dict[type, Behaviour] = {
             classes[one.name]: Behaviour(one, linked) for one in declared
         }
-        return Loaded(origin, texts, linked, behaviours)
+        return Loaded(origin, texts, linked, behaviours, self._added.copy())
 
     def _retire(self, cls: type, successor: type | None, origin: Origin) -> None:
         store = self.state.store

@@ -169,8 +169,9 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
         if self._machine and self._machine.is_stale:
             self._drop_machine()
         if self._has_newcomers and not is_switched_off():
-            store = self.state.store
-            for cls in [cls for cls in self._library.behaviours if store.count(cls) >= MIN_ACTORS]:
+            for cls, behaviour in self._library.behaviours.items():
+                if self.state.store.count(cls) < MIN_ACTORS or not behaviour.routines:
+                    continue
                 from ecs_keep.systems.scripts.machine.driver import Machine
 
                 self._machine = self._machine or Machine(self.state, self._library)
@@ -248,9 +249,9 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
 
     def _take_timed_turns(self, timer: HookTimer, agenda: list[Actor], roused: set[Actor]) -> None:
         """Lone hooks are timed in batches, for timing each would cost more than running it."""
-        for routine, batch in groupby(agenda, lambda one: () if one in roused else one.routine):
+        for routine, batch in groupby(agenda, lambda one: None if one in roused else one.routine):
             actors, start = list(batch), perf_counter()
-            if len(routine) == 1:
+            if routine and len(routine) == 1:
                 self._turns.timer = None
                 self._take_turns(actors, roused)
                 self._turns.timer = timer

@@ -134,10 +134,11 @@ OTHER_SCRIPTS = {
         fn loop() { if can_see(position() + vec2(90, 40)) { seen += 1; } } }""",
     "patrolling": """component Probe { fn loop() {
         let home = position();
-        for post in [home + vec2(60, 0), home] { await walk(post); await wait(random(0, 1)); } } }""",
+        for post in [home + vec2(60, 0), home] { await walk(post); await wait(random(0, 1)); }
+    } }""",
     "wandering": """component Probe { steps: i32, fn loop(dt: f32) {
         steps += 1;
-        translate((position_of(this()) - position() + vec2(random(-9, 9), 1)) * dt); } }""",
+        translate((vec2(random(0, 500), 250) - position()).normalized() * dt); } }""",
 }
 
 

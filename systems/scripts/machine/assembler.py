@@ -10,6 +10,8 @@ from ecs_keep.core.columns import ColumnComponent
 from ecs_keep.rgs_compiler import ir, typed_tree
 from ecs_keep.rgs_compiler.types import ANY, F32, NODE, STR, VEC2, Access, Field, Signature
 from ecs_keep.systems.scripts.behaviours import Linked
+from ecs_keep.systems.scripts.classes import origin_of
+from ecs_keep.systems.scripts.loader import Loader
 from ecs_keep.systems.scripts.machine import records as m
 from ecs_keep.systems.scripts.machine.assembly import Assembly, Handover, Plan, Procedure, Site
 from ecs_keep.systems.scripts.machine.expressions import Expressions, Label, UnfitError
@@ -72,6 +74,13 @@ class Assembler:
         return len(assembly.routines) - 1
 
 
+def assembler_of(assembly: Assembly, library: Loader, cls: Any) -> Assembler:
+    def find_class(key: Any) -> Any:
+        return library.class_finder(cls.__origin_script__, key)()
+
+    return Assembler(assembly, assembly.plan(cls), library.behaviours[cls].linked, find_class)
+
+
 class _Writer(Expressions):
     """Its jumps count from the function's start, until `write` puts that in place."""
 
@@ -128,7 +137,7 @@ class _Writer(Expressions):
     def _pair_up(self) -> None:
         """Give the lanes of each Vec2 registers that follow each other."""
         steps = (step for block in self._graph.blocks for step in block.code)
-        for targets in (getattr(step, "targets", ()) for step in steps):
+        for targets in (step.targets for step in steps if isinstance(step, ir.Assign | ir.Call)):
             if len(targets) == 2 and targets[0].serial not in self._locals:
                 first = self.new_register(2)
                 self._locals |= {targets[0].serial: first, targets[1].serial: first + 1}
@@ -264,7 +273,7 @@ class _Writer(Expressions):
         axes = ("_x", "_y") if field.type == VEC2 else ("",)
         if cls is None:
             raise UnfitError(f"{access.shape.name}, whose script is not loaded")
-        if cls is not access.shape.key:
+        if origin_of(cls):
             plan = assembly.plan(cls)
             self._assembler.classes_read.append(cls)
             if field.name in plan.offsets and not field.type.item and field.type != STR:

@@ -11,11 +11,11 @@ from ecs_keep.runtime.state import State
 from ecs_keep.systems.physics.records import SHAPE, SHEET, Shapes, Tiles, Walls
 from ecs_keep.systems.physics.space import walls_of
 from ecs_keep.systems.scripts.actors import Actor
-from ecs_keep.systems.scripts.behaviours import Behaviour, Code
+from ecs_keep.systems.scripts.behaviours import Code
 from ecs_keep.systems.scripts.loader import Loader
 from ecs_keep.systems.scripts.machine import kernels
 from ecs_keep.systems.scripts.machine import records as m
-from ecs_keep.systems.scripts.machine.assembler import Assembler
+from ecs_keep.systems.scripts.machine.assembler import assembler_of
 from ecs_keep.systems.scripts.machine.assembly import Assembly
 from ecs_keep.systems.scripts.machine.questions import Questions
 from ecs_keep.systems.scripts.machine.records import Output
@@ -23,7 +23,7 @@ from ecs_keep.systems.scripts.machine.seats import Hall, Porter, Seat, grown
 from ecs_keep.systems.scripts.machine.values import Values
 from ecs_keep.systems.scripts.orders import Order
 from ecs_keep.systems.scripts.turns import HookTimer
-from ecs_keep.systems.spatial.records import new_tree, transforms_of
+from ecs_keep.systems.spatial.records import Transforms, new_tree, transforms_of
 
 MAX_ORDERS = 1 << 20
 # A routine that hands over more turns than it ends is left to Python for a while.
@@ -34,21 +34,12 @@ _NO_WALLS = Walls(
 )
 
 
-def assembler_of(assembly: Assembly, library: Loader, cls: Any) -> Assembler:
-    def find_class(key: Any) -> Any:
-        return library.class_finder(cls.__origin_script__, key)()
-
-    return Assembler(assembly, assembly.plan(cls), library.behaviours[cls].linked, find_class)
-
-
-def routines_of(behaviour: Behaviour) -> list[tuple[Code, ...]]:
-    stages, choices = behaviour.stages.values() or [None], (True, False)
-    every = (behaviour.routine(stage, a, b) for stage in stages for a in choices for b in choices)
-    return list(dict.fromkeys(filter(None, every)))
-
-
 class Machine:
     """It lasts until a script is loaded or reloaded. No result depends on what it takes."""
+
+    _answers: m.Answers
+    _transforms: Transforms
+    _walls: Walls
 
     def __init__(self, state: State, library: Loader) -> None:
         self._state, self._library = state, library
@@ -91,7 +82,7 @@ class Machine:
             if one in self._porters or one not in self._library.behaviours:
                 continue
             assembler = assembler_of(assembly, self._library, one)
-            routines = routines_of(self._library.behaviours[one])
+            routines = self._library.behaviours[one].routines
             for routine in routines:
                 self._numbers[routine] = assembler.routine(
                     [code.graph.function for code in routine]

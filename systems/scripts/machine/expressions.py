@@ -184,9 +184,9 @@ class Expressions:
         if name in _NO_CHANGE:
             return self._formula(parts[0], operands, into)
         if name in ("sin", "cos"):
-            angle, result = self._each(parts, operands), self._target(into)
-            self.emit(_FUNCTIONS[name], result, *angle, 0, self.new_register(2))
-            return Operand(result)
+            angle, target = self._each(parts, operands), self._target(into)
+            self.emit(_FUNCTIONS[name], target, *angle, 0, self.new_register(2))
+            return Operand(target)
         if name in _FUNCTIONS:
             return self._op(_FUNCTIONS[name], into, parts, operands)
         if name == "whole_remainder":  # Wrapping turns -0 into 0.

@@ -207,7 +207,7 @@ def _interpret(
             else:
                 r[to] = seating.memory[base + offset]
         elif op == m.VIEW:
-            if not _is_ready(answers, progress, m.MAX_WORDS + _part(code, at, 4)):
+            if not _is_ready(answers, progress, m.MAX_WORDS + int(_part(code, at, 4))):
                 return m.WANTS_ANSWER
             row = _row(answers.entities, a)
             r[to] = answers.views[_part(code, at, 4), row] if row >= 0 else 0.0

@@ -5,8 +5,8 @@ from pathlib import Path
 from ecs_keep.runtime.state import State
 from ecs_keep.systems.scripts.loader import Loader
 from ecs_keep.systems.scripts.machine import MIN_ACTORS, is_switched_off
+from ecs_keep.systems.scripts.machine.assembler import assembler_of
 from ecs_keep.systems.scripts.machine.assembly import Assembly, Handover
-from ecs_keep.systems.scripts.machine.driver import assembler_of, routines_of
 from ecs_keep.systems.scripts.machine.values import Values
 
 _SHOWN = 3
@@ -18,7 +18,7 @@ def where_hooks_run(state: State) -> dict[str, str]:
     for cls, behaviour in library.behaviours.items():
         if not (count := state.store.count(cls)):
             continue
-        assembler, routines = assembler_of(assembly, library, cls), routines_of(behaviour)
+        assembler, routines = assembler_of(assembly, library, cls), behaviour.routines
         procedures = {
             code: assembler.procedure(code.graph.function) for one in routines for code in one
         }

@@ -148,6 +148,8 @@ def test_use_does_not_reach_further_and_a_clash_names_both_places(tmp_path):
     world = folder_of(tmp_path, a='use "b.rgs"; fn one() { }', b="fn two() { }")
     with pytest.raises(CompileError, match="unknown function `two`"):
         world.compile_script('use "a.rgs"; fn f() { two(); }')
+    with pytest.raises(CompileError, match=r"cannot use this file: .*c.rgs: there is no such"):
+        world.compile_script('use "c.rgs";')
     with pytest.raises(CompileError, match=r"both main.rgs:2 and .*a.rgs:1"):
         world.compile_script('use "a.rgs";\nfn one() { }', "main.rgs")
 

@@ -156,7 +156,7 @@ def test_the_limits_are_those_of_python():
     members = "n: i32, goal: i32, fn loop() { n = 0; while n < goal { n += 1; } }"
     world, cls, cows = herd(members)
     cows[0][cls].goal, cows[1][cls].goal = 200_000, 2_000_000
-    with pytest.raises(ScriptError, match="cow.rgs:1: more than 1,000,000 loop turns"):
+    with pytest.raises(ScriptError, match=r"cow.rgs:1: more than 1,000,000 loop turns"):
         world.step()
     assert (cows[0][cls].n, cows[1][cls].n) == (200_000, 1_000_000)
 
