@@ -6,16 +6,17 @@ waits is a stack of frames, each of them a function, the number of an `await`, a
 
 import ast
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias
 
+import msgspec
+
 from ecs_keep.rgs_compiler import typed_tree
+from ecs_keep.rgs_compiler.typed_tree import Piece
 from ecs_keep.rgs_compiler.types import Field, Signature, Type
 
 
-@dataclass(eq=False)
-class Local:
+class Local(Piece, dict=True):
     """A lane is named like `spot.x`. What holds a part of an expression has no name."""
 
     name: str
@@ -27,25 +28,21 @@ class Local:
         return f"{self.name}: {self.type.layout}"
 
 
-@dataclass(slots=True, eq=False)
-class Constant:
+class Constant(Piece):
     value: object
 
 
-@dataclass(slots=True, eq=False)
-class Given:
+class Given(Piece):
     """What the host supplies: `node`, `now`, `dt`, or the `outcome` that a frame goes on with."""
 
     name: str
 
 
-@dataclass(slots=True, eq=False)
-class Load:
+class Load(Piece):
     field: Field
 
 
-@dataclass(slots=True, eq=False)
-class Apply:
+class Apply(Piece):
     """One lane of a formula of primitives.py. `size` counts the pieces of all its syntax."""
 
     line: int
@@ -59,8 +56,7 @@ Lanes: TypeAlias = list[Value]
 """Two for a Vec2, none for no value, and otherwise one."""
 
 
-@dataclass(slots=True)
-class Assign:
+class Assign(Piece):
     """One value for several targets is taken apart."""
 
     line: int
@@ -68,15 +64,13 @@ class Assign:
     values: Lanes
 
 
-@dataclass(slots=True)
-class Store:
+class Store(Piece):
     line: int
     field: Field
     values: Lanes
 
 
-@dataclass(slots=True)
-class Call:
+class Call(Piece):
     """Of a verb or of a function. An order has a target only if its promised node is wanted."""
 
     line: int
@@ -85,22 +79,19 @@ class Call:
     arguments: list[Lanes]
 
 
-@dataclass(slots=True)
-class CountTurn:
+class CountTurn(Piece):
     line: int
 
 
 Instruction: TypeAlias = Assign | Store | Call | CountTurn
 
 
-@dataclass(slots=True)
-class Jump:
+class Jump(Piece):
     line: int
     target: "Block"
 
 
-@dataclass(slots=True)
-class Branch:
+class Branch(Piece):
     """The two ways meet at `join`. With none, it is a loop's test."""
 
     line: int
@@ -110,21 +101,18 @@ class Branch:
     join: "Block | None"
 
 
-@dataclass(slots=True)
-class Return:
+class Return(Piece):
     line: int
     values: Lanes
 
 
-@dataclass(slots=True)
-class Goto:
+class Goto(Piece):
     line: int
     state: typed_tree.State
     arguments: list[Lanes]
 
 
-@dataclass(slots=True)
-class Suspend:
+class Suspend(Piece):
     """`request` starts the wait: what a verb gave, or the arguments of an `async fn`."""
 
     line: int
@@ -135,18 +123,16 @@ class Suspend:
 End: TypeAlias = Jump | Branch | Return | Goto | Suspend
 
 
-@dataclass(slots=True, eq=False)
-class Block:
+class Block(Piece):
     end: End
-    code: list[Instruction] = field(default_factory=list)
+    code: list[Instruction] = msgspec.field(default_factory=list)
     label: int | None = None
     """It is entered from outside, or lies where waiting has cut a loop or a branch apart."""
     loop_exit: "Block | None" = None
     """It begins a loop that is whole."""
 
 
-@dataclass(frozen=True, slots=True)
-class Awaited:
+class Awaited(Piece):
     """What is waited for. `start` and `test` label code that runs on the waiting frame's locals.
 
     The first gives an arm's request, and the second the condition of an `until`.
@@ -171,16 +157,14 @@ class Awaited:
         return self.name + (f"({', '.join(map(str, self.arms))})" if self.arms else "")
 
 
-@dataclass(slots=True)
-class Await:
+class Await(Piece):
     """`saved` is what its frame holds, in the order of a world file."""
 
     awaited: Awaited
     saved: list[Local]
 
 
-@dataclass(slots=True, eq=False)
-class Graph:
+class Graph(Piece):
     """Label 0 is the start, label n goes on from the nth `await`, and the others are negative."""
 
     function: typed_tree.Function

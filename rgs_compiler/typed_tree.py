@@ -1,8 +1,9 @@
 """The checked tree: every name is resolved and every value typed. A generator needs no more."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from typing import TypeAlias
+
+import msgspec
 
 from ecs_keep.rgs_compiler.diagnostics import Source, Span
 from ecs_keep.rgs_compiler.primitives import Primitive
@@ -10,38 +11,36 @@ from ecs_keep.rgs_compiler.types import Field as Field
 from ecs_keep.rgs_compiler.types import Shape, Signature, Type
 
 
-@dataclass(slots=True, eq=False)
-class Variable:
+class Piece(msgspec.Struct, eq=False):
+    """Each is only equal to itself. Dataclasses are slow to define, and so to start with."""
+
+
+class Variable(Piece):
     name: str
     type: Type
     grows: bool = False
     """It is a list that the script changes in place."""
 
 
-@dataclass(slots=True, eq=False)
-class Expression:
+class Expression(Piece):
     span: Span
     type: Type
 
 
-@dataclass(slots=True, eq=False)
 class Constant(Expression):
     value: object
 
 
-@dataclass(slots=True, eq=False)
 class Read(Expression):
     place: Variable | Field
     to_change: bool = False
     """The list is wanted as the place's own, to be changed in place and assigned back."""
 
 
-@dataclass(slots=True, eq=False)
 class ListOf(Expression):
     operands: list[Expression]
 
 
-@dataclass(slots=True, eq=False)
 class Operation(Expression):
     """A long chain nests in its first operands, so walk those with a loop."""
 
@@ -49,26 +48,22 @@ class Operation(Expression):
     operands: list[Expression]
 
 
-@dataclass(slots=True, eq=False)
 class Logic(Expression):
     operator: str
     operands: list[Expression]
 
 
-@dataclass(slots=True, eq=False)
 class Call(Expression):
     callee: "Function | Signature"
     operands: list[Expression]
 
 
-@dataclass(slots=True, eq=False)
 class Choice(Expression):
     """`if` as a value: a test and its value in turn, and last the value for `else`."""
 
     operands: list[Expression]
 
 
-@dataclass(slots=True, eq=False)
 class Effect(Expression):
     """Statements that change a list, and the value that they leave, if any."""
 
@@ -76,14 +71,12 @@ class Effect(Expression):
     operands: list[Expression]
 
 
-@dataclass(slots=True, eq=False)
 class Until(Expression):
     """Its operands are the condition, and the call that times it."""
 
     operands: list[Expression]
 
 
-@dataclass(slots=True, eq=False)
 class Fork(Expression):
     """`race` or `all`. Each operand is a `Call` that waits, an `Until` or a `Fork`."""
 
@@ -91,7 +84,6 @@ class Fork(Expression):
     operands: list[Expression]
 
 
-@dataclass(slots=True, eq=False)
 class Await(Expression):
     """Its one operand is like a `Fork`'s."""
 
@@ -106,53 +98,45 @@ def walk(expression: Expression) -> Iterator[Expression]:
         pending += getattr(part, "operands", ())
 
 
-@dataclass(slots=True)
-class Assign:
+class Assign(Piece):
     span: Span
     place: Variable | Field
     value: Expression
 
 
-@dataclass(slots=True)
-class Evaluate:
+class Evaluate(Piece):
     value: Expression
 
 
-@dataclass(slots=True)
-class If:
+class If(Piece):
     arms: list[tuple[Expression, "Block"]]
     otherwise: "Block"
 
 
-@dataclass(slots=True)
-class Loop:
+class Loop(Piece):
     """Every kind of loop: the checker writes `for` out as a counter and a test."""
 
     test: Expression
     body: "Block"
 
 
-@dataclass(slots=True)
-class Jump:
+class Jump(Piece):
     span: Span
     leaves_loop: bool
 
 
-@dataclass(slots=True)
-class Return:
+class Return(Piece):
     span: Span
     value: Expression | None
 
 
-@dataclass(slots=True)
-class Goto:
+class Goto(Piece):
     span: Span
     state: "State"
     operands: list[Expression]
 
 
-@dataclass(slots=True)
-class Race:
+class Race(Piece):
     """For each of the fork's operands, the variable that takes its result, and what follows."""
 
     fork: Fork
@@ -163,8 +147,7 @@ Statement: TypeAlias = Assign | Evaluate | If | Loop | Jump | Return | Goto | Ra
 Block: TypeAlias = list[Statement]
 
 
-@dataclass(slots=True, eq=False)
-class Function:
+class Function(Piece):
     """`name` includes the component's, and `wording` is the code without layout or comments.
 
     A `when` clause is a hook too.
@@ -181,9 +164,9 @@ class Function:
     wording: str = ""
     doc: str = ""
     component: str = ""
-    body: Block = field(default_factory=list)
-    calls: list[Call] = field(default_factory=list)
-    gotos: list[Goto] = field(default_factory=list)
+    body: Block = []
+    calls: list[Call] = []
+    gotos: list[Goto] = []
 
 
 def reached_from(functions: Iterable[Function]) -> list[Function]:
@@ -198,31 +181,29 @@ def reached_from(functions: Iterable[Function]) -> list[Function]:
     return reached
 
 
-@dataclass(slots=True, eq=False)
-class State:
+class State(Piece):
     """`fields` begins with its parameters."""
 
     name: str
     doc: str
     was: tuple[str, ...]
-    parameters: list[Field] = field(default_factory=list)
-    fields: list[Field] = field(default_factory=list)
-    hooks: dict[str, Function] = field(default_factory=dict)
-    whens: list[Function] = field(default_factory=list)
+    parameters: list[Field] = []
+    fields: list[Field] = []
+    hooks: dict[str, Function] = {}
+    whens: list[Function] = []
 
 
-@dataclass(slots=True, eq=False)
-class Component:
+class Component(Piece):
     """`fields` includes those of its states."""
 
     name: str
     doc: str
     was: tuple[str, ...]
     shape: Shape
-    fields: list[Field] = field(default_factory=list)
-    hooks: dict[str, Function] = field(default_factory=dict)
-    whens: list[Function] = field(default_factory=list)
-    states: dict[str, State] = field(default_factory=dict)
+    fields: list[Field] = []
+    hooks: dict[str, Function] = {}
+    whens: list[Function] = []
+    states: dict[str, State] = {}
 
     def all_hooks(self) -> list[Function]:
         owners: list[Component | State] = [self, *self.states.values()]
@@ -238,10 +219,9 @@ class Component:
         ]
 
 
-@dataclass(slots=True)
-class Script:
+class Script(Piece):
     """What one file declares. `types` are its enums and structs."""
 
-    types: list[Type] = field(default_factory=list)
-    components: list[Component] = field(default_factory=list)
-    functions: list[Function] = field(default_factory=list)
+    types: list[Type] = []
+    components: list[Component] = []
+    functions: list[Function] = []

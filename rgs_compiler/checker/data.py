@@ -1,7 +1,6 @@
 """Checks structs, and the components of other nodes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from ecs_keep.rgs_compiler import primitives, syntax, typed_tree
 from ecs_keep.rgs_compiler.checker.scope import Scope, unknown
@@ -35,7 +34,6 @@ NODE_METHODS = {
 }
 
 
-@dataclass(slots=True, eq=False)
 class ComponentOf(Expression):
     """`other.Guard`, which is no value until a field's name follows."""
 

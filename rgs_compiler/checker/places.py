@@ -72,7 +72,7 @@ class Place:
         if whole is not self.root or not isinstance(whole, Read) or not whole.type.item:
             return whole
         whole.place.grows = True
-        return replace(whole, to_change=True)
+        return Read(whole.span, whole.type, whole.place, to_change=True)
 
 
 def place_of(scope: Scope, target: Expression, written: syntax.Expression | None) -> Place | None:

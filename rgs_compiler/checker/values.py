@@ -1,7 +1,6 @@
 """Fitting values to types. Four kinds of value take their type from where they are used."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from ecs_keep.core import KeepError
 from ecs_keep.rgs_compiler import syntax, typed_tree
@@ -27,7 +26,6 @@ SOME_ENUM = Type("an enum's value")
 SOME_LIST = Type("a list")
 
 
-@dataclass(slots=True, eq=False)
 class Whole(Expression):
     """Integer literals and arithmetic on them, worked out both ways. Too large has no `as_i32`."""
 
@@ -35,17 +33,14 @@ class Whole(Expression):
     as_f32: Expression
 
 
-@dataclass(slots=True, eq=False)
 class BareVariant(Expression):
     name: syntax.Name
 
 
-@dataclass(slots=True, eq=False)
 class OpenList(Expression):
     items: list[Expression]
 
 
-@dataclass(slots=True, eq=False)
 class OpenChoice(Expression):
     """`if` as a value, with one more value than tests."""
 

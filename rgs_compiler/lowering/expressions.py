@@ -1,6 +1,6 @@
 """Lowers expressions. Calls become instructions, and the lanes that are given have no effects."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from ecs_keep.core import Vec2
 from ecs_keep.rgs_compiler import ir, typed_tree

@@ -21,7 +21,7 @@ class Slot(NamedTuple):
     axis: str = ""
 
     def read(self, component: object) -> Any:
-        value = getattr(component, self.field) or 0
+        value: Any = getattr(component, self.field) or 0
         return value[self.axis == "y"] if value and self.axis else value
 
     def write(self, component: object, value: Any) -> None:
