@@ -6,6 +6,7 @@ from pathlib import Path
 from unittest import mock
 
 from ecs_keep.demos import keep_game, stage
+from ecs_keep.demos.keep_game import heist
 from ecs_keep.scenes import scene_of
 from ecs_keep.window.game_screen import GameScreen
 from ecs_keep.window.session import Session
@@ -45,7 +46,7 @@ def times_caught(game):
 
 
 def dim_the_guards_eyes(game):
-    script = game.session.world.assets / "guard.rgs"
+    script = game.session.world.assets / heist.GUARD
     text = script.read_text("utf-8")
     assert EDIT[0] in text
     script.write_text(text.replace(*EDIT), "utf-8")
