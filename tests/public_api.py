@@ -1,9 +1,10 @@
-"""Lists all that programs may rely on. To pin the list anew: python -m tests.public_api"""
+"""Lists all that programs may rely on. To pin what is new: python -m tests.public_api"""
 
 import argparse
 import enum
 import importlib
 import inspect
+import re
 from pathlib import Path
 
 import ecs_keep
@@ -14,6 +15,7 @@ from ecs_keep.runtime.verb import VERBS
 from tests.docs.references import field_names, members, signature, type_name, value_text
 
 PINNED = Path(__file__).with_suffix(".txt")
+_LAST_OPTIONAL = re.compile(r"(, \*)?(, |(?<=\())\w+=([^,()]|\([^()]*\))+\)$")
 
 
 def exported():
@@ -65,5 +67,16 @@ def lines():
     )
 
 
+def pinned():
+    return set(PINNED.read_text("utf-8").splitlines())
+
+
+def shorter_calls(line):
+    """What a signature was before each of its last optional parameters was added."""
+    while found := _LAST_OPTIONAL.search(line):
+        line = line[: found.start()] + ")"
+        yield line
+
+
 if __name__ == "__main__":
-    PINNED.write_text("\n".join(lines()) + "\n", "utf-8")
+    PINNED.write_text("\n".join(sorted({*pinned(), *lines()})) + "\n", "utf-8")

@@ -3,15 +3,16 @@ import sys
 from pathlib import Path
 
 from ecs_keep.cli import main
-from tests.public_api import PINNED, lines
+from tests.public_api import lines, pinned, shorter_calls
 
 
 def test_nothing_public_has_gone_or_changed():
-    assert sorted(set(PINNED.read_text("utf-8").splitlines()) - set(lines())) == []
+    kept = {form for line in lines() for form in (line, *shorter_calls(line))}
+    assert sorted(pinned() - kept) == []
 
 
 def test_nothing_has_become_public_unnoticed():
-    new = sorted(set(lines()) - set(PINNED.read_text("utf-8").splitlines()))
+    new = sorted(set(lines()) - pinned())
     assert new == [], "If these are meant to stay for good, run: python -m tests.public_api"
 
 
