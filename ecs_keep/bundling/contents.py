@@ -181,8 +181,9 @@ def _is_installed(name: str, folder: Path) -> bool:
 
 
 def _all_of(path: Path) -> Iterator[Path]:
-    whole = path.absolute().parent.resolve() / path.name
-    return files_under(whole.resolve()) if whole.is_dir() else iter([existing_file(whole)])
+    if path.is_dir():
+        return files_under(path.resolve())
+    return iter([existing_file(path.absolute().parent.resolve() / path.name)])
 
 
 def _refuse(mistakes: list[str], reason: str) -> None:

@@ -77,6 +77,8 @@ def _load(cargo: Path, name: str, arguments: argparse.Namespace) -> Contents:
     if arguments.icon:
         read_picture(arguments.icon).save(cargo / _ICON)
     if arguments.scene in DEMOS:
+        if arguments.include or arguments.exclude:
+            raise KeepError("A demo goes whole. Drop --include and --exclude.")
         contents = Contents(arguments.scene, set(), [])
     elif file_and_function(arguments.scene)[0].suffix == ".py":
         into = cargo / GAME_FOLDER

@@ -119,6 +119,12 @@ def test_a_hidden_file_goes_only_if_it_is_asked_for(write, copy):
     assert copy(game, [game.with_name(".env")])[1] == {"game.py", ".env"}
 
 
+def test_including_the_current_folder_takes_that_and_no_more(write, copy, monkeypatch):
+    game = write(EMPTY, {"notes.md": "", "../private.md": ""})
+    monkeypatch.chdir(game.parent)
+    assert copy(game, [Path()])[1] == {"game.py", "notes.md"}
+
+
 def test_a_game_in_the_home_folder_does_not_take_all_that_is_there(write, copy, monkeypatch):
     game = write(EMPTY)
     monkeypatch.setattr(Path, "home", game.parent.resolve)
