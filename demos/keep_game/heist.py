@@ -15,6 +15,7 @@ from ecs_keep.components import (
     Sight,
     Slider,
     Sound,
+    Timer,
 )
 from ecs_keep.demos import keep
 from ecs_keep.demos.cast import BODIES, Point, add_roaming_thief, walker
@@ -120,7 +121,7 @@ def add_hud(world: World) -> None:
         return node
 
     strip("goal", (0, 0), Label(color=CREAM))
-    alarm = Slider(size=(28, 4), max=4, color=(198, 62, 56), enabled=False)
+    alarm = Slider(size=(28, 4), color=(198, 62, 56), enabled=False)
     bombs = [picture("smoke_bomb") for _ in range(world.find("camera")["Night"].bombs)]
     strip("kit", (1, 0), picture("bell", size=(8, 8)), alarm, *bombs)
     notice = strip("notice", (0.5, 0.2), Label(text="Saved", color=GOLD))
@@ -139,7 +140,8 @@ def update_hud(world: World) -> None:
     )
     world.find("goal/label")[Label].text = goal
     _, alarm, *bombs = world.find("kit").children
-    alarm[Slider].value = 4 - world.find("bell")["Bell"].left
+    bell = world.find("bell")
+    alarm[Slider].value = 1 - bell["Bell"].left / bell[Timer].wait_time
     for number, bomb in enumerate(bombs):
         bomb.visible = number < world.find("camera")["Night"].bombs
 
@@ -176,5 +178,6 @@ def outcome(world: World) -> tuple[str, str]:
     heist = world.find("thief")["Heist"]
     if not heist.won:
         return "Caught!", "With no smoke left to hide in, it is the dungeon for you."
-    scrapes = ("and no hand was laid on you", "after one narrow escape", "after two narrow escapes")
-    return "Away with it!", f"Over the wall in {clock(world)}, {scrapes[heist.times_caught]}."
+    scrapes = {0: "and no hand was laid on you", 1: "after one narrow escape"}
+    how = scrapes.get(heist.times_caught, f"after {heist.times_caught} narrow escapes")
+    return "Away with it!", f"Over the wall in {clock(world)}, {how}."

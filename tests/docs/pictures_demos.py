@@ -28,7 +28,7 @@ def save(world, name, size=SIZE):
 def save_gif(frames, name):
     """With one palette, so that a frame need hold only the pixels that changed."""
     sample = Image.fromarray(np.vstack(frames[::12]))
-    palette = sample.quantize(255, Image.Quantize.MAXCOVERAGE)
+    palette = sample.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     first.save(IMAGES / f"{name}.gif", save_all=True, append_images=rest, duration=50, loop=0)
 
