@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from ecs_keep.systems.scripts.machine.driver import Machine
 
 _TURNS_PER_NODE = 1 << 10
+_LAST_TURN = 1 << 62
 
 _turn = attrgetter("turn")
 
@@ -62,11 +63,13 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
 
     def step(self) -> None:
         self.notice_changes()
-        if self.by_node:
-            self._tend_machine()
+        if not self.by_node:
+            self._library.shortcuts.census.clear()  # It may hold the dead.
+        else:
+            if (self._machine and self._machine.needs_tending()) or self._has_newcomers:
+                self._tend_machine()
             self._library.catch_up()
             self._run_hooks()
-            self._library.shortcuts.catch_up()
             self._apply_orders()
 
     def snapshot(self) -> SavedActors:
@@ -207,9 +210,8 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
             actor.alarm = step
 
     def _roused(self) -> set[Actor]:
-        roused = set(self._walkers.due())
-        now, steps = self.state.step_number, self._alarm_steps
-        while steps and steps[0] <= now:
+        roused, steps = set(self._walkers.due() if self._walkers.walks else ()), self._alarm_steps
+        while steps and steps[0] <= self.state.step_number:
             for actor in self._alarms.pop(heappop(steps)):
                 actor.alarm = None
                 roused.add(actor)
@@ -227,7 +229,7 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
         if self._busy_in_turn is None:
             self._busy_in_turn = sorted(self._busy, key=_turn)
         agenda, roused = self._busy_in_turn, self._roused()
-        if others := roused.difference(self._busy):
+        if roused and (others := roused.difference(self._busy)):
             agenda = sorted([*agenda, *others], key=_turn)
         take_turns = partial(self._take_timed_turns, timer) if timer else self._take_turns
         if not (self._machine and self._machine.has_work):
@@ -243,7 +245,7 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
         for actor in agenda:
             self._machine.run_before(actor.turn, in_python)
             take_turns([actor], roused)
-        self._machine.run_rest(in_python)
+        self._machine.run_before(_LAST_TURN, in_python)
         if timer:
             self._machine.report_time(timer)
 
@@ -293,15 +295,16 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
     def _apply_orders(self) -> None:
         orders = self._library.orders
         given = orders.given.copy()
-        in_order = self._machine.among(given) if self._machine else given
         orders.given.clear()
-        for (_, arguments, component, place), fault in orders.apply(in_order):
+        in_order = self._machine.among(given) if self._machine else given
+        for (_, arguments, component, place), fault in orders.apply(in_order) if in_order else ():
             actor = next(one for one in self.by_node[arguments[0]] if one.component is component)
             for run in actor.runs:
                 for wait in waits_in(run):
                     waits.end_if_not_begun(wait)
             self._stop(actor, fault, place)
-        orders.finish(self.by_node)
+        if orders.cancelled_walks or orders.promised or orders.failed:
+            orders.finish(self.by_node)
 
     def _stop(self, actor: Actor, fault: Exception, place: Place | None = None) -> None:
         """Its waiting runs are kept, in case a reload lets it go on."""

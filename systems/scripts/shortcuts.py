@@ -22,16 +22,16 @@ TAKE_LANES = ("move_to", "translate")
 class Shortcuts:
     """It holds what goes stale, so `catch_up` has to follow any change to the world."""
 
-    __slots__ = ("_census", "_state", "_xs", "_ys")
+    __slots__ = ("_state", "_xs", "_ys", "census")
 
     def __init__(self, state: State) -> None:
-        self._state, self._census = state, StillGroups(state)
+        self._state, self.census = state, StillGroups(state)
         self.catch_up()
 
     def catch_up(self) -> None:
         cells = self._state.store.transforms.cells
         self._xs, self._ys = cells["position_x"], cells["position_y"]
-        self._census.clear()
+        self.census.clear()
 
     def by_verb(self) -> dict[str, Callable[..., Any]]:
         asked = (self.position, self.position_of, self.nearest, self.within)
@@ -49,7 +49,7 @@ class Shortcuts:
         return nodes.position_of(node, other)
 
     def nearest(self, node: Node, group: str, within: float = inf) -> Node | None:
-        members = self._census[group]
+        members = self.census[group]
         if within == inf:
             if (only := members.only) is not None and only is not node:
                 return only
@@ -58,7 +58,7 @@ class Shortcuts:
         return members.nearest(node, *self.position(node), within)
 
     def within(self, node: Node, group: str, radius: float) -> tuple[Node, ...]:
-        return tuple(self._census[group].within(node, *self.position(node), radius))
+        return tuple(self.census[group].within(node, *self.position(node), radius))
 
 
 def translate(node: Node, x: float, y: float) -> None:

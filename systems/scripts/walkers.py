@@ -19,24 +19,22 @@ _FEW = 8
 class Walkers:
     def __init__(self, state: State) -> None:
         self._state = state
-        self._walks: dict[Actor, list[Wait]] = {}
+        self.walks: dict[Actor, list[Wait]] = {}
         self._listed: list[tuple[Actor, Wait]] | None = None
         self._columns: Ints2 = np.empty((3, 0), np.int64)
 
     def set(self, actor: Actor, walks: list[Wait]) -> None:
-        former = self._walks.get(actor, ())
+        former = self.walks.get(actor, ())
         if len(former) != len(walks) or any(map(is_not, former, walks)):
             self._listed = None
             if walks:
-                self._walks[actor] = walks
+                self.walks[actor] = walks
             else:
-                del self._walks[actor]
+                del self.walks[actor]
 
     def due(self) -> list[Actor]:
-        if not self._walks:
-            return []
         if self._listed is None:
-            self._listed = [(actor, one) for actor, walks in self._walks.items() for one in walks]
+            self._listed = [(actor, one) for actor, walks in self.walks.items() for one in walks]
             if len(self._listed) > _FEW:
                 self._columns = np.array([_line(*pair) for pair in self._listed]).T.copy()
         state, doubtful = self._state, self._listed

@@ -1,12 +1,13 @@
 """Decides which actors the machine runs, and runs them in their turns among Python's."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 
+from ecs_keep.runtime.arrays import Ints
 from ecs_keep.runtime.state import State
 from ecs_keep.systems.physics.records import SHAPE, SHEET, Shapes, Tiles, Walls
 from ecs_keep.systems.physics.space import walls_of
@@ -28,6 +29,7 @@ from ecs_keep.systems.spatial.records import Transforms, new_tree, transforms_of
 MAX_ORDERS = 1 << 20
 # A routine that hands over more turns than it ends is left to Python for a while.
 _REVIEW_STEPS, _REST_STEPS = 16, 1024
+_NO_PROGRESS = np.zeros(6, np.int64).data
 _NO_WALLS = Walls(
     Tiles(np.empty(0, SHEET), np.empty(0, np.uint8)),
     Shapes(new_tree(np.empty(0, np.int64)), np.empty(0, SHAPE), np.empty((0, 2))),
@@ -37,6 +39,7 @@ _NO_WALLS = Walls(
 class Machine:
     """It lasts until a script is loaded or reloaded. No result depends on what it takes."""
 
+    _entities: Ints | None = None
     _answers: m.Answers
     _transforms: Transforms
     _walls: Walls
@@ -55,6 +58,7 @@ class Machine:
         """For each routine that is left to Python, the step until which it is."""
         self._handovers: Counter[int] = Counter()
         self._steps = self._epoch = self._after = self._taken = 0
+        self._next_review = _REVIEW_STEPS
         self._timed: list[int] = []
         self._seconds = 0.0
         self._output = Output(
@@ -92,7 +96,7 @@ class Machine:
                 admitted.append(one)
                 pending += assembler.classes_read
         self.considered.add(cls)
-        self._image, self._timed = assembly.image(), []
+        self._image, self._timed, self._entities = assembly.image(), [], None
         return admitted
 
     def take(self, actor: Actor) -> bool:
@@ -125,34 +129,36 @@ class Machine:
         for seat in filter(None, self._hall.seats):
             self.dismiss(seat.actor)
 
-    def review(self) -> list[Actor]:
-        """Call once a step. Gives the actors that have to be scheduled again."""
+    def needs_tending(self) -> bool:
+        """Ask once a step. If so, see whether it is stale, and then `review` it."""
         self._steps += 1
-        hall, changed = self._hall, set()
-        if not self._steps % _REVIEW_STEPS:
-            runs = self._image.routines[:, m.RUNS]
-            changed = {number for number, end in self._resting.items() if end <= self._steps}
-            for number in changed:
-                del self._resting[number]
-            for number, count in self._handovers.items():
-                if count > max(runs[number], _REVIEW_STEPS):
-                    self._resting[number] = self._steps + _REST_STEPS
-                    changed.add(number)
-            runs[:] = 0
-            self._handovers.clear()
-        seated = (seat.actor for seat in hall.seats if seat) if changed else ()
+        return self._steps >= self._next_review or self._version != self._library.version
+
+    def review(self) -> list[Actor]:
+        """Gives the actors that have to be scheduled again."""
+        if self._steps < self._next_review:
+            return []
+        self._next_review, runs = self._steps + _REVIEW_STEPS, self._image.routines[:, m.RUNS]
+        self._questions.drop_unused()
+        changed = {number for number, end in self._resting.items() if end <= self._steps}
+        for number in changed:
+            del self._resting[number]
+        for number, count in self._handovers.items():
+            if count > max(runs[number], _REVIEW_STEPS):
+                self._resting[number] = self._steps + _REST_STEPS
+                changed.add(number)
+        runs[:] = 0
+        self._handovers.clear()
+        seated = (seat.actor for seat in self._hall.seats if seat) if changed else ()
         return [actor for actor in seated if self._numbers.get(actor.routine) in changed]
 
     def begin(self, timer: HookTimer | None) -> None:
-        self._questions.next_step()
         self._hall.put_in_turn()
-        self._output.progress[:] = self._after = self._taken = 0
+        self._progress[:], self._after, self._taken = _NO_PROGRESS, 0, 0
         self._seconds, self._timed = 0.0, self._image.routines[:, m.RUNS].tolist() if timer else []
-        self._image.registers[m.NOW], self._image.registers[m.DT] = self._state.time, self._state.dt
+        registers = self._image.registers
+        registers[m.NOW], registers[m.DT] = self._state.time, self._state.dt
         self._look_at_world()
-
-    def run_rest(self, in_python: Callable[[Actor], None]) -> None:
-        self.run_before(m.LAST_TURN, in_python)
 
     def run_before(self, turn: int, in_python: Callable[[Actor], None]) -> None:
         """Take its turns up to that one, which is Python's."""
@@ -195,9 +201,19 @@ class Machine:
         for name, count in (+runs).items():
             timer(name, self._seconds * count / runs.total(), count)
 
-    def among(self, given: list[Order]) -> Iterator[Order]:
+    def among(self, given: list[Order]) -> Iterable[Order]:
         """Python's orders. The machine's moves are applied in their places between them."""
-        moves, self._moves, done = self._moves, [], 0
+        moves, self._moves = self._moves, []
+        if moves and not moves[0][0]:
+            _, start, end = moves.pop(0)
+            if (start := self._move(start, end)) < end:
+                moves.insert(0, (0, start, end))
+        return self._interleaved(given, moves) if moves else given
+
+    def _interleaved(
+        self, given: list[Order], moves: list[tuple[int, int, int]]
+    ) -> Iterator[Order]:
+        done = 0
         for place, start, end in moves:
             yield from given[done:place]
             done = place
@@ -211,8 +227,10 @@ class Machine:
 
     def _look_at_world(self) -> None:
         state, self._epoch = self._state, self._library.epoch
-        self._hall.make_room(len(self._assembly.plans), len(state.store.transforms.nodes))
-        self._answers, self._transforms = self._questions.answers(), transforms_of(state)
+        if self._entities is not (entities := state.store.transforms["entity"]):
+            self._hall.make_room(len(self._assembly.plans), len(entities))
+            self._entities, self._transforms = entities, transforms_of(state)
+        self._answers = self._questions.answers(entities)
         self._walls = walls_of(state) if self._assembly.uses_walls else _NO_WALLS
 
     def _take_seating(self, seating: m.Seating) -> None:
@@ -250,8 +268,9 @@ class Machine:
 
     def _move(self, start: int, end: int) -> int:
         store, output = self._state.store, self._output
-        world = store.transforms["entity"], transforms_of(self._state)
-        reached = kernels.move(self._seating, *world, output, start, end)
+        entities = store.transforms["entity"]
+        transforms = self._transforms if entities is self._entities else transforms_of(self._state)
+        reached = kernels.move(self._seating, entities, transforms, output, start, end)
         store.moves += 1
         if self._progress[m.NOTED]:
             store.note_moves(output.noted[: self._progress[m.NOTED]])

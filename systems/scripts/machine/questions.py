@@ -10,10 +10,9 @@ from ecs_keep.runtime.state import State
 from ecs_keep.systems.scripts.machine import records as m
 from ecs_keep.systems.scripts.machine.assembly import Assembly
 from ecs_keep.systems.scripts.machine.records import Answers
-from ecs_keep.systems.spatial.groups import Groups, rows_of
+from ecs_keep.systems.spatial.groups import Crowd, Groups, rows_of
 
 _NO_TREES = np.empty((0, 6))
-_REVIEW_STEPS = 64
 
 
 class Questions:
@@ -23,8 +22,9 @@ class Questions:
         self._state, self._assembly = state, assembly
         self._wanted: list[int] = []
         self._listed: dict[int, list[Node]] = {}
-        self._steps = 0
+        self._crowds: dict[int, tuple[list[Node], Crowd]] = {}
         self._spans = np.zeros((m.MAX_WORDS, 2), np.int64)
+        self._span_cells: Any = self._spans.data
         self._views: Floats = np.empty((0, 0))
         self._marks: Ints = np.zeros(m.MAX_WORDS, np.int64)
         self._found: Ints = np.empty(0, np.int64)
@@ -32,31 +32,36 @@ class Questions:
     def want(self, mark: int) -> Answers:
         self._wanted.append(mark)
         self._marks[mark] = 1
-        return self.answers()
+        return self.answers(self._state.store.transforms["entity"])
 
-    def next_step(self) -> None:
-        self._steps += 1
-        if not self._steps % _REVIEW_STEPS:
-            self._wanted = [mark for mark in self._wanted if self._marks[mark] == 2]
-            self._marks[:] = 0
-            self._marks[self._wanted] = 1
+    def drop_unused(self) -> None:
+        self._wanted = [mark for mark in self._wanted if self._marks[mark] == 2]
+        self._marks[:] = 0
+        self._marks[self._wanted] = 1
+        self._crowds = {word: self._crowds[word] for word in self._wanted if word in self._crowds}
 
-    def answers(self) -> Answers:
-        entities, assembly = self._state.store.transforms["entity"], self._assembly
-        if self._views.shape != (shape := (len(assembly.views), len(entities))):
+    def answers(self, entities: Ints) -> Answers:
+        if self._views.shape != (shape := (len(self._assembly.views), len(entities))):
             self._views, self._found, self._listed = np.empty(shape), np.empty_like(entities), {}
             self._marks = np.zeros(m.MAX_WORDS + shape[0], np.int64)
             self._marks[self._wanted] = 1
-        trees, end = [], 0
+        trees, end, spans = [], 0, self._span_cells
         for mark in self._wanted:
             if mark < m.MAX_WORDS:
-                tree = self._state.resource(Groups).crowd(assembly.values.words[mark]).tree
-                self._spans[mark, 0], self._spans[mark, 1] = end, (end := end + len(tree))
-                trees.append(tree)
+                trees.append(tree := self._crowd(mark).tree)
+                spans[mark, 0], spans[mark, 1] = end, (end := end + len(tree))
             else:
                 self._fill(mark - m.MAX_WORDS)
         joined = trees[0] if len(trees) == 1 else np.concatenate(trees) if trees else _NO_TREES
-        return Answers(entities, joined, self._spans, self._views, self._marks, self._found)
+        parts = entities, joined, self._spans, self._views, self._marks, self._found
+        return tuple.__new__(Answers, parts)
+
+    def _crowd(self, word: int) -> Crowd:
+        group = self._assembly.values.words[word]
+        nodes, kept = self._state.store.group(group), self._crowds.get(word)
+        if kept is None or kept[0] is not nodes:
+            kept = self._crowds[word] = nodes, self._state.resource(Groups).crowd(group)
+        return kept[1]
 
     def _fill(self, number: int) -> None:
         store, view = self._state.store, self._views[number]

@@ -16,7 +16,8 @@ from ecs_keep.systems.scripts.machine.expressions import UnfitError
 MAX_ITEMS = 256
 MAX_POOL = 1 << 22
 MAX_WORD = 256
-_MAX_ENTITY = 1 << (52 - m.ROW_BITS)
+# Half of what fits, since these are only checked every few steps.
+_MAX_ENTITY, _MAX_ROWS = 1 << (52 - m.ROW_BITS), 1 << (m.ROW_BITS - 1)
 
 Decode: TypeAlias = Callable[[Sequence[float], int], Any]
 """Gives the value that starts at an index."""
@@ -66,7 +67,7 @@ class Values:
     def can_name_all(self) -> bool:
         """Whether every node's entity and row fit in one float."""
         store = self._store
-        return store.next_entity < _MAX_ENTITY and not len(store.transforms.nodes) >> m.ROW_BITS
+        return store.next_entity < _MAX_ENTITY and len(store.transforms.nodes) < _MAX_ROWS
 
     def word(self, text: str) -> float:
         if text not in self._numbers:
