@@ -18,7 +18,7 @@ WORK_PER_AGENT = 40
 """Taken off the budget for each active agent, since a crowd leaves less of the step free."""
 BATCH_WORK = 2_000
 """Charged for each batch, so that agents that all differ are spread over steps too."""
-DETOURS_SHARE = 4
+DETOURS_SHARE = 16
 """Detours may spend one part in so many of the budget, since their work takes longer."""
 WINDOW = 2048
 """The most agents that are looked at in one step."""
@@ -79,16 +79,14 @@ def _with_detours(
     walks: Walks, rows: Ints, nav_map: SceneMap, options: Options, plans: Plans, budget: int
 ) -> Plans:
     """Lead those who have been held up round everybody who will not give way to them."""
-    records = walks.records
-    held_up = rows[records["detours"][rows]]
-    for priority in sorted(set(records["priority"][held_up].tolist())):
-        others = records[walks.active]
-        is_fixed = (others["speed"] == 0) | (others["driver"] == BY_KEYS)
-        is_firm = is_fixed | ((others["priority"] > priority) & ~others["walking"])
-        firm = others[is_firm & others["avoids"]]
-        served = records[rows[plans.served]]
-        which = served["detours"] & (served["priority"] == priority)
-        discs = np.column_stack((firm["x"], firm["y"], firm["radius"]))
+    records, active, served = walks.records, walks.active, rows[plans.served]
+    detours, priorities = records["detours"], records["priority"]
+    for priority in sorted(set(priorities[served[detours[served]]].tolist())):
+        is_firm = (priorities[active] > priority) & ~records["walking"][active]
+        is_firm |= (records["speed"][active] == 0) | (records["driver"][active] == BY_KEYS)
+        firm, served = active[is_firm & records["avoids"][active]], rows[plans.served]
+        which = detours[served] & (priorities[served] == priority)
+        discs = np.column_stack([records[name][firm] for name in ("x", "y", "radius")])
         plans = nav_map.detour(plans, which, discs, options, budget // DETOURS_SHARE)
     return plans
 

@@ -1,4 +1,9 @@
-"""Whole steps of thousands of walkers, against a bare esper loop, pyrvo and ourselves."""
+"""Whole steps of thousands of walkers, against a bare esper loop, pyrvo and ourselves.
+
+Ours is all of `world.step`: following routes, avoiding, moving and arriving. The esper loop moves
+Structs straight at their goals. pyrvo gets the same radii, horizon and ten neighbours, and only its
+`do_step` is timed, with wishes that never change. Avoiding walkers start four radii apart.
+"""
 
 import gc
 import math
@@ -115,7 +120,7 @@ def against_pyrvo():
     ours, theirs = race(
         lambda: world.step(5), lambda: [peer.do_step() for _ in range(5)], rounds=11
     )
-    return Result("A step of 10,000 avoiding walkers", "pyrvo's do_step", ours / 5, theirs / 5, 4)
+    return Result("A step of 10,000 avoiding walkers", "pyrvo's do_step", ours / 5, theirs / 5, 5)
 
 
 def worst_steps():

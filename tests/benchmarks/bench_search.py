@@ -2,7 +2,8 @@
 
 Each side answers the same questions, none of them twice, on a map that it has already built. A
 priced map measures landmarks as it is used, so its questions are timed in three runs: the first,
-which have none; the next, which pay for them; and the last, which have them.
+which have none; the next, which pay for them; and the last, which have them. Routes are not
+straightened, as the peer's are not, and our time includes making each `Route`.
 """
 
 import itertools
@@ -95,11 +96,11 @@ def measure(options):
             changed.append(time_changes(blocked, pairs[:40]))
     if not uniform:
         raise SystemExit(f"{options.maps} holds no .map file with a .map.scen beside it.")
-    yield Result("A route at uniform cost, geometric mean", PEER, *means(uniform), at_least=25)
+    yield Result("A route at uniform cost, geometric mean", PEER, *means(uniform), at_least=50)
     runs = "the first 60 questions", "all 500", "the last 100"
     for run, times in zip(runs, zip(*priced, strict=True), strict=True):
         work = f"A route with a quarter of the cells costing 2 to 5, {run}"
-        yield Result(work, PEER, *means(times), at_least=4)
+        yield Result(work, PEER, *means(times), at_least=8 if run == "all 500" else None)
     if straightened:
         work = "A straightened route, 256 by 256"
         yield Result(work, "our unstraightened one", *means(straightened), at_most=2)

@@ -240,7 +240,7 @@ def _outcome(walk: Walk, points: Waypoints, near_enough: float, now: int, dt: fl
         if walk.idle == math.ceil(RETRY_SECONDS / dt - 1e-6):
             walk.planned = 0
             ask_for_plan(walk, now)
-        patience = JAMMED_SECONDS if walk.is_jammed else STUCK_SECONDS
+        patience = JAMMED_SECONDS if walk.is_jammed and not walk.errand else STUCK_SECONDS
         if walk.idle >= math.ceil(patience / dt - 1e-6):
             return STUCK
     return NONE

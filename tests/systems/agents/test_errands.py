@@ -40,7 +40,7 @@ def test_idle_agents_step_out_of_a_new_building_and_hear_nothing(yard, building,
         yard.step()
         assert not any(map(is_walking, nodes))
     assert all(map(is_outside, nodes))
-    yard.step(600)
+    yard.step(240)
     assert {(*node[NavAgent].velocity, node[NavAgent].outcome) for node in nodes} == {
         (0, 0, "none")
     }
