@@ -10,6 +10,7 @@ from ecs_keep import Vec2, user_folder
 from ecs_keep.components import Button, CharacterBody, Label, Slider
 from ecs_keep.devtools import history as keeping
 from ecs_keep.scenes import find_scene, scene_of
+from ecs_keep.systems.scripts import minds_of
 from ecs_keep.window.game_screen import GameScreen
 from ecs_keep.window.session import Session
 from tests.demos import second_chance
@@ -358,3 +359,13 @@ def test_a_field_that_is_edited_stays_edited_from_that_step_on(seat):
     for turn, rotation in ((15, 2), (9, 0)):
         session.go_to(turn)
         assert session.world.find("guard").rotation == rotation
+
+
+def test_many_guards_go_back_with_their_waits_and_gotos(world):
+    script = world.compile_script(GUARD)
+    guards = [world.spawn("guard", script.Guard()) for _ in range(20)]
+    game = GameScreen(Session(world))
+    hashes = play(game, 130)
+    for turn, gotos in ((125, [91, 121]), (50, []), (120, [91]), (95, [91])):
+        assert hash_at(game, turn) == hashes[turn]
+        assert [goto.step for goto in minds_of(guards[-1])[0].gotos] == gotos
