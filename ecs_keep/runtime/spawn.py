@@ -23,7 +23,7 @@ from ecs_keep.core import (
     hierarchy,
     write,
 )
-from ecs_keep.core.bulk import for_each
+from ecs_keep.core.bulk import for_each, slot_copies
 from ecs_keep.core.columns import ColumnComponent, columns_like
 from ecs_keep.core.component import Checked
 from ecs_keep.core.gc_pause import collection_paused
@@ -123,7 +123,7 @@ def _copies(node: Node, model: Any, count: int) -> list[Any]:
     if isinstance(model, Checked):  # Its values cannot change.
         if isinstance(model, Component):
             return list(map(cls.__copy__, repeat(model, count)))
-        return [cls(**values) for _ in range(count)]
+        return slot_copies(cls(**values), count)
     values |= getattr(model, "__dict__", {})
     try:
         own = {n: v for n, v in values.items() if type(v) is not Vec2 and copy.deepcopy(v) is not v}
