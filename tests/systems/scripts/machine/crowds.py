@@ -13,7 +13,7 @@ FIELDS = {
 LEAVES = {
     "f32": ["0.0", "-0.0", "0.5", "-2.5", "3.0", "40.0", "1e-3", "dt", "time()", "rotation()"],
     "i32": ["0", "1", "-1", "3", "-7", "65537", "2147483647", "posts.len()"],
-    "bool": ["true", "false", "is_walking()", 'heard("hit")', "current_state == .A"],
+    "bool": ["true", "false", "is_walking()", 'heard("hit")', "(current_state == .A)"],
     "Vec2": ["vec2(3, 4)", "vec2(0, 0)", "position()", "position()", 'heard_at("hit")'],
     "Node": ["this()", "node(0)", "nearest(group)", 'nearest("lone")', 'heard_from("hit")'],
     "Side": ["Side.Red", "Side.Blue"],
