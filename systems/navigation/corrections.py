@@ -46,7 +46,7 @@ def with_detours(planner: DiscPlanner, plans: Plans, which: Flags, budget: int) 
 
 def _faulty(planner: DiscPlanner, plans: Plans) -> Flags:
     so_far = np.append(0, planner.faults(plans.first, plans.points, plans.legs).cumsum())
-    return np.diff(so_far[plans.first]) > 0
+    return np.asarray(np.diff(so_far[plans.first]) > 0, np.bool_)
 
 
 def _doubted(planner: DiscPlanner, plans: Plans, goals: Floats2) -> Flags:

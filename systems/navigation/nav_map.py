@@ -205,7 +205,8 @@ class NavMap:
         column, row = checked(_WHOLE, column, "column", place), checked(_WHOLE, row, "row", place)
         walls = None if blocked is None else _as_table(blocked, "blocked", place, lone=True)
         costs = None if cost is None else _as_table(cost, "cost", place, lone=True)
-        rows, columns = max(np.shape(table) for table in (walls, costs)) or (1, 1)
+        shapes = [table.shape for table in (walls, costs) if table is not None]
+        rows, columns = max(shapes, default=()) or (1, 1)
         box = CellBox(column + 1, row + 1, column + columns + 1, row + rows + 1)
         if box.within(baked.frame.whole) != box:
             raise KeepError(
