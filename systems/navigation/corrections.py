@@ -46,13 +46,13 @@ def with_detours(planner: DiscPlanner, plans: Plans, which: Flags, budget: int) 
 
 def _faulty(planner: DiscPlanner, plans: Plans) -> Flags:
     so_far = np.append(0, planner.faults(plans.first, plans.points, plans.legs).cumsum())
-    return np.asarray(np.diff(so_far[plans.first]) > 0, np.bool_)
+    return np.diff(so_far[plans.first]) > 0
 
 
 def _doubted(planner: DiscPlanner, plans: Plans, goals: Floats2) -> Flags:
     """Those with no route, a faulty one, one that ends short, or one that steps out."""
     first, end = plans.first[:-1], plans.first[1:]
-    doubted = _faulty(planner, plans) | plans.partial | (first == end)
+    doubted: Flags = _faulty(planner, plans) | plans.partial | (first == end)
     rest = np.flatnonzero(~doubted)
     doubted[rest] = (plans.points[end[rest] - 1] != goals[rest]).any(axis=1)
     rest = rest[end[rest] - first[rest] > 3]
