@@ -91,14 +91,17 @@ def try_out(program: Path, work: Path) -> None:
 
 
 def _run(command: list[str], work: Path, failure: str) -> None:
-    run = subprocess.run(
-        command,
-        cwd=work,
-        env=os.environ | {"ECS_KEEP_USER_FOLDER": str(work / "saves")},
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        errors="replace",
-    )
+    log = work / "log.txt"
+    # A pipe would stay open for as long as anything that the command started.
+    with log.open("wb") as errors:
+        run = subprocess.run(
+            command,
+            cwd=work,
+            env=os.environ | {"ECS_KEEP_USER_FOLDER": str(work / "saves")},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+        )
     if run.returncode:
-        raise KeepError(f"{run.stderr.strip()}\nThe game is not bundled: {failure}.")
+        told = log.read_text(errors="replace").strip()
+        raise KeepError(f"{told}\nThe game is not bundled: {failure}.")

@@ -1,6 +1,5 @@
 """Checks a game in a process of its own, and notes which files it reads."""
 
-import importlib.util
 import multiprocessing
 import os
 import sys
@@ -37,7 +36,11 @@ def _rehearse(scene: str, file: Path, others: list[Path], saves: str) -> Rehears
     def note(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and not isinstance(name := arguments[0], int):
             path = Path(os.path.abspath(os.fsdecode(name)))  # noqa: PTH100 (links stay links)
-            (written if arguments[2] & (os.O_WRONLY | os.O_RDWR) else read).add(path)
+            # The checker looks through Python that the game never runs.
+            if path.suffix not in (".py", ".pyc"):
+                (written if arguments[2] & (os.O_WRONLY | os.O_RDWR) else read).add(path)
+        elif event == "exec" and (name := getattr(arguments[0], "co_filename", "")).endswith(".py"):
+            read.add(Path(os.path.abspath(name)))  # noqa: PTH100
 
     sys.addaudithook(note)
     checker = Checker()
@@ -45,16 +48,11 @@ def _rehearse(scene: str, file: Path, others: list[Path], saves: str) -> Rehears
     for other in others:
         if other.suffix != ".py" and can_be_checked(other):
             mistakes = mistakes + checker.mistakes(other)
-    files = map(_source_of, read - written)
+    files = read - written
     return Rehearsal(
         list(dict.fromkeys(mistakes)),
         {each for each in files if each.is_file() and not _is_anothers(each, saves)},
     )
-
-
-def _source_of(path: Path) -> Path:
-    is_cached = path.suffix == ".pyc" and path.parent.name == "__pycache__"
-    return Path(importlib.util.source_from_cache(str(path))) if is_cached else path
 
 
 def _is_anothers(path: Path, saves: str) -> bool:

@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
     folder: Path = arguments.out / name
     if folder.exists() and not (folder / "_internal" / FILE_NAME).is_file():
         raise KeepError(f"{folder} is in the way, and is no bundle. Move it, or give --out.")
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         work = Path(scratch).resolve()
         contents = _load(work / "cargo", name, arguments)
         freezing.check_tools()
