@@ -22,7 +22,8 @@ from ecs_keep.cli.bundled import main
 multiprocessing.freeze_support()
 sys.exit(main(pathlib.Path(__file__).parent, sys.argv[1:]))
 """
-_SMOKE_STEPS = 60
+_SMOKE_STEPS, _SMOKE_SECONDS = 60, 180
+_LOG = "log.txt"
 
 
 def check_tools() -> None:
@@ -87,11 +88,16 @@ def _strip(library: Path, draft: Path) -> None:
 
 def try_out(program: Path, work: Path) -> None:
     command = [str(program), "--headless", "--steps", str(_SMOKE_STEPS)]
-    _run(command, work, f"the bundle fails within {_SMOKE_STEPS} steps")
+    try:
+        _run(command, work, f"the bundle fails within {_SMOKE_STEPS} steps", _SMOKE_SECONDS)
+    except subprocess.TimeoutExpired:  # On Windows it may be showing why, in a dialog.
+        told = (work / _LOG).read_text(errors="replace").strip()
+        failure = f"{_SMOKE_STEPS} steps did not end in {_SMOKE_SECONDS} seconds"
+        raise KeepError(f"{told}\nThe game is not bundled: {failure}.") from None
 
 
-def _run(command: list[str], work: Path, failure: str) -> None:
-    log = work / "log.txt"
+def _run(command: list[str], work: Path, failure: str, seconds: int | None = None) -> None:
+    log = work / _LOG
     # A pipe would stay open for as long as anything that the command started.
     with log.open("wb") as errors:
         run = subprocess.run(
@@ -101,6 +107,7 @@ def _run(command: list[str], work: Path, failure: str) -> None:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=errors,
+            timeout=seconds,
         )
     if run.returncode:
         told = log.read_text(errors="replace").strip()
