@@ -12,9 +12,7 @@ class NavRegion(Component, BuiltIn):
     size: Annotated[Point, about("The area that it covers.", "u", gt=0)] = default(
         Vec2(640.0, 360.0)
     )
-    cell_size: Annotated[float, about("Best a whole share of the tiles' size.", "u", gt=0)] = (
-        16.0
-    )
+    cell_size: Annotated[float, about("Best a whole share of the tiles' size.", "u", gt=0)] = 16.0
     allow_diagonals: Annotated[bool, about("When off, routes keep to rows and columns.")] = True
     mask: Annotated[int, about("The layers that block it; -1 for all.")] = EVERY_LAYER
     clearance: Annotated[float, about("Also block cell centres this near a wall.", "u", ge=0)] = 0.0

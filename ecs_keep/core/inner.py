@@ -44,12 +44,6 @@ def whereabouts(node: Node | None) -> Vec2 | None:
     return store_of(node).last_places.get(node._entity)
 
 
-def next_draw(node: Node) -> str:
-    """Names the next number of a node's random stream."""
-    node._draws += 1
-    return f"{node._ordinal} {node._draws - 1} {node._name}"
-
-
 def set_callbacks(node: Node, callbacks: Callbacks | None) -> None:
     node._callbacks = callbacks
 

@@ -94,13 +94,15 @@ def test_a_wrong_argument_is_a_type_error_that_names_it(built):
 
 def test_ctrl_c_is_always_a_keyboard_interrupt(built):
     code = """
-        import _thread, threading
+        import _thread, time
+        def interrupt(after): time.sleep(after), _thread.interrupt_main()
         sys.setswitchinterval(1e-5)
         span, records = Span(0, np.ones(999)), np.zeros(9, np.dtype(RECORD, copy=True))
         for attempt in range(100):
             try:
-                threading.Timer(attempt / 1e5, _thread.interrupt_main).start()
-                while True: bump(records), shift(span)
+                # A Timer would do, but for its weak references, whose callbacks lose exceptions.
+                _thread.start_new_thread(interrupt, (attempt / 1e5,))
+                for _ in range(1_000_000): bump(records), shift(span)
             except KeyboardInterrupt: print("interrupted")
         class Impatient:
             @property
