@@ -100,7 +100,6 @@ def test_ctrl_c_is_always_a_keyboard_interrupt(built):
         span, records = Span(0, np.ones(999)), np.zeros(9, np.dtype(RECORD, copy=True))
         for attempt in range(100):
             try:
-                # A Timer would do, but for its weak references, whose callbacks lose exceptions.
                 _thread.start_new_thread(interrupt, (attempt / 1e5,))
                 for _ in range(1_000_000): bump(records), shift(span)
             except KeyboardInterrupt: print("interrupted")

@@ -2,6 +2,7 @@
 
 import dataclasses
 import enum
+import importlib
 import json
 
 import msgspec
@@ -187,6 +188,7 @@ def test_a_migration_that_could_never_run_is_refused(world):
 
 
 def built_in_defaults():
+    importlib.import_module("ecs_keep.replay")  # A recording's are part of a format too.
     return {
         f"{cls.__name__}.{name} = {field.make_default()!r}"
         for cls in BuiltIn.__subclasses__()
