@@ -101,7 +101,7 @@ def test_running_a_level_with_no_walls_named_lists_what_they_could_be(tmp_path, 
 
 
 @pytest.mark.parametrize(
-    "flips", map(sum, itertools.product((0, FLIP_X), (0, FLIP_Y), (0, TRANSPOSE)))
+    "flips", [*map(sum, itertools.product((0, FLIP_X), (0, FLIP_Y), (0, TRANSPOSE)))]
 )
 def test_a_tiles_shapes_flip_with_its_picture(world, tiled, flips):
     layer = xml_layer("walls", [[4 | flips]])
