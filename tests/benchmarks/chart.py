@@ -28,7 +28,7 @@ def draw(results, path):
         color=[FASTER if ratio >= 1 else SLOWER for ratio in ratios],
     )
     axes.bar_label(bars, [f"{ratio:.3g}x" for ratio in ratios], padding=3, color=INK)
-    axes.set(xscale="log", xlim=(0.45, 1.8 * max(ratios)), xlabel="Times as fast as the peer")
+    axes.set(xscale="log", xlim=(0.25, 2.5 * max(ratios)), xlabel="Times as fast as the peer")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.axvline(1, color=INK, linewidth=1)
     axes.tick_params(axis="y", labelsize=8.5, length=0)
