@@ -19,11 +19,16 @@ def explain(error: KeepError) -> str:
     message = "\n".join([str(error), *getattr(error, "__notes__", ())])
     if isinstance(error, CompileError | ScriptError):
         return message
+    return game_line(error) + message
+
+
+def game_line(error: BaseException) -> str:
+    """The last line of the game's Python that an error came through, as `file:line: `."""
     frames = traceback.walk_tb(error.__traceback__)
     places = [
         f"{frame.f_code.co_filename}:{line}: " for frame, line in frames if is_game_frame(frame)
     ]
-    return "".join([*places[-1:], message])
+    return "".join(places[-1:])
 
 
 def is_game_frame(frame: FrameType) -> bool:

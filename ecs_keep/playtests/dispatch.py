@@ -62,8 +62,8 @@ class _Dealer:
         self._runs, self._executor, self._most_out = runs, executor, most_out
         self._parcel, self._files = wrap(plan), b""
         if self._parcel.roots and not isinstance(executor, _LOCAL):
-            digest, self._files = archive(self._parcel.roots)
-            self._parcel = self._parcel._replace(digest=digest)
+            self._files = archive(self._parcel.roots)
+            self._parcel = self._parcel._replace(is_copied=True)
         self._ticket = secrets.token_hex(8)
         self._size, self._dealt, self._answered = 1, 0, 0
         self._out: dict[futures.Future[worker.Answer | None], tuple[int, list[Run]]] = {}

@@ -17,7 +17,7 @@ from ecs_keep.playtests.rows import PlaytestRow
 from ecs_keep.replay import VERSION, Recording, recording_text
 from ecs_keep.runtime.input import InputFrame
 from ecs_keep.saves.scratch import saving_to_scratch
-from ecs_keep.user_code import explain, is_game_frame
+from ecs_keep.user_code import explain, game_line
 from ecs_keep.world import World, state_in
 
 
@@ -140,9 +140,7 @@ def _described(error: BaseException, plan: Plan) -> str:
     if isinstance(error, KeepError):
         text = explain(error)
     else:
-        frames = traceback.walk_tb(error.__traceback__)
-        places = [f"{at.f_code.co_filename}:{line}: " for at, line in frames if is_game_frame(at)]
-        text = "".join([*places[-1:], *traceback.format_exception_only(error)]).strip()
+        text = "".join([game_line(error), *traceback.format_exception_only(error)]).strip()
     for folder in filter(None, (plan.folder, *plan.other_folders)):
         text = text.replace(f"{folder}{os.sep}", "")
     return text

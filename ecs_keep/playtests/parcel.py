@@ -1,6 +1,5 @@
 """A plan and the game's files, as they travel to a worker."""
 
-import hashlib
 import inspect
 import io
 import marshal
@@ -35,8 +34,8 @@ class Parcel(NamedTuple):
     """Those of these folders that hold the game."""
     folder: tuple[int, str] | None
     """The assets folder: which root, and where in it."""
-    digest: str = ""
-    """Of the roots' files, if the worker is to use a copy of them."""
+    is_copied: bool = False
+    """Whether the worker is to use a copy of the roots' files."""
 
 
 def release() -> str:
@@ -85,8 +84,8 @@ def _root_of(function: Any) -> str | None:
     return str(Path(file).absolute().parents[package.count(".") + 1 if package else 0])
 
 
-def archive(roots: tuple[str, ...]) -> tuple[str, bytes]:
-    """The game's files as a zip with a folder for each root, and its digest."""
+def archive(roots: tuple[str, ...]) -> bytes:
+    """The game's files as a zip with a folder for each root."""
     data, room = io.BytesIO(), MAX_FILE_BYTES
     with zipfile.ZipFile(data, "w") as bundle:
         for number, root in enumerate(map(Path, roots)):
@@ -98,7 +97,7 @@ def archive(roots: tuple[str, ...]) -> tuple[str, bytes]:
                     )
                 entry = zipfile.ZipInfo(f"{number}/{file.relative_to(root).as_posix()}")
                 bundle.writestr(entry, file.read_bytes(), zipfile.ZIP_DEFLATED, 1)
-    return hashlib.sha256(data.getvalue()).hexdigest(), data.getvalue()
+    return data.getvalue()
 
 
 def _files(root: Path) -> Iterator[Path]:

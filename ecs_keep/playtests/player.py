@@ -78,7 +78,7 @@ def main() -> None:
 
 
 def _unwrapped(parcel: Parcel, roots: tuple[str, ...]) -> Plan:
-    sys.path[:] = [*roots, *sys.path] if parcel.digest else [*parcel.path, *roots]
+    sys.path[:] = [*roots, *sys.path] if parcel.is_copied else [*parcel.path, *roots]
     being_read.append(Path())  # A `play` at the top of a module is for `python game.py` alone.
     plan: Plan = pickle.loads(parcel.plan)
     being_read.pop()

@@ -48,7 +48,7 @@ def run_batch(batch: Batch) -> Answer | None:
         )
     with _lock:
         if batch.ticket not in _games:
-            if batch.parcel.digest and batch.files is None:
+            if batch.parcel.is_copied and batch.files is None:
                 return None
             _games[batch.ticket] = Game(batch.parcel, batch.files)
             for ticket in [each for each in _games if not _games[each].busy][:-_GAMES_KEPT]:
