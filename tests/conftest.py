@@ -32,6 +32,11 @@ def missing(reason):
     pytest.skip(reason)
 
 
+def pytest_itemcollected(item):
+    if "opengl" in item.fixturenames:
+        item.add_marker("draws")
+
+
 @functools.cache
 def can_draw():
     probe = "import arcade; arcade.Window(16, 16, visible=False, antialiasing=False)"

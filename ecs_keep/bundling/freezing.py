@@ -45,7 +45,7 @@ def check_kernels() -> None:
     """A bundle cannot compile a kernel, nor tell that one is stale."""
     for module in kernel_modules():
         importlib.import_module(module)
-    for _, signature, _ in list(DEFINITIONS.values()):
+    for signature in [each.signature for each in DEFINITIONS.values()]:
         if signature and signature.name.startswith("ecs_keep.") and not is_built(signature):
             raise KeepError(
                 f"The kernel {signature.name} is not built, or has been edited since. "

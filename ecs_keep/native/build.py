@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import inspect
 import multiprocessing
 import os
 import re
@@ -12,12 +13,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ecs_keep.native.linking import link
+from ecs_keep.native.loading import WIDE
 from ecs_keep.native.registry import DEFINITIONS, Definition, fingerprint
 from ecs_keep.native.signatures import Array, Signature, leaves
 from ecs_keep.native.targets import Target
 
 _HERE = Path(__file__).parent
-_DECORATOR = re.compile(rb"^@kernel\b", re.MULTILINE)
+_DECORATOR = re.compile(rb"^@(wide_)?kernel\b", re.MULTILINE)
 _MOST_PROCESSES = 4  # Each imports numba, and compiles anew the subkernels that modules share.
 
 
@@ -63,27 +65,28 @@ def build(target: Target, destination: Path, modules: list[str], sealed: bool = 
 def _objects_in(module: str, target: Target) -> list[_Object]:
     importlib.import_module(module)
     return [
-        _Object(
-            signature.name, fingerprint(module), _slots(signature), _code(each, signature, target)
-        )
+        _object(each, signature, target, wide)
         for each in list(DEFINITIONS.values())
         if (signature := each.signature) and each.function.__module__ == module
+        for wide in {False, each.wide and target.may_have_avx2}
     ]
 
 
-def _code(definition: Definition, signature: Signature, target: Target) -> bytes:
-    from ecs_keep.native import lowering
+def _object(definition: Definition, signature: Signature, target: Target, wide: bool) -> _Object:
+    from ecs_keep.native import lowering, machine_code
     from ecs_keep.native.compiler import cache_path, fetch, store
 
-    recipe = (_HERE / "lowering.py").read_bytes()
-    bitcode_file, code_file = cache_path(signature, recipe), cache_path(signature, recipe, target)
+    name = signature.name + WIDE * wide
+    recipes = [Path(inspect.getfile(each)).read_bytes() for each in (lowering, machine_code)]
+    bitcode_file = cache_path(signature, recipes[0])
+    code_file = cache_path(signature, recipes, target, wide)
     if (code := fetch(code_file)) is None:
         if (bitcode := fetch(bitcode_file)) is None:
-            bitcode = lowering.lower(definition.function, signature, _symbol(signature.name))
+            bitcode = lowering.lower(definition.function, signature)
             store(bitcode_file, bitcode)
-        code = lowering.emit(bitcode, target, signature.name)
+        code = machine_code.emit(bitcode, target, name, _symbol(name), wide)
         store(code_file, code)
-    return bytes(code)
+    return _Object(name, fingerprint(definition.function.__module__), _slots(signature), code)
 
 
 def _slots(signature: Signature) -> int:

@@ -110,7 +110,7 @@ def introduce_definitions(cached: bool = True) -> None:
 
 
 def _dispatcher(definition: Definition, cached: bool) -> Any:
-    function, signature, inline = definition
+    function, signature, inline, _ = definition
     if signature is not None:
         return Kernel(function, signature, cached)
     options = {"no_cpython_wrapper": True, "_nrt": False, "forceinline": inline}

@@ -12,20 +12,24 @@ from ecs_keep.native.registry import fingerprint
 from ecs_keep.native.signatures import Array, Group, Kind, Signature
 
 MODULE = "ecs_keep.native._kernels"
+WIDE = "_avx2"
+"""Ends the name of a kernel's second build."""
 
 _CODES = {int: b"i", float: b"f", bool: b"b", type(None): b"n"}
 _WRITABLE, _STRIDED, _CONTIGUOUS = 0x1, 0x18, 0x38  # The buffer protocol's flags.
 
 
-def built_kernel(signature: Signature) -> Callable[..., Any] | None:
+def built_kernel(signature: Signature, wide: bool) -> Callable[..., Any] | None:
     """None if it was not built, or its source has changed since."""
     if not is_built(signature):
         return None
     index, name = _built()[signature.name][0], signature.name.rpartition(".")[2]
+    module = importlib.import_module(MODULE)
+    if wide and signature.name + WIDE in _built() and module.HAS_AVX2:
+        index, _ = _built()[signature.name + WIDE]
     objects: list[object] = []
     plan = _plan(signature.arguments, objects, False) + _plan(signature.result, objects, True)
-    bind = importlib.import_module(MODULE).bind
-    return bind(index, name, plan, tuple(objects), signature.check, np.empty)  # type: ignore[no-any-return]
+    return module.bind(index, name, plan, tuple(objects), signature.check, np.empty)  # type: ignore[no-any-return]
 
 
 def is_built(signature: Signature) -> bool:

@@ -1,4 +1,4 @@
-"""Turns a kernel into an object file for any system.
+"""Turns a kernel into LLVM bitcode that suits any system.
 
 numba gives the LLVM IR, which is taken before numba tunes it for this machine. None of that is
 public, so the build pins numba's version. Importing this module ends the process's use as a JIT.
@@ -16,8 +16,8 @@ from numba.core.runtime.nrt import rtsys
 from numba.np.arrayobj import populate_array
 
 from ecs_keep.native.compiler import Kernel, numba_type
+from ecs_keep.native.machine_code import ENTRY
 from ecs_keep.native.signatures import Array, Group, Kind, Signature
-from ecs_keep.native.targets import C_LIBRARY, Target
 
 _SLOT = ir.IntType(64)
 
@@ -94,51 +94,26 @@ _context: Any = cpu_target.target_context
 _context._internal_codegen = _Codegen("kernels")  # noqa: SLF001
 
 
-def lower(function: Any, signature: Signature, symbol: str) -> bytes:
-    """Bitcode for the kernel and all that it calls, behind `int symbol(slots, results)`."""
+def lower(function: Any, signature: Signature) -> bytes:
+    """Bitcode for the kernel and all that it calls, behind `int entry(slots, results)`."""
     kernel = Kernel(function, signature, cached=False)
     kernel.compile()
     (compiled,) = kernel.overloads.values()
-    module = llvm.parse_assembly(str(_entry(compiled, signature, symbol)))
+    module = llvm.parse_assembly(str(_entry(compiled, signature)))
     runtime = llvm.parse_assembly(_RUNTIME)
     runtime.triple, runtime.data_layout = module.triple, module.data_layout
     for part in (runtime, *compiled.library.with_callees({}).values()):
         module.link_in(part, preserve=True)
     for value in (*module.functions, *module.global_variables):
-        if not value.is_declaration and value.name != symbol:
+        if not value.is_declaration and value.name != ENTRY:
             value.linkage = "internal"
     return bytes(module.as_bitcode())
 
 
-def emit(bitcode: bytes, target: Target, name: str) -> bytes:
-    llvm.initialize_all_targets()
-    llvm.initialize_all_asmprinters()
-    machine = llvm.Target.from_triple(target.llvm).create_target_machine(
-        cpu=target.cpu, opt=3, reloc="pic", codemodel="default"
-    )
-    module = llvm.parse_bitcode(bitcode)
-    module.triple, module.data_layout = target.llvm, str(machine.target_data)
-    for level in (1, 3):  # The first pass clears away numba's scaffolding, as numba's own does.
-        options = llvm.create_pipeline_tuning_options(speed_level=level)
-        options.loop_vectorization, options.slp_vectorization = level == 3, False
-        passes = llvm.create_pass_builder(machine, options)
-        passes.getModulePassManager().run(module, passes)
-    needs = {
-        each.name for each in (*module.functions, *module.global_variables) if each.is_declaration
-    }
-    needs -= {*C_LIBRARY, "NRT_MemInfo_alloc_aligned"}
-    if lacking := sorted(each for each in needs if not each.startswith("llvm.")):
-        raise TypeError(
-            f"{name} cannot be built, as it needs numba's own {', '.join(lacking)}. "
-            "Write the line that uses a string, a list or a slice assignment as a plain loop."
-        )
-    return bytes(machine.emit_object(module))
-
-
-def _entry(compiled: Any, signature: Signature, symbol: str) -> Any:
-    module = _context.create_module(symbol)
+def _entry(compiled: Any, signature: Signature) -> Any:
+    module = _context.create_module(ENTRY)
     entry_type = ir.FunctionType(ir.IntType(32), [_SLOT.as_pointer()] * 2)
-    entry = ir.Function(module, entry_type, symbol)
+    entry = ir.Function(module, entry_type, ENTRY)
     builder = ir.IRBuilder(entry.append_basic_block())
 
     def slots(base: Any) -> Iterator[Any]:

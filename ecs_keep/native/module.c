@@ -192,6 +192,21 @@ static PyObject *bind(PyObject *module, PyObject *const *arguments, Py_ssize_t c
     return PyCFunction_NewEx(&kernel->method, PyLong_FromVoidPtr(kernel), NULL);
 }
 
+/* The processor must have it, and the system must save its registers. */
+static int has_avx2(void) {
+#ifdef __x86_64__
+    unsigned a, b, c, d, avx_and_xsave = 3u << 27;
+    __asm__("cpuid" : "=a"(a), "=b"(b), "=c"(c), "=d"(d) : "a"(1), "c"(0));
+    if ((c & avx_and_xsave) != avx_and_xsave) return 0;
+    __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
+    if ((a & 6) != 6) return 0;
+    __asm__("cpuid" : "=a"(a), "=b"(b), "=c"(c), "=d"(d) : "a"(7), "c"(0));
+    return b >> 5 & 1;
+#else
+    return 0;
+#endif
+}
+
 static PyMethodDef methods[] = {{"bind", bind, METH_FASTCALL}, {NULL}};
 static PyModuleDef definition = {.head = {1}, .name = "_kernels", .size = -1, .methods = methods};
 
@@ -204,6 +219,7 @@ EXPORT PyObject *PyInit__kernels(void) {
         PyTuple_SetItem(all, index, Py_BuildValue("ss", kernels[index].name, kernels[index].fingerprint));
     PyModule_AddObjectRef(module, "KERNELS", all);
     Py_DecRef(all);
+    PyModule_AddObjectRef(module, "HAS_AVX2", PyBool_FromLong(has_avx2()));
     return module;
 }
 

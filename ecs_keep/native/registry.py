@@ -20,6 +20,7 @@ class Definition(NamedTuple):
     signature: Signature | None
     """A subkernel has none: it is compiled for whatever it is passed."""
     inline: bool = False
+    wide: bool = False
 
 
 DEFINITIONS: dict[Callable[..., Any], Definition] = {}

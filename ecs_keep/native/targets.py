@@ -19,6 +19,10 @@ class Target(NamedTuple):
     wheel_tag: str
 
     @property
+    def may_have_avx2(self) -> bool:
+        return self.llvm.startswith("x86_64")
+
+    @property
     def file_name(self) -> str:
         return "_kernels.pyd" if "windows" in self.zig else "_kernels.abi3.so"
 

@@ -26,13 +26,24 @@ def kernel(function: F) -> F:
     It runs the code that was built at install. If it has been edited since, numba compiles it.
     `ECS_KEEP_KERNELS=jit` always does that, and `=python` runs it as Python, for a debugger.
     """
+    return _kernel(function, wide=False)
+
+
+def wide_kernel(function: F) -> F:
+    """A kernel of vector loops. It is built a second time for AVX2, with the same results.
+
+    `ECS_KEEP_KERNELS=narrow` runs the first build on any processor.
+    """
+    return _kernel(function, wide=True)
+
+
+def _kernel(function: F, wide: bool) -> F:
     signature = signature_of(function)
     compiled: Any = function
     if _MODE != "python":
-        compiled = (_MODE != "jit" and built_kernel(signature)) or _just_in_time(
-            function, signature
-        )
-    return cast(F, _define(Definition(function, signature), compiled))
+        built = _MODE != "jit" and built_kernel(signature, wide and _MODE != "narrow")
+        compiled = built or _just_in_time(function, signature)
+    return cast(F, _define(Definition(function, signature, wide=wide), compiled))
 
 
 def subkernel(function: F) -> F:

@@ -52,3 +52,7 @@ def test_demos_and_routes_come_out_as_with_the_jit():
     hashes = printed(NO_NUMBA + HASHES)
     assert len(hashes) > 10
     assert hashes == printed(HASHES, mode="jit")
+
+
+def test_demos_and_routes_come_out_the_same_without_avx2():
+    assert printed(HASHES, mode="narrow") == printed(HASHES)
