@@ -5,7 +5,15 @@ import numpy as np
 from ecs_keep.runtime.arrays import Ints
 from ecs_keep.runtime.state import Resource, State
 from ecs_keep.systems.agents.agent_state import Walks
-from ecs_keep.systems.agents.kernels import arrival, neighbours, steering
+from ecs_keep.systems.agents.kernels import arrival, steering
+from ecs_keep.systems.agents.kernels.discs import (
+    DISC,
+    LAYER,
+    LAYERS,
+    Discs,
+    avoiders,
+    sort_into_cells,
+)
 from ecs_keep.systems.agents.kernels.walls import Floor
 from ecs_keep.systems.agents.planning import pick_maps
 from ecs_keep.systems.agents.walkable import floors
@@ -16,17 +24,17 @@ class Workroom(Resource):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.discs: neighbours.Discs = np.empty(0, neighbours.DISC)
+        self.discs: Discs = np.empty(0, DISC)
         self.room = steering.new_room(0)
 
     def fit(self, count: int) -> None:
         if not count <= len(self.discs) <= 4 * count:
-            self.discs = np.empty(count + count // 2, neighbours.DISC)
+            self.discs = np.empty(count + count // 2, DISC)
             self.room = steering.new_room(len(self.discs))
 
 
 def avoid(walks: Walks) -> None:
-    rows, any_mapless, any_settled = neighbours.avoiders(walks.active, walks.records)
+    rows, any_mapless, any_settled = avoiders(walks.active, walks.records)
     if any_mapless:
         pick_maps(walks, rows[walks.records["map"][rows] == 0])
     crowd = _gather(walks, rows)
@@ -39,8 +47,8 @@ def avoid(walks: Walks) -> None:
 def _gather(walks: Walks, rows: Ints) -> steering.Crowd:
     table, workroom = walks.table, walks.state.resource(Workroom)
     workroom.fit(len(rows))
-    discs, layers = workroom.discs[: len(rows)], np.zeros(neighbours.LAYERS, neighbours.LAYER)
-    starts = neighbours.sort_into_cells(
+    discs, layers = workroom.discs[: len(rows)], np.zeros(LAYERS, LAYER)
+    starts = sort_into_cells(
         rows, walks.records, walks.routes.points, table["entity"], discs, layers, walks.state.dt
     )
     return steering.Crowd(discs, layers, starts, table["velocity_x"], table["velocity_y"])

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ecs_keep.runtime.arrays import Ints, Layout
 from ecs_keep.runtime.jit import inlined, kernel
 from ecs_keep.systems.agents.kernels.arithmetic import length
-from ecs_keep.systems.agents.kernels.neighbours import Disc, Discs, stand_still
+from ecs_keep.systems.agents.kernels.discs import Disc, Discs, stand_still
 from ecs_keep.systems.agents.records import dtype_of
 
 PACKING = 0.7

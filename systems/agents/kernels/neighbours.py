@@ -1,41 +1,30 @@
-"""Finding each avoiding agent's nearest neighbours, in time that is linear in their number.
+"""Finding the nearest neighbours of a batch of discs.
 
-Agents of about one size share a layer: a grid with cells to suit them. Its cells are numbered row
-by row, modulo the size of a table, so that an agent far away costs nothing; and its agents are
-sorted by that number, so that those in one row of cells lie side by side.
+Each disc of a batch has a lane. A loop over the lanes has no branch, so it compiles to vector code.
 """
 
-import math
-from typing import Annotated, TypeAlias
+from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ecs_keep.runtime.arrays import Floats, Ints, Layout
-from ecs_keep.runtime.jit import inlined, kernel, subkernel
-from ecs_keep.systems.agents.kernels.arithmetic import clamp, either, greater, length, lesser, uint
-from ecs_keep.systems.agents.kernels.path_queue import distance_left
-from ecs_keep.systems.agents.records import (
-    BY_KEYS,
-    GOING_BACK,
-    Int32,
-    Walk,
-    WalkRecords,
-    Waypoints,
-    dtype_of,
+from ecs_keep.runtime.jit import inlined, subkernel
+from ecs_keep.systems.agents.kernels.arithmetic import either, greater, length, lesser, uint
+from ecs_keep.systems.agents.kernels.discs import (
+    HORIZON,
+    MOST_RINGS,
+    Disc,
+    Discs,
+    Layer,
+    Layers,
+    Starts,
+    cell_number,
 )
+from ecs_keep.systems.agents.records import dtype_of
 
-HORIZON = 0.5
-"""In seconds: how far ahead collisions are avoided."""
-HELD_UP = 0.7
-"""A walker is held up when it goes forward at less than this share of its speed."""
-WAITING_SECONDS = 0.2
-"""After this long with no headway, a walker uses its right of way."""
-ON_ERRAND = 2.0**30
-"""Added to the way to go of one who only goes back, so that it gives way to every walker."""
 NEIGHBOURS = 10
 LANES = 16
-"""NEIGHBOURS, rounded up to fill the processor's vectors."""
 ENOUGH, TOO_MANY = 12, 64
 """How many candidates to choose the neighbours from."""
 SHORT_ROW = 8
@@ -43,286 +32,167 @@ SHORT_ROW = 8
 MOST_PER_CELL = 32
 """More than fit in a cell side by side. Of a heap, only this many are looked at."""
 MOST_PER_ROW = 200
-MOST_RINGS = 15
 MOST_CANDIDATES = (2 * MOST_RINGS + 1) * MOST_PER_ROW
-LAYERS = 5
-LAYER_RATIO = 2.5
-"""Between the largest radius in a layer and the smallest."""
-FARTHEST_CELL = 2.0**40
 MOST_DISCS = 2**24
 GRAINS = 2.0**16
 """A sort key is a gap, in about this many grains to a cell, times MOST_DISCS and plus a disc."""
-GREATEST_KEY = 2.0**52
-NO_KEYS = (math.inf,) * NEIGHBOURS
+NO_KEY = 2.0**52
 
-Starts: TypeAlias = NDArray[np.int32]
-Lanes: TypeAlias = Annotated[Floats, (np.float64, LANES)]
-
-
-class Disc:
-    """An avoiding agent as the others see it, before any of them has changed its mind."""
-
-    x: float
-    y: float
-    radius: float
-    speed: float
-    velocity_x: float
-    velocity_y: float
-    wish_x: float
-    wish_y: float
-    goal_x: float
-    goal_y: float
-    crowd_radius: float
-    """The room that those who have arrived at its goal take up round it."""
-    to_go: float
-    """Infinite for one that stands."""
-    priority: float
-    rank: float
-    """Of two with one priority, the lower has the right of way."""
-    shove_x: float
-    shove_y: float
-    """The velocity that others are holding it back from, or zero."""
-    entity: int
-    row: Int32
-    idle: Int32
-    yields: Int32
-    walking: bool
-    waits: bool
-    is_lent: bool
-    """Its rank is that of one whom it gives way to."""
-    astray: bool
-    settled: bool
-    swayed: bool
-    """Its wish is that of the crowd that it is in, and not its own."""
-    stays: bool
-    """It has been sent again to the crowd that it is in."""
-    fixed: bool
-    """It will not give way."""
+ByLane: TypeAlias = Annotated[Floats, (np.float64, LANES)]
+IntsByLane: TypeAlias = Annotated[Ints, (np.int64, LANES)]
+ByRank: TypeAlias = Annotated[Floats, (np.float64, (NEIGHBOURS, LANES))]
+"""A row for the nearest neighbour of each disc, one for the second nearest, and so on."""
 
 
-class Layer:
-    count: int
-    first_disc: int
-    first_bucket: int
-    buckets: int
-    """A power of two."""
-    width: int
-    cell: float
-    per_cell: float
-    rings: int
-    """How many rings of cells the last search covered."""
-    radius: float
-    """The largest."""
-    speed: float
-    """The mean."""
-    left: float
-    top: float
-    right: float
-    bottom: float
+class Batch:
+    size: int
+    member: IntsByLane
+    disc: IntsByLane
+    own_x: ByLane
+    own_y: ByLane
+    own_radius: ByLane
+    own_velocity_x: ByLane
+    own_velocity_y: ByLane
+    own_priority: ByLane
+    own_walking: IntsByLane
+    own_key: ByLane
+    sight: ByLane
+    candidates: IntsByLane
+    count: IntsByLane
+    """Of neighbours."""
 
-
-class Near:
-    """One disc's neighbours, nearest first, laid out so that all can be worked on at once."""
-
-    disc: Annotated[Ints, (np.int64, LANES)]
-    gap: Lanes
-    """Between the rims."""
-    x: Lanes
-    y: Lanes
+    key: ByRank
+    x: ByRank
+    y: ByRank
     """From the disc to the neighbour."""
-    radii: Lanes
-    velocity_x: Lanes
-    velocity_y: Lanes
-    share: Lanes
+    radii: ByRank
+    gap: ByRank
+    """Between the rims."""
+    velocity_x: ByRank
+    velocity_y: ByRank
+    firmness: ByRank
+    walking: Annotated[Ints, (np.int64, (NEIGHBOURS, LANES))]
+
+    share: ByRank
     """How much of the avoiding falls to the disc."""
-    plane_x: Lanes
-    plane_y: Lanes
-    plane_least: Lanes
+    plane_x: ByRank
+    plane_y: ByRank
+    plane_least: ByRank
 
 
-DISC, LAYER, NEAR = dtype_of(Disc), dtype_of(Layer), dtype_of(Near)
-Discs: TypeAlias = Annotated[NDArray[np.void], Layout(record=DISC)]
-Layers: TypeAlias = Annotated[NDArray[np.void], Layout(record=LAYER)]
-Nears: TypeAlias = Annotated[NDArray[np.void], Layout(record=NEAR)]
+BATCH = dtype_of(Batch)
+Batches: TypeAlias = Annotated[NDArray[np.void], Layout(record=BATCH)]
 
 
-@kernel
-def avoiders(active: Ints, walks: WalkRecords) -> tuple[Ints, bool, bool]:
-    """Those who avoid on this step, whether any has no map, and whether any has settled."""
-    rows, count, mapless, settled = np.empty(len(active), np.int64), 0, False, False
-    for row in active:
-        walk: Walk = walks[row]
-        if walk.avoids and walk.striding:
-            rows[count] = row
-            count += 1
-            mapless, settled = mapless or walk.map == 0, settled or walk.settled
-    return rows[:count], mapless, settled
+class Candidates(NamedTuple):
+    discs: Ints
+    """Those of one lane."""
+    keys: Floats
+    """The first of every lane, then the second of every lane, and so on."""
 
 
-@kernel
-def sort_into_cells(
-    rows: Ints,
-    walks: WalkRecords,
-    points: Waypoints,
-    entities: Ints,
-    discs: Discs,
-    layers: Layers,
-    dt: float,
-) -> Starts:
-    """Fill `discs` and `layers` by a counting sort. Gives each bucket's first disc."""
-    places = np.empty(len(rows), np.int64)
-    _measure_layers(rows, walks, layers, places)
-    starts = np.empty(_lay_out(layers) + 1, np.int32)
-    for bucket in range(len(starts)):
-        starts[bucket] = 0
-    for i in range(len(rows)):
-        walk: Walk = walks[rows[i]]
-        layer: Layer = layers[places[i]]
-        places[i] = layer.first_bucket + (_cell_number(layer, walk.x, walk.y) & layer.buckets - 1)
-        starts[places[i]] += 1
-    total = 0
-    for bucket in range(len(starts)):
-        total += starts[bucket]
-        starts[bucket] = total
-    for i in range(len(rows) - 1, -1, -1):
-        starts[places[i]] -= 1
-        _fill(
-            discs[starts[places[i]]], walks[uint(rows[i])], points, rows[i], entities[rows[i]], dt
-        )
-    return starts
+def room_for_candidates() -> Candidates:
+    return Candidates(np.empty(MOST_CANDIDATES, np.int64), np.empty(MOST_CANDIDATES * LANES))
+
+
+@inlined
+def join(batch: Batch, member: int, disc: int, me: Disc) -> None:
+    lane = uint(batch.size)
+    batch.size += 1
+    batch.member[lane], batch.disc[lane], batch.sight[lane] = member, disc, 0.0
+    batch.own_x[lane], batch.own_y[lane], batch.own_radius[lane] = me.x, me.y, me.radius
+    batch.own_velocity_x[lane], batch.own_velocity_y[lane] = me.velocity_x, me.velocity_y
+    batch.own_priority[lane], batch.own_walking[lane] = me.priority, me.walking
+
+
+@inlined
+def neighbour(batch: Batch, rank: int, lane: int) -> int:
+    """Its index among the discs."""
+    return int(batch.key[rank, lane]) & MOST_DISCS - 1
 
 
 @subkernel
-def _measure_layers(rows: Ints, walks: WalkRecords, layers: Layers, choices: Ints) -> None:
-    largest = 0.0
-    for i in range(len(rows) - 1, -1, -1):
-        largest = greater(largest, walks[uint(rows[i])].radius)
-    for i in range(len(rows)):
-        walk: Walk = walks[rows[i]]
-        choice, smallest = 0, largest / LAYER_RATIO
-        while walk.radius < smallest and choice < LAYERS - 1:
-            choice, smallest = choice + 1, smallest / LAYER_RATIO
-        choices[i] = choice
-        layer: Layer = layers[choice]
-        if layer.count == 0:
-            layer.left, layer.top, layer.right, layer.bottom = walk.x, walk.y, walk.x, walk.y
-        layer.count += 1
-        layer.speed += walk.speed
-        layer.radius = greater(layer.radius, walk.radius)
-        layer.left, layer.right = lesser(layer.left, walk.x), greater(layer.right, walk.x)
-        layer.top, layer.bottom = lesser(layer.top, walk.y), greater(layer.bottom, walk.y)
-
-
-@subkernel
-def _lay_out(layers: Layers) -> int:
-    """Size each layer's cells and table, and give the number of buckets in all."""
-    discs = buckets = 0
+def find_neighbours(
+    batch: Batch, discs: Discs, layers: Layers, starts: Starts, dt: float, room: Candidates
+) -> None:
+    for rank in range(NEIGHBOURS):
+        for lane in range(LANES):
+            batch.key[rank, lane] = NO_KEY
     for index in range(len(layers)):
         layer: Layer = layers[index]
         if layer.count == 0:
             continue
-        layer.speed /= layer.count
-        roomy = min(layer.speed * HORIZON / 4, 4 * layer.radius)
-        layer.cell = max(max(3.0 * layer.radius, roomy), 1e-6)
-        layer.per_cell = 1 / layer.cell
-        # With room round the edges, so that no square of cells meets a bucket twice.
-        columns = (layer.right - layer.left) / layer.cell + 2 * MOST_RINGS + 2
-        cells = columns * ((layer.bottom - layer.top) / layer.cell + 2 * MOST_RINGS + 2)
-        layer.buckets = 1024
-        while layer.buckets < min(cells, 16.0 * layer.count):
-            layer.buckets *= 2
-        layer.width = int(columns if cells <= layer.buckets else math.sqrt(layer.buckets) + 1)
-        layer.first_disc, layer.first_bucket = discs, buckets
-        discs, buckets = discs + layer.count, buckets + layer.buckets
-    return buckets
-
-
-@inlined
-def _fill(disc: Disc, walk: Walk, points: Waypoints, row: int, entity: int, dt: float) -> None:
-    disc.x, disc.y, disc.radius, disc.row, disc.entity = walk.x, walk.y, walk.radius, row, entity
-    disc.velocity_x, disc.velocity_y = walk.was_velocity_x, walk.was_velocity_y
-    disc.wish_x, disc.wish_y = walk.velocity_x, walk.velocity_y
-    disc.goal_x, disc.goal_y, disc.idle = walk.goal_x, walk.goal_y, walk.idle
-    disc.walking, disc.settled, disc.speed = walk.walking, walk.settled, walk.speed
-    disc.crowd_radius, disc.swayed, disc.stays, disc.priority = 0.0, False, False, walk.priority
-    disc.to_go = distance_left(walk, points) if walk.walking else math.inf
-    disc.to_go += ON_ERRAND * (walk.errand == GOING_BACK)
-    wanted = disc.wish_x * disc.wish_x + disc.wish_y * disc.wish_y
-    is_held = disc.wish_x * disc.velocity_x + disc.wish_y * disc.velocity_y < HELD_UP * wanted
-    disc.is_lent = walk.lent_rank > 0
-    disc.rank, shoves = either(disc.is_lent, walk.lent_rank, disc.to_go), is_held | disc.is_lent
-    disc.shove_x, disc.shove_y = walk.shove_x * shoves, walk.shove_y * shoves
-    disc.astray, disc.waits = walk.astray, walk.walking & (walk.idle * dt > WAITING_SECONDS)
-    disc.fixed = walk.on_link or walk.crossing or walk.speed == 0 or walk.driver == BY_KEYS
-    disc.yields = walk.yields * walk.walking
-    if disc.yields:
-        stand_still(disc)
-
-
-@inlined
-def stand_still(disc: Disc) -> None:
-    """Let a walker count as one that stands, for this step."""
-    disc.swayed, disc.walking, disc.waits, disc.to_go = True, False, False, math.inf
-    disc.wish_x = disc.wish_y = 0.0
-    if not disc.is_lent:
-        disc.rank, disc.shove_x, disc.shove_y = math.inf, 0.0, 0.0
-
-
-@inlined
-def _cell_number(layer: Layer, x: float, y: float) -> int:
-    column = math.floor(clamp(x * layer.per_cell, -FARTHEST_CELL, FARTHEST_CELL))
-    row = math.floor(clamp(y * layer.per_cell, -FARTHEST_CELL, FARTHEST_CELL))
-    return row * layer.width + column
-
-
-@inlined
-def nearest(
-    discs: Discs,
-    layers: Layers,
-    starts: Starts,
-    own: int,
-    dt: float,
-    candidates: Ints,
-    near: Near,
-) -> int:
-    """List a disc's neighbours, and give how many."""
-    me: Disc = discs[own]
-    keys, sight = NO_KEYS, 0.0
-    for index in range(len(layers)):
-        layer: Layer = layers[index]
-        if layer.count == 0:
-            continue
-        sight = greater(sight, (me.speed + layer.speed) * greater(HORIZON, dt))
-        grains = GRAINS / ((me.radius + layer.radius + layers[0].cell / 1024) * layers[0].cell)
-        for at in range(_gather(layer, starts, me, dt, candidates)):
-            other = candidates[at]
-            power = _power(me, discs[uint(other)])
-            key = np.floor(power * grains) * MOST_DISCS + other
-            keys = _insert(keys, either(other == own, math.inf, key))
+        most = 0
+        for lane in range(batch.size):
+            me: Disc = discs[uint(batch.disc[lane])]
+            sight = (me.speed + layer.speed) * greater(HORIZON, dt)
+            batch.sight[lane] = greater(batch.sight[lane], sight)
+            batch.candidates[lane] = count = _gather(layer, starts, me, dt, room.discs)
+            grains = GRAINS / ((me.radius + layer.radius + layers[0].cell / 1024) * layers[0].cell)
+            _write_keys(batch, lane, discs, grains, room)
+            most = max(most, count)
+        for at in range(most):
+            _insert(batch, at, room.keys)
     for rank in range(NEIGHBOURS):
-        near.gap[rank] = keys[rank]
-    count = 0
-    for rank in range(NEIGHBOURS):
-        if near.gap[rank] > GREATEST_KEY:
-            break
-        near.disc[rank] = other = int(near.gap[rank]) & MOST_DISCS - 1
-        disc: Disc = discs[uint(other)]
-        near.x[rank], near.y[rank] = disc.x - me.x, disc.y - me.y
-        near.velocity_x[rank], near.velocity_y[rank] = disc.velocity_x, disc.velocity_y
-        near.radii[rank] = me.radius + disc.radius
-        count += 1
+        _copy_out(batch, rank, discs)
+    _measure(batch)
+
+
+@inlined
+def _write_keys(batch: Batch, lane: int, discs: Discs, grains: float, room: Candidates) -> None:
+    """The gap in a key is the power of a point, which takes no square root."""
+    x, y, radius = batch.own_x[lane], batch.own_y[lane], batch.own_radius[lane]
+    batch.own_key[lane] = _key(0.0, 0.0, 2 * radius, grains, batch.disc[lane])
+    for at in range(batch.candidates[lane]):
+        index = room.discs[at]
+        other: Disc = discs[uint(index)]
+        key = _key(other.x - x, other.y - y, radius + other.radius, grains, index)
+        room.keys[uint(at * LANES + lane)] = key
+
+
+@inlined
+def _key(across: float, down: float, radii: float, grains: float, disc: int) -> float:
+    key: float = np.floor((across * across + down * down - radii * radii) * grains)
+    return key * MOST_DISCS + disc
+
+
+@inlined
+def _insert(batch: Batch, at: int, keys: Floats) -> None:
+    """One round of insertion sort in every lane. The greatest key drops out."""
+    for lane in range(batch.size):
+        key = keys[uint(at * LANES + lane)]
+        key = either((at < batch.candidates[lane]) & (key != batch.own_key[lane]), key, NO_KEY)
+        # With `lesser` last, LLVM would store only the lanes that change, which is slower.
+        nearer = -NO_KEY
+        for rank in range(NEIGHBOURS):
+            held = batch.key[rank, lane]
+            batch.key[rank, lane], nearer = greater(lesser(key, held), nearer), held
+
+
+@inlined
+def _copy_out(batch: Batch, rank: int, discs: Discs) -> None:
+    for lane in range(batch.size):
+        other: Disc = discs[uint(neighbour(batch, rank, lane))]
+        batch.x[rank, lane], batch.y[rank, lane] = other.x, other.y
+        batch.velocity_x[rank, lane] = other.velocity_x
+        batch.velocity_y[rank, lane] = other.velocity_y
+        batch.radii[rank, lane], batch.firmness[rank, lane] = other.radius, other.firmness
+        batch.walking[rank, lane] = other.walking
+
+
+@inlined
+def _measure(batch: Batch) -> None:
+    """Make the neighbours' places relative, and count them up to the last that is in sight."""
     for lane in range(LANES):
-        near.gap[lane] = length(near.x[lane], near.y[lane]) - near.radii[lane]
-    while count and near.gap[count - 1] > sight:
-        count -= 1
-    return count
-
-
-@inlined
-def _power(me: Disc, other: Disc) -> float:
-    """About the gap between two discs times their two radii. It takes no square root."""
-    across, down, radii = other.x - me.x, other.y - me.y, me.radius + other.radius
-    return across * across + down * down - radii * radii
+        batch.count[lane] = 0
+    for rank in range(NEIGHBOURS):
+        for lane in range(batch.size):
+            x, y = batch.x[rank, lane] - batch.own_x[lane], batch.y[rank, lane] - batch.own_y[lane]
+            radii = batch.own_radius[lane] + batch.radii[rank, lane]
+            batch.x[rank, lane], batch.y[rank, lane], batch.radii[rank, lane] = x, y, radii
+            batch.gap[rank, lane] = gap = length(x, y) - radii
+            is_seen = (batch.key[rank, lane] < NO_KEY) & (gap <= batch.sight[lane])
+            batch.count[lane] += is_seen * (rank + 1 - batch.count[lane])
 
 
 @inlined
@@ -331,7 +201,7 @@ def _gather(layer: Layer, starts: Starts, me: Disc, dt: float, candidates: Ints)
 
     It begins with as many rings as suited the disc before, which stands close by.
     """
-    cell, touching = _cell_number(layer, me.x, me.y), me.radius + layer.radius
+    cell, touching = cell_number(layer, me.x, me.y), me.radius + layer.radius
     fewest = int(min((touching + me.speed * dt) * layer.per_cell + 1, MOST_RINGS))
     closing = (me.speed + layer.speed) * HORIZON
     most = max(fewest, int(min((touching + closing) * layer.per_cell + 1, MOST_RINGS)))
@@ -370,21 +240,3 @@ def _list_square(
                 candidates[uint(count + at)] = disc - layer.count * is_past
         count += size
     return count
-
-
-@inlined
-def _insert(keys: tuple[float, ...], key: float) -> tuple[float, ...]:
-    """One round of insertion sort, in registers and with no branch. The greatest drops out."""
-    a, b, c, d, e, f, g, h, i, j = keys
-    return (
-        lesser(key, a),
-        clamp(key, a, b),
-        clamp(key, b, c),
-        clamp(key, c, d),
-        clamp(key, d, e),
-        clamp(key, e, f),
-        clamp(key, f, g),
-        clamp(key, g, h),
-        clamp(key, h, i),
-        clamp(key, i, j),
-    )

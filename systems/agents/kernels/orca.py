@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from ecs_keep.runtime.arrays import Layout
 from ecs_keep.runtime.jit import inlined, subkernel
 from ecs_keep.systems.agents.kernels.arithmetic import clamp, either, greater, length, lesser, uint
-from ecs_keep.systems.agents.kernels.neighbours import HORIZON, LANES, Near
+from ecs_keep.systems.agents.kernels.discs import HORIZON
+from ecs_keep.systems.agents.kernels.neighbours import NEIGHBOURS, Batch
 from ecs_keep.systems.agents.records import dtype_of
 
 SLACK = 1e-7
@@ -30,27 +31,41 @@ Planes: TypeAlias = Annotated[NDArray[np.void], Layout(record=PLANE)]
 
 
 @subkernel
-def orca_planes(own_x: float, own_y: float, near: Near) -> None:
-    """Given a disc's velocity: its share of the least change that avoids each of its neighbours.
+def orca_planes(batch: Batch) -> None:
+    """For each disc and neighbour: the disc's share of the least change that avoids the other."""
+    for rank in range(NEIGHBOURS):
+        for lane in range(batch.size):
+            batch.share[rank, lane] = _share(batch, rank, lane)
+            _orca_plane(batch, rank, lane)
 
-    The loop has no branch, and covers the spare lanes too, so that it compiles to vector code.
-    """
-    for i in range(LANES):
-        x, y, radii = near.x[i], near.y[i], near.radii[i]
-        vx, vy = own_x - near.velocity_x[i], own_y - near.velocity_y[i]
-        # From the centre of the circle that cuts off the velocity obstacle's tip.
-        wx, wy, tip = vx - x / HORIZON, vy - y / HORIZON, radii / HORIZON
-        w_squared, along, squared = wx * wx + wy * wy, wx * x + wy * y, x * x + y * y
-        # By the tip, two that meet head-on would only brake, for ever. By a side they pass.
-        by_tip = (along * abs(along) < -radii * radii * w_squared) & (w_squared > tip * tip)
-        root = math.sqrt(either(by_tip, w_squared, greater(squared - radii * radii, 0.0)))
-        side = math.copysign(root, x * wy - y * wx + SLACK * squared)  # On a tie, keep right.
-        scale = 1 / either(by_tip, root, squared)
-        normal_x = either(by_tip, wx, -x * radii - y * side) * scale
-        normal_y = either(by_tip, wy, x * side - y * radii) * scale
-        depth = either(by_tip, tip - root, -vx * normal_x - vy * normal_y)
-        near.plane_x[i], near.plane_y[i] = normal_x, normal_y
-        near.plane_least[i] = own_x * normal_x + own_y * normal_y + near.share[i] * depth
+
+@inlined
+def _share(batch: Batch, rank: int, lane: int) -> float:
+    firmness, priority = batch.firmness[rank, lane], batch.own_priority[lane]
+    one_walks = (batch.own_walking[lane] | batch.walking[rank, lane]) != 0
+    counts = (batch.gap[rank, lane] > 0) & one_walks & (firmness >= priority)
+    return either(counts, either(firmness > priority, 1.0, 0.5), 0.0)
+
+
+@inlined
+def _orca_plane(batch: Batch, rank: int, lane: int) -> None:
+    own_x, own_y = batch.own_velocity_x[lane], batch.own_velocity_y[lane]
+    x, y, radii = batch.x[rank, lane], batch.y[rank, lane], batch.radii[rank, lane]
+    vx, vy = own_x - batch.velocity_x[rank, lane], own_y - batch.velocity_y[rank, lane]
+    # From the centre of the circle that cuts off the velocity obstacle's tip.
+    wx, wy, tip = vx - x / HORIZON, vy - y / HORIZON, radii / HORIZON
+    w_squared, along, squared = wx * wx + wy * wy, wx * x + wy * y, x * x + y * y
+    # By the tip, two that meet head-on would only brake, for ever. By a side they pass.
+    by_tip = (along * abs(along) < -radii * radii * w_squared) & (w_squared > tip * tip)
+    root = math.sqrt(either(by_tip, w_squared, greater(squared - radii * radii, 0.0)))
+    side = math.copysign(root, x * wy - y * wx + SLACK * squared)  # On a tie, keep right.
+    scale = 1 / either(by_tip, root, squared)
+    normal_x = either(by_tip, wx, -x * radii - y * side) * scale
+    normal_y = either(by_tip, wy, x * side - y * radii) * scale
+    depth = either(by_tip, tip - root, -vx * normal_x - vy * normal_y)
+    batch.plane_x[rank, lane], batch.plane_y[rank, lane] = normal_x, normal_y
+    least = own_x * normal_x + own_y * normal_y + batch.share[rank, lane] * depth
+    batch.plane_least[rank, lane] = least
 
 
 @inlined

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ecs_keep.runtime.arrays import Layout
 from ecs_keep.runtime.jit import inlined
 from ecs_keep.systems.agents.kernels.arithmetic import length
-from ecs_keep.systems.agents.kernels.neighbours import ON_ERRAND, Disc
+from ecs_keep.systems.agents.kernels.discs import ON_ERRAND, Disc
 from ecs_keep.systems.agents.records import Int32, dtype_of
 
 TOUCH = 0.25
@@ -99,7 +99,7 @@ def is_shoved(me: Disc, other: Disc, away_x: float, away_y: float) -> bool:
 @inlined
 def stands_firm(other: Disc, me: Disc) -> bool:
     """Whether the other will not give way to me at all."""
-    return other.fixed | (other.priority > me.priority)
+    return other.firmness > me.priority
 
 
 @inlined

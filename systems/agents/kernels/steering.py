@@ -5,20 +5,21 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs_keep.runtime.arrays import Floats, Ints
-from ecs_keep.runtime.jit import inlined, kernel
+from ecs_keep.runtime.jit import inlined, wide_kernel
 from ecs_keep.systems.agents.kernels import right_of_way, walls
-from ecs_keep.systems.agents.kernels.arithmetic import either, length, uint
+from ecs_keep.systems.agents.kernels.arithmetic import length, uint
+from ecs_keep.systems.agents.kernels.discs import Disc, Discs, Layers, Starts
 from ecs_keep.systems.agents.kernels.neighbours import (
-    MOST_CANDIDATES,
-    NEAR,
+    BATCH,
+    LANES,
     NEIGHBOURS,
-    Disc,
-    Discs,
-    Layers,
-    Near,
-    Nears,
-    Starts,
-    nearest,
+    Batch,
+    Batches,
+    Candidates,
+    find_neighbours,
+    join,
+    neighbour,
+    room_for_candidates,
 )
 from ecs_keep.systems.agents.kernels.orca import (
     PLANE,
@@ -62,17 +63,15 @@ class Urge(NamedTuple):
 class Room(NamedTuple):
     """Arrays to work in. The planes are of walls, then of contact, then of velocity obstacles."""
 
-    candidates: Ints
-    near: Nears
+    candidates: Candidates
+    batch: Batches
     planes: Planes
     choices: Choices
 
 
 def new_room(discs: int) -> Room:
     planes = np.empty(WALL_PLANES + 2 * NEIGHBOURS, PLANE)
-    return Room(
-        np.empty(MOST_CANDIDATES, np.int64), np.zeros(1, NEAR), planes, np.empty(discs, CHOICE)
-    )
+    return Room(room_for_candidates(), np.zeros(1, BATCH), planes, np.empty(discs, CHOICE))
 
 
 class Crowd(NamedTuple):
@@ -85,7 +84,7 @@ class Crowd(NamedTuple):
     velocity_y: Floats
 
 
-@kernel
+@wide_kernel
 def steer(
     members: Ints,
     crowd: Crowd,
@@ -97,56 +96,91 @@ def steer(
     room: Room,
 ) -> None:
     """Choose the velocities of the discs that stand on one grid."""
-    discs, planes, grid = crowd.discs, room.planes, floor.grid
-    near: Near = room.near[0]
-    for i in range(len(members)):
-        me: Disc = discs[members[i]]
-        choice: Choice = room.choices[i]
-        _keep_stride(choice, me)
-        cell = cell_at(grid, me.x, me.y)
-        reach = me.radius + me.speed * dt
-        edges = walls.edges_near(floor, cell, me.x, me.y, reach) if len(floor.walls.edges) else 0
-        if me.fixed or (cell != 0 and grid.cells[cell] != OPEN) or edges < 0:
-            choice.velocity_x = walks[me.row].velocity_x
-            choice.velocity_y = walks[me.row].velocity_y
-            continue
-        count = nearest(discs, crowd.layers, crowd.starts, members[i], dt, room.candidates, near)
-        urge = _urge(choice, me, discs, near, count, dt)
-        firm = _contact_planes(me, discs, near, count, dt, planes)
-        end = _orca_planes(choice, me, discs, near, count, dt, planes, firm)
-        parts = urge.parting_x != 0 or urge.parting_y != 0
-        on_route = urge.x == me.wish_x and urge.y == me.wish_y and not (me.astray or me.swayed)
-        if on_route and not parts and first_broken(planes, WALL_PLANES, end, urge.x, urge.y) == end:
-            continue
-        by_wall = cell != 0 and (edges > 0 or not walls.is_in_the_open(grid, cell, reach))
-        first = 0 if by_wall else WALL_PLANES
-        if by_wall:
-            margin = _wall_margin(walks[me.row], points, dt)
-            walls.wall_planes(grid, me.x, me.y, margin, me.speed * dt, dt, planes)
-            walls.edge_planes(floor.walls, edges, me.x, me.y, margin, dt, planes)
-            _shove_along_walls(choice, planes)
-        x, y = closest_allowed(planes, first, end, urge.x, urge.y, me.speed)
-        if parts:
-            # Only one deep in a heap may press further into anybody to get out.
-            end = WALL_PLANES if near.gap[0] < -HEAP * near.radii[0] else firm
-            x, y = x + urge.parting_x, y + urge.parting_y
-            x, y = closest_allowed(planes, first, end, x, y, me.speed)
-        if by_wall:
-            x, y = walls.confine(floor, me.x, me.y, x, y, dt)
-        choice.velocity_x, choice.velocity_y = x, y
-        choice.bent = me.swayed | (x != me.wish_x) | (y != me.wish_y)
-        choice.displaced = choice.bent & me.settled & (me.crowd_radius == 0) & (not me.walking)
-        for at in range(count if me.waits | choice.displaced | (me.yields > 0) else 0):
-            other: Disc = discs[near.disc[at]]
-            right_of_way.take_note(choice, me, other, near.gap[at])
-            if me.waits or me.yields:
-                right_of_way.take_turns(choice, me, other, near.gap[at], now, dt)
+    discs = crowd.discs
+    batch: Batch = room.batch[0]
+    for first in range(0, len(members), LANES):
+        batch.size = 0
+        for i in range(first, min(first + LANES, len(members))):
+            me: Disc = discs[uint(members[i])]
+            choice: Choice = room.choices[uint(i)]
+            _keep_stride(choice, me)
+            if me.fixed or _is_in_a_wall(floor, me, dt):
+                choice.velocity_x = walks[me.row].velocity_x
+                choice.velocity_y = walks[me.row].velocity_y
+            else:
+                join(batch, i, members[i], me)
+        find_neighbours(batch, discs, crowd.layers, crowd.starts, dt, room.candidates)
+        orca_planes(batch)
+        for lane in range(batch.size):
+            choice = room.choices[uint(batch.member[lane])]
+            _choose(choice, batch, lane, discs, walks, points, floor, now, dt, room.planes)
     # In a loop of its own, since the walks lie all over memory.
     for i in range(len(members)):
         row = discs[members[i]].row
         walk: Walk = walks[row]
         _hand_back(room.choices[i], walk, now)
         crowd.velocity_x[row], crowd.velocity_y[row] = walk.velocity_x, walk.velocity_y
+
+
+@inlined
+def _is_in_a_wall(floor: Floor, me: Disc, dt: float) -> bool:
+    cell = cell_at(floor.grid, me.x, me.y)
+    if cell != 0 and floor.grid.cells[cell] != OPEN:
+        return True
+    return _edges_near(floor, cell, me, dt) < 0
+
+
+@inlined
+def _edges_near(floor: Floor, cell: int, me: Disc, dt: float) -> int:
+    reach = me.radius + me.speed * dt
+    return walls.edges_near(floor, cell, me.x, me.y, reach) if len(floor.walls.edges) else 0
+
+
+@inlined
+def _choose(
+    choice: Choice,
+    batch: Batch,
+    lane: int,
+    discs: Discs,
+    walks: WalkRecords,
+    points: Waypoints,
+    floor: Floor,
+    now: int,
+    dt: float,
+    planes: Planes,
+) -> None:
+    me: Disc = discs[uint(batch.disc[lane])]
+    urge = _urge(choice, me, discs, batch, lane, dt)
+    firm = _contact_planes(me, discs, batch, lane, dt, planes)
+    end = _orca_planes(choice, me, discs, batch, lane, planes, firm)
+    parts = urge.parting_x != 0 or urge.parting_y != 0
+    on_route = urge.x == me.wish_x and urge.y == me.wish_y and not (me.astray or me.swayed)
+    if on_route and not parts and first_broken(planes, WALL_PLANES, end, urge.x, urge.y) == end:
+        return
+    grid, cell = floor.grid, cell_at(floor.grid, me.x, me.y)
+    edges, reach = _edges_near(floor, cell, me, dt), me.radius + me.speed * dt
+    by_wall = cell != 0 and (edges > 0 or not walls.is_in_the_open(grid, cell, reach))
+    first = 0 if by_wall else WALL_PLANES
+    if by_wall:
+        margin = _wall_margin(walks[me.row], points, dt)
+        walls.wall_planes(grid, me.x, me.y, margin, me.speed * dt, dt, planes)
+        walls.edge_planes(floor.walls, edges, me.x, me.y, margin, dt, planes)
+        _shove_along_walls(choice, planes)
+    x, y = closest_allowed(planes, first, end, urge.x, urge.y, me.speed)
+    if parts:
+        # Only one deep in a heap may press further into anybody to get out.
+        end = WALL_PLANES if batch.gap[0, lane] < -HEAP * batch.radii[0, lane] else firm
+        x, y = closest_allowed(planes, first, end, x + urge.parting_x, y + urge.parting_y, me.speed)
+    if by_wall:
+        x, y = walls.confine(floor, me.x, me.y, x, y, dt)
+    choice.velocity_x, choice.velocity_y = x, y
+    choice.bent = me.swayed | (x != me.wish_x) | (y != me.wish_y)
+    choice.displaced = choice.bent & me.settled & (me.crowd_radius == 0) & (not me.walking)
+    for rank in range(batch.count[lane] if me.waits | choice.displaced | (me.yields > 0) else 0):
+        other: Disc = discs[uint(neighbour(batch, rank, lane))]
+        right_of_way.take_note(choice, me, other, batch.gap[rank, lane])
+        if me.waits or me.yields:
+            right_of_way.take_turns(choice, me, other, batch.gap[rank, lane], now, dt)
 
 
 @inlined
@@ -182,27 +216,28 @@ def _hand_back(choice: Choice, walk: Walk, now: int) -> None:
 
 
 @inlined
-def _urge(choice: Choice, me: Disc, discs: Discs, near: Near, count: int, dt: float) -> Urge:
+def _urge(choice: Choice, me: Disc, discs: Discs, batch: Batch, lane: int, dt: float) -> Urge:
     """The velocity along its route, changed by those whom it touches."""
     x, y, parting_x, parting_y = me.wish_x, me.wish_y, 0.0, 0.0
-    touched, shover = 0, -1
-    for i in range(count):
-        other: Disc = discs[near.disc[i]]
-        radii = me.radius + other.radius
-        if near.gap[i] >= right_of_way.TOUCH * radii + me.speed * dt:
+    touched, shover, shover_gap = 0, -1, 0.0
+    for rank in range(batch.count[lane]):
+        gap, radii = batch.gap[rank, lane], batch.radii[rank, lane]
+        if gap >= right_of_way.TOUCH * radii + me.speed * dt:
             break
         touched += 1
-        away_x, away_y = right_of_way.away_from(me, other, near.gap[i])
-        if near.gap[i] < -RESTING * radii and (other.fixed or other.priority >= me.priority):
-            parting_x -= away_x * near.gap[i] * PARTING / dt
-            parting_y -= away_y * near.gap[i] * PARTING / dt
-        is_first = shover < 0 or other.rank < discs[near.disc[shover]].rank
+        index = neighbour(batch, rank, lane)
+        other: Disc = discs[uint(index)]
+        away_x, away_y = right_of_way.away_from(me, other, gap)
+        if gap < -RESTING * radii and other.firmness >= me.priority:
+            parting_x -= away_x * gap * PARTING / dt
+            parting_y -= away_y * gap * PARTING / dt
+        is_first = shover < 0 or other.rank < discs[shover].rank
         if is_first and right_of_way.is_shoved(me, other, away_x, away_y):
-            shover = i
+            shover, shover_gap = index, gap
         right_of_way.queue_behind(choice, me, other)
         choice.joins_crowd |= right_of_way.joins_crowd(me, other, dt)
     if shover >= 0:
-        x, y = right_of_way.give_way(choice, me, discs[near.disc[shover]], near.gap[shover])
+        x, y = right_of_way.give_way(choice, me, discs[shover], shover_gap)
     if shover >= 0 or (touched and me.astray):
         kept = JOSTLING_SECONDS / (JOSTLING_SECONDS + dt)
         x, y = x + (me.velocity_x - x) * kept, y + (me.velocity_y - y) * kept
@@ -214,48 +249,37 @@ def _urge(choice: Choice, me: Disc, discs: Discs, near: Near, count: int, dt: fl
 
 @inlined
 def _contact_planes(
-    me: Disc, discs: Discs, near: Near, count: int, dt: float, planes: Planes
+    me: Disc, discs: Discs, batch: Batch, lane: int, dt: float, planes: Planes
 ) -> int:
     """Each takes at most half of a gap in one step. Gives the end of the planes.
 
     Standing still keeps all of these, so they hold in a crush, where velocity obstacles cannot.
     """
     end = WALL_PLANES
-    for i in range(count):
-        if near.gap[i] > 2 * me.speed * dt:
+    for rank in range(batch.count[lane]):
+        gap = batch.gap[rank, lane]
+        if gap > 2 * me.speed * dt:
             break
-        other: Disc = discs[near.disc[i]]
-        planes[end].x, planes[end].y = right_of_way.away_from(me, other, near.gap[i])
-        planes[end].least = -max(near.gap[i] + GIVE * (me.radius + other.radius), 0.0) / dt / 2
+        other: Disc = discs[uint(neighbour(batch, rank, lane))]
+        planes[end].x, planes[end].y = right_of_way.away_from(me, other, gap)
+        planes[end].least = -max(gap + GIVE * batch.radii[rank, lane], 0.0) / dt / 2
         end += 1
     return end
 
 
 @inlined
 def _orca_planes(
-    choice: Choice,
-    me: Disc,
-    discs: Discs,
-    near: Near,
-    count: int,
-    dt: float,
-    planes: Planes,
-    end: int,
+    choice: Choice, me: Disc, discs: Discs, batch: Batch, lane: int, planes: Planes, end: int
 ) -> int:
-    pushes = choice.lent_rank > 0 or me.waits
-    for i in range(count):
-        other: Disc = discs[uint(near.disc[i])]
-        is_firm = right_of_way.stands_firm(other, me)
-        is_pushed = pushes and right_of_way.may_push(me, other)
-        is_pushed |= (other.priority < me.priority) & (not is_firm)
-        counts = near.gap[i] > 0 and (me.walking or other.walking) and not is_pushed
-        near.share[i] = either(counts, either(is_firm, 1.0, 0.5), 0.0)
-    orca_planes(me.velocity_x, me.velocity_y, near)
-    for i in range(count):
-        if near.share[i]:
-            plane = planes[uint(end)]
-            plane.x, plane.y, plane.least = near.plane_x[i], near.plane_y[i], near.plane_least[i]
-            end += 1
+    """Add those of the neighbours that it has to steer round."""
+    for rank in range(batch.count[lane] if choice.lent_rank > 0 or me.waits else 0):
+        if right_of_way.may_push(me, discs[uint(neighbour(batch, rank, lane))]):
+            batch.share[rank, lane] = 0.0
+    for rank in range(batch.count[lane]):
+        plane = planes[uint(end)]
+        plane.x, plane.y = batch.plane_x[rank, lane], batch.plane_y[rank, lane]
+        plane.least = batch.plane_least[rank, lane]
+        end += batch.share[rank, lane] > 0
     return end
 
 
