@@ -13,8 +13,8 @@ from ecs_keep.systems.navigation.searcher import NO_LANDMARKS, Searcher
 
 LARGEST_MAP = 2**21  # In cells. A table takes 16 bytes for each.
 SMALLEST_MAP = 2**12
-PATIENCE = 3
-"""Measuring begins when searching has cost this many times what the measuring will."""
+PATIENCE = 0.5
+"""Measuring begins when searching has cost this share of what the measuring will."""
 
 
 class Landmarks:
@@ -40,7 +40,7 @@ class Landmarks:
         if self._searcher is None:
             self._searcher = Searcher(len(self._grid.cells))
             self._searcher.begin(self._grid, [rim])
-        if self._searcher.spread(limit=self._searcher.expanded + usual // 2 + 1):
+        if self._searcher.spread(limit=self._searcher.expanded + usual + 1):
             self._take_flood(self._searcher)
 
     def _take_flood(self, searcher: Searcher) -> None:

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_keep.runtime.arrays import Bytes, Floats, Ints, Layout
-from ecs_keep.runtime.jit import inlined, kernel, subkernel
+from ecs_keep.runtime.jit import inlined, kernel, subkernel, wide_kernel
 from ecs_keep.systems.navigation.grid import (
     EXPANDED,
     STEP_X,
@@ -49,10 +49,12 @@ TALLY = np.dtype(
         ("logged", np.int64),
         ("expanded", np.int64),
         ("visit", np.int64),
+        ("offers", np.float64, 8),  # What the cell being expanded offers in each direction.
     ]
 )
 
-_TOLL = np.array([math.inf, 0.0])  # On a move that is not allowed, and on one that is.
+_TOLLS = np.where(np.arange(16)[:, None] >> np.arange(4) & 1, 0.0, math.inf)
+"""For four bits of `Grid.moves`: nothing on a move that is allowed."""
 
 Log: TypeAlias = Annotated[NDArray[np.void], Layout(record=ENTRY)]
 Tally: TypeAlias = Annotated[NDArray[np.void], Layout(record=TALLY)]
@@ -82,7 +84,7 @@ class Flood(NamedTuple):
     """Each cell's distance from each landmark, or nothing."""
 
 
-@kernel
+@wide_kernel
 def spread(grid: Grid, flood: Flood, goals: Ints, target: int, limit: int) -> int:
     """Spread until the target's cost is final, or `limit` cells in all have been expanded.
 
@@ -107,8 +109,7 @@ def spread(grid: Grid, flood: Flood, goals: Ints, target: int, limit: int) -> in
 def _begin(flood: Flood, goals: Ints) -> int:
     tally = flood.tally[0]
     for entry in range(tally["logged"]):
-        cell = flood.log[entry]["cell"]
-        flood.costs[cell], flood.queued[cell] = math.inf, 0
+        flood.costs[flood.log[entry]["cell"]] = math.inf
     for bucket in range(BUCKETS):
         flood.buckets[bucket] = -1
     for entry in range(len(goals)):
@@ -194,16 +195,16 @@ def _make_due(flood: Flood, count: int, cell: np.uint32) -> int:
 @inlined
 def _expand(grid: Grid, flood: Flood, count: int) -> None:
     """Offer each due cell's cost to those beside it, and log the ones that it makes cheaper."""
-    weights, logged = _weights(grid), flood.tally[0]["logged"]
+    weights, logged, offers = _weights(grid), flood.tally[0]["logged"], flood.tally[0]["offers"]
     allowed = 0b1111_1111 if grid.diagonal else 0b1111
     for index in range(count):
         cell = flood.due[index]
-        cost, own, moves = flood.costs[cell], grid.costs[cell], grid.moves[cell] & allowed
+        cost, moves = flood.costs[cell], grid.moves[cell] & allowed
+        _offer_four(grid, weights, cell, cost, moves, 0, offers)
+        _offer_four(grid, weights, cell, cost, moves, 4, offers)
         for direction in range(8):
-            # An unsigned index needs no check for counting from the end.
-            beside = np.uint64(cell + STEP_Y[direction] * grid.stride + STEP_X[direction])
-            move = (own + grid.costs[beside]) * _of(weights, direction)
-            offer, known = _add(cost, move) + _TOLL[moves >> direction & 1], flood.costs[beside]
+            beside = _beside(grid, cell, direction)
+            offer, known = offers[direction], flood.costs[beside]
             flood.costs[beside], flood.log[np.uint64(logged)]["cell"] = min(offer, known), beside
             logged += offer < known
         if len(flood.links):
@@ -211,6 +212,32 @@ def _expand(grid: Grid, flood: Flood, count: int) -> None:
                 flood.links, flood.costs, flood.log, logged, cell, scale_of(grid)
             )
     flood.tally[0]["logged"] = logged
+
+
+@inlined
+def _offer_four(
+    grid: Grid, weights: Lengths, cell: int, cost: float, moves: int, first: int, offers: Floats
+) -> None:
+    """All four are read before any is written, so that they compile to one vector."""
+    tolls = _TOLLS[moves >> first & 0b1111]
+    offers[first], offers[first + 1], offers[first + 2], offers[first + 3] = (
+        _add(cost, _move(grid, weights, cell, first)) + tolls[0],
+        _add(cost, _move(grid, weights, cell, first + 1)) + tolls[1],
+        _add(cost, _move(grid, weights, cell, first + 2)) + tolls[2],
+        _add(cost, _move(grid, weights, cell, first + 3)) + tolls[3],
+    )
+
+
+@inlined
+def _beside(grid: Grid, cell: int, direction: int) -> np.uint64:
+    """An unsigned index needs no check for counting from the end."""
+    return np.uint64(cell + STEP_Y[direction] * grid.stride + STEP_X[direction])
+
+
+@inlined
+def _move(grid: Grid, weights: Lengths, cell: int, direction: int) -> float:
+    both: float = grid.costs[cell] + grid.costs[_beside(grid, cell, direction)]
+    return both * _of(weights, direction)
 
 
 @subkernel
@@ -307,9 +334,8 @@ def best_move(grid: Grid, costs: Floats, cell: int, heading: int) -> tuple[int, 
     for turn in range(count):
         direction = (max(heading, 0) + turn) & (count - 1)
         if grid.moves[cell] >> direction & 1:
-            beside = cell + STEP_Y[direction] * grid.stride + STEP_X[direction]
-            move = (grid.costs[cell] + grid.costs[beside]) * _of(weights, direction)
-            total = _add(costs[beside], move)
+            beside = _beside(grid, cell, direction)
+            total = _add(costs[beside], _move(grid, weights, cell, direction))
             if total < least:
                 best, least = direction, total
             if least <= costs[cell]:
