@@ -22,4 +22,4 @@ def test_a_users_game_passes_strict_mypy_with_no_casts(tmp_path):
     files = [root / "tests" / "typed_game.py", *tmp_path.glob("*.py")]
     command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", *files]
     run = subprocess.run(command, cwd=root, capture_output=True, text=True)
-    assert run.returncode == 0, run.stdout
+    assert run.returncode == 0, run.stdout + run.stderr

@@ -78,7 +78,7 @@ def test_a_folder_tells_each_mistake_once_and_runs_nothing_but_scenes(check):
         ".git/other.rgs": "?",
         "scores.json": '{"nodes": 3}',
     }
-    assert places(check(files, ".")) == ["minds/owl.rgs:3:5", "minds/owl.rgs:4:18"]
+    assert places(check(files, ".")) == [str(Path(f"minds/owl.rgs:{at}")) for at in ("3:5", "4:18")]
     assert not Path("ran").exists()
 
 
@@ -95,7 +95,7 @@ def test_a_script_may_use_the_functions_of_a_scene_nearby(check, script):
     scene = HEAD + OFFERS_HOOT + f'    world.load_script("{script}")'
     assert check({"game.py": scene}, script) == check({}, ".") == []
     (mistake,) = check({script: HOOTS.replace("2.0", "true")}, ".")
-    assert mistake.startswith(f"{script}:1:34: ")
+    assert mistake.startswith(f"{Path(script)}:1:34: ")
 
 
 def test_a_script_may_use_the_components_of_a_scene_nearby(check):

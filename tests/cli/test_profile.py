@@ -91,6 +91,7 @@ def test_a_line_is_charged_for_the_verbs_that_it_calls(profile):
 
 
 def test_kernels_show_by_name(profile):
+    pytest.importorskip("numba")
     kernel = "import numba\n@numba.njit\ndef churn(n):\n    return n + 1\n"
     Path("game.py").write_text(kernel + GAME.replace("sum(range(TOIL))", "churn(churn(1))"))
     functions = profile("--system", "ponder", "--json")["inside"]["functions"]

@@ -5,6 +5,7 @@ import re
 import sys
 
 from lsprotocol import types
+from pygls.uris import from_fs_path
 from pytest_lsp import ClientServerConfig, client_capabilities
 
 
@@ -17,13 +18,13 @@ class Editor:
         self.encoding = {"utf-8": "utf-8", "utf-16": "utf-16-le"}[capabilities.position_encoding]
 
     def uri(self, name):
-        return name if name.startswith("untitled:") else (self.folder / name).as_uri()
+        return name if name.startswith("untitled:") else from_fs_path(str(self.folder / name))
 
     def write(self, name, text):
         (self.folder / name).write_bytes(text.encode())
 
     def text(self, uri):
-        on_disk = (file for file in self.folder.rglob("*.rgs") if file.as_uri() == uri)
+        on_disk = (file for file in self.folder.rglob("*.rgs") if from_fs_path(str(file)) == uri)
         return self.texts[uri] if uri in self.texts else next(on_disk).read_bytes().decode()
 
     async def type(self, marked, name="owl.rgs"):

@@ -152,8 +152,7 @@ def test_scripts_break_down_by_component_and_hook(world, spend):
 
 
 def test_calls_that_import_or_compile_are_counted_but_not_timed(world, spend, monkeypatch):
-    import numba
-
+    numba = pytest.importorskip("numba")
     double = numba.njit(lambda x: x * 2)
     double(1)
 
