@@ -12,6 +12,7 @@ from ecs_keep.core.vec2 import Pair, Vec2
 _FINITE = msgspec.Meta(extra={"finite": True})
 _finite_number, _finite_pair = checker(float, _FINITE), checker(Vec2, _FINITE)
 _any_number, _whole_number, _text = checker(float), checker(int), checker(str)
+_PLAIN, _HUGE = (float, int), 1e308
 
 
 def checked(check: Check, value: object, what: str, owner: object = None) -> Any:
@@ -27,6 +28,10 @@ def as_point(value: Pair, what: str, owner: object = None) -> Vec2:
     is_exact = type(value) is Vec2 and type(value[0]) is type(value[1]) is float
     if is_exact and math.isfinite(value[0] + value[1]):
         return value  # type: ignore[return-value]
+    if isinstance(value, tuple) and len(value) == 2:  # The commonest kind, checked quickly.
+        x, y = value
+        if type(x) in _PLAIN and type(y) in _PLAIN and abs(x) < _HUGE and abs(y) < _HUGE:
+            return tuple.__new__(Vec2, (float(x), float(y)))
     point: Vec2 = checked(_finite_pair, value, what, owner)
     return point
 

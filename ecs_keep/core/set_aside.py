@@ -34,7 +34,7 @@ class SetAside:
         self._slots = list(map(_changing, self._nodes))
         self._noted = [(each, set(each)) for each in store.all_watchers()]
         set_each(Node, "_row", self._nodes, repeat(-1))
-        self._undo: list[tuple[Callable[..., object], list[Any], Sequence[str], list[Any]]] = []
+        self._undo: list[tuple[Callable[..., object], list[Any], str, list[Any]]] = []
         for cls, index in store.indexes.items():
             if issubclass(cls, Checked):
                 set_owners(cls, index.values(), repeat(None))
@@ -69,8 +69,7 @@ class SetAside:
         is_view = issubclass(cls, ColumnComponent)
         setter = object.__setattr__ if is_view else write
         names = ("_table", "_row") if is_view else tuple(fields_of(cls))
-        if names:
-            self._undo.append((setter, held, names, list(map(attrgetter(*names, names[0]), held))))
+        self._undo += [(setter, held, name, list(map(attrgetter(name), held))) for name in names]
         return found
 
     def had(self, node: Node) -> bool:
@@ -93,9 +92,8 @@ class SetAside:
         for changes, noted in self._noted:
             changes.clear()
             changes.update(noted)
-        for setter, components, names, rows in self._undo:
-            for component, values in zip(components, rows, strict=True):
-                for_each(setter, repeat(component), names, values)
+        for setter, components, name, former in self._undo:
+            for_each(setter, components, repeat(name), former)
         for cls, index in self._former["indexes"].items():
             if issubclass(cls, Checked):
                 set_owners(cls, index.values(), index.nodes())

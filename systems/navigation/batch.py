@@ -168,7 +168,7 @@ class Batch:
         may_run = planner.terrain.uniform and not len(planner.links)
         while len(requests) and self._left() > 0:
             if may_run and len(requests) >= FEWEST_TO_SHARE:
-                memory = planner.searcher.lend(len(requests))
+                memory = planner.searcher.lend()
                 requests = self._run(batch.jump_all, requests, False, *memory)
             if len(requests) and self._left() > 0:
                 self._answer(requests[:1], self._ends(requests.item(0)), planner.search)

@@ -13,7 +13,8 @@ import numpy as np
 
 from ecs_keep.runtime.arrays import Flags, Floats, Floats2, Ints
 from ecs_keep.systems.navigation.grid import HOP, OPEN, TIGHT, WALK, Walls
-from ecs_keep.systems.navigation.kernels.roadmap import FOUND, GAVE_UP, SHUT_IN, retrace
+from ecs_keep.systems.navigation.kernels.roadmap import FOUND, GAVE_UP, SHUT_IN
+from ecs_keep.systems.navigation.kernels.tight_smoothing import retrace
 from ecs_keep.systems.navigation.kernels.walls import find_faults, nearest_room
 from ecs_keep.systems.navigation.planner import WORK_PER_CALL, Planner
 from ecs_keep.systems.navigation.roadmaps import Roadmaps

@@ -106,7 +106,8 @@ NODE = np.dtype(
         ("cost", np.float64),
         ("visit", np.int32),  # The search that wrote this node, so that none needs to clear them.
         ("place", np.int32),  # Its index in the heap, or `EXPANDED`.
-        ("before", np.int64),
+        ("before", np.int32),
+        ("cell", np.int32),  # For a search that numbers its nodes itself.
     ]
 )
 """What a search knows about a cell."""

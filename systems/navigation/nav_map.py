@@ -247,7 +247,7 @@ def _as_route(found: Found | None) -> Route | None:
         return None
     # This makes the points several times quicker than calling `Vec2` does.
     numbers = iter(found.points.ravel().tolist())
-    points = map(tuple.__new__, itertools.repeat(Vec2), zip(numbers, numbers, strict=True))
+    points = map(tuple.__new__, itertools.repeat(Vec2), zip(numbers, numbers))  # noqa: B905
     return Route(tuple(points), found.length, found.cost, found.partial)
 
 

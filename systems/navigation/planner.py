@@ -67,8 +67,7 @@ class Planner:
             points, legs = np.array(((x0, y0), (x1, y1))), np.full(2, WALK, np.int64)
             return Found(points, legs, length, length * self.grid.least_cost, False)
         if plain := self._plain:
-            visit, smooth = self.searcher.next_visit(), self.options.smooth
-            points, legs, length, cost = jump_one(plain, visit, (x0, y0, x1, y1), smooth)
+            points, legs, length, cost = jump_one(plain, (x0, y0, x1, y1), self.options.smooth)
             if len(legs):
                 return Found(points, legs, length, cost, False)
         self.begin()
@@ -185,8 +184,7 @@ class Planner:
         terrain = self.terrain
         if not terrain.uniform or len(self.links):
             return None
-        nodes, heap, _, trail = self.searcher.lend(0)
-        return Plain(self.grid, self.links, terrain.pieces, terrain.areas, nodes, heap, trail)
+        return Plain(self.grid, self.links, terrain.pieces, terrain.areas, *self.searcher.lend())
 
     @functools.cached_property
     def trust(self) -> float:

@@ -57,19 +57,17 @@ class Searcher:
 
     def jump(self, grid: Grid, start: int, goal: int) -> tuple[Cells, float, int]:
         """The turns of a shortest way within one area, its length, and the work done."""
-        count, length, work = jump_search(
-            grid, self._nodes, self._heap, self.next_visit(), start, goal, self.trail
-        )
+        count, length, work = jump_search(grid, self._nodes, self._heap, start, goal, self.trail)
         return self.trail[:count].copy(), length, work
 
-    def lend(self, searches: int) -> tuple[Nodes, Heap, int, Cells]:
-        """For a kernel that jumps by itself: the nodes, heap, first visit and trail."""
-        return self._nodes, self._heap, self.next_visit(searches), self.trail
+    def lend(self) -> tuple[Nodes, Heap, Cells]:
+        """For a kernel that jumps by itself: the nodes, heap and trail."""
+        return self._nodes, self._heap, self.trail
 
     def ways_out(self, grid: Grid, start: int, x: float, y: float) -> tuple[list[list[int]], int]:
         """The cells of each shortest way from a point to an open cell, and the work done."""
         found = self.trail[:MOST_TIES]
-        count, work = step_out(grid, self._nodes, self._heap, self.next_visit(), x, y, found)
+        count, work = step_out(grid, self._nodes, self._heap, self._next_visit(), x, y, found)
         ways = [[cell] for cell in sorted(found[:count].tolist())]
         before = self._nodes["before"]
         for way in ways:
@@ -87,7 +85,7 @@ class Searcher:
         landmarks: Distances = NO_LANDMARKS,
     ) -> None:
         """Set up a flood from some cells. With any `trust`, it can serve one target only."""
-        self._visits[0], self._expanded[0] = self.next_visit(), 0
+        self._visits[0], self._expanded[0] = self._next_visit(), 0
         self._grid, self._goals = grid, np.array(goals, np.int64)
         costs, queued, buckets, due = self._flood_arrays
         queue = self._log, buckets, due, self._nodes, self._heap, self._tally
@@ -134,9 +132,9 @@ class Searcher:
         costs, queued = np.full(count, math.inf), np.zeros(count, np.uint8)
         return costs, queued, np.empty(BUCKETS, np.int32), np.empty(count, np.uint32)
 
-    def next_visit(self, count: int = 1) -> int:
-        """The first of some numbers that no node is marked with."""
-        if self._visit + count > _LAST_VISIT:
+    def _next_visit(self) -> int:
+        """A number that no node is marked with."""
+        if self._visit == _LAST_VISIT:
             self._nodes["visit"] = self._visit = 0
-        self._visit += count
-        return self._visit - count + 1
+        self._visit += 1
+        return self._visit

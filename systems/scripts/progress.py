@@ -1,6 +1,7 @@
 """Actors as they are saved, and how they are taken up again by a script that may have changed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -17,6 +18,7 @@ from ecs_keep.systems.scripts.classes import ScriptComponent
 from ecs_keep.systems.scripts.waits import Wait
 
 _FOR_EDITS = about("What an edited script needs to take the run up.", hashed=False)
+_HOOK_AND_PLACE = attrgetter("hook", "in_state")
 
 
 class SavedRun(msgspec.Struct, BuiltIn, omit_defaults=True):
@@ -69,26 +71,35 @@ class SavedActors(msgspec.Struct, BuiltIn):
     actors: list[SavedActor] = []
 
 
-def namesakes(node: Node, name: str) -> list[object]:
+def _namesakes(node: Node, name: str) -> list[object]:
     """Its script components of that name, or else those that had it."""
     held = [one for one in components_of(node).values() if isinstance(one, ScriptComponent)]
     named: list[object] = [one for one in held if type(one).__name__ == name]
     return named or [one for one in held if name in former_names(type(one))]
 
 
+def actor_for(saved: SavedActor, actors: Sequence[Actor]) -> Actor | None:
+    """The one of a node's actors that a saved one has become."""
+    if len(actors) == 1 and type(actors[0].component).__name__ == saved.component:
+        return None if saved.nth else actors[0]
+    for component in _namesakes(saved.node, saved.component)[saved.nth :][:1]:
+        return next((actor for actor in actors if actor.component is component), None)
+    return None
+
+
 def save(actor: Actor, *, is_alone: bool) -> SavedActor:
     name, nth = type(actor.component).__name__, 0
     if not is_alone:
-        nth = [one is actor.component for one in namesakes(actor.node, name)].index(True)
+        nth = [one is actor.component for one in _namesakes(actor.node, name)].index(True)
     return SavedActor(
         actor.node,
         name,
         nth,
         actor.created,
         actor.behaviour.linked.fingerprint if actor.stopped else "",
-        [_save_run(run) for run in actor.runs],
+        list(map(_save_run, actor.runs)),
         actor.stage.declared.name if actor.stage else "",
-        [(code.hook, code.in_state) for code in actor.restarts],
+        list(map(_HOOK_AND_PLACE, actor.restarts)),
     )
 
 
@@ -128,7 +139,12 @@ def load(actor: Actor, saved: SavedActor) -> None:
     actor.stopped = saved.stopped_in == behaviour.linked.fingerprint
     if saved.state:
         _load_state(actor, saved.state)
-    hooks = {False: behaviour.hooks, True: actor.stage.hooks if actor.stage else {}}
+    if saved.runs or saved.restarts:
+        _load_runs(actor, saved)
+
+
+def _load_runs(actor: Actor, saved: SavedActor) -> None:
+    hooks = {False: actor.behaviour.hooks, True: actor.stage.hooks if actor.stage else {}}
     restarts = [hooks[in_state].get(hook) for hook, in_state in saved.restarts]
     for run in saved.runs:
         code = hooks[run.in_state].get(run.hook)

@@ -9,6 +9,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 from ecs_keep.core import Node
+from ecs_keep.core.bulk import for_each
 from ecs_keep.core.index import Changes
 from ecs_keep.core.inner import components_of, entity_of
 from ecs_keep.rgs_compiler.runtime import Goto
@@ -74,7 +75,7 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
 
     def snapshot(self) -> SavedActors:
         saved = [
-            progress.save(actor, is_alone=len(components_of(node)) == 2)
+            progress.save(actor, is_alone=len(actors) == 1)
             for node, actors in self.by_node.items()
             for actor in actors
             if (actor.created or actor.stopped) and actor.is_attached
@@ -84,15 +85,14 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
 
     def restore(self, data: SavedActors) -> None:
         self._close_machine()
-        for node in list(self.by_node):
-            self._enrol(node, afresh=True)
-        self.notice_changes()
-        for saved in data.actors:
-            components = progress.namesakes(saved.node, saved.component)[saved.nth :][:1]
-            for actor in self.by_node.get(saved.node, ()):
-                if components and actor.component is components[0]:
+        actors = [one for node in list(self.by_node) for one in self._enrol(node, afresh=True)]
+        actors += self._newcomers()
+        try:
+            for saved in data.actors:
+                if actor := progress.actor_for(saved, self.by_node.get(saved.node, ())):
                     progress.load(actor, saved)
-                    self._schedule(actor)
+        finally:
+            for_each(self._schedule, actors)
 
     def start_stopped(self) -> None:
         for actor in self.actors():
@@ -101,7 +101,11 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
                 self._schedule(actor)
 
     def notice_changes(self) -> None:
-        indexes = self.state.store.indexes
+        for actor in self._newcomers():
+            self._schedule(actor)
+
+    def _newcomers(self) -> list[Actor]:
+        indexes, newcomers = self.state.store.indexes, []
         while self._types_seen < len(indexes):
             cls = list(indexes)[self._types_seen]
             if issubclass(cls, ScriptComponent):
@@ -110,13 +114,14 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
             self._types_seen += 1
         for changes in self._changes:
             while changes:
-                self._enrol(changes.pop())
+                newcomers += self._enrol(changes.pop())
+        return newcomers
 
-    def _enrol(self, node: Node, *, afresh: bool = False) -> None:
-        """Bring a node's actors into line with its components."""
-        former = self.by_node.pop(node, [])
-        held = components_of(node)
-        kept = {}
+    def _enrol(self, node: Node, *, afresh: bool = False) -> list[Actor]:
+        """Bring a node's actors into line with its components. Gives the new ones, to schedule."""
+        former = self.by_node.pop(node, ())
+        held, behaviours = components_of(node), self._library.behaviours
+        kept, newcomers = {}, []
         for actor in former:
             if not afresh and held.get(type(actor.component)) is actor.component:
                 kept[type(actor.component)] = actor
@@ -127,7 +132,7 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
                     self._machine.dismiss(actor)
         actors: list[Actor] = []
         for cls, component in held.items():
-            if behaviour := self._library.behaviours.get(cls):
+            if behaviour := behaviours.get(cls):
                 actors.append(actor := kept.get(cls) or Actor(node, component, behaviour))
                 if actor.turn != (turn := entity_of(node) * _TURNS_PER_NODE + len(actors)):
                     actor.turn, self._busy_in_turn = turn, None
@@ -136,9 +141,10 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
                 if cls not in kept:
                     self._has_newcomers = True
                     _settle(component, node)
-                    self._schedule(actor)
+                    newcomers.append(actor)
         if actors:
             self.by_node[node] = actors
+        return newcomers
 
     def _schedule(self, actor: Actor) -> None:
         """Work out its routine and who runs that, and when it next needs more."""
@@ -164,7 +170,8 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
                 self._busy[actor] = None
             else:
                 del self._busy[actor]
-        self._walkers.set(actor, walks)
+        if walks or self._walkers.walks:
+            self._walkers.set(actor, walks)
         self._set_alarm(actor, None if alarm == waits.NEVER else alarm)
 
     def _tend_machine(self) -> None:

@@ -11,9 +11,9 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ecs_keep.runtime.arithmetic import clamp, either, greater, lesser, uint
 from ecs_keep.runtime.arrays import Ints, Layout
 from ecs_keep.runtime.jit import inlined, kernel, subkernel
-from ecs_keep.systems.agents.kernels.arithmetic import clamp, either, greater, lesser, uint
 from ecs_keep.systems.agents.kernels.path_queue import distance_left
 from ecs_keep.systems.agents.records import (
     BY_KEYS,

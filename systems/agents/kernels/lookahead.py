@@ -4,9 +4,9 @@ A route that is not straightened begins with the centre of the cell that it star
 just passed that centre, or whose body cannot reach it, would go back for it with every new plan.
 """
 
+from ecs_keep.runtime.arithmetic import length
 from ecs_keep.runtime.arrays import Floats2, Ints
 from ecs_keep.runtime.jit import inlined, kernel
-from ecs_keep.systems.agents.kernels.arithmetic import length
 from ecs_keep.systems.agents.records import BY_BODY, Walk, WalkRecords, Waypoint, Waypoints
 from ecs_keep.systems.navigation.grid import HOP, WALK, Grid
 from ecs_keep.systems.navigation.kernels.raycast import cell_at, centre

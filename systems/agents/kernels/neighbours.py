@@ -8,9 +8,9 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ecs_keep.runtime.arithmetic import either, greater, length, lesser, uint
 from ecs_keep.runtime.arrays import Floats, Ints, Layout
 from ecs_keep.runtime.jit import inlined, subkernel
-from ecs_keep.systems.agents.kernels.arithmetic import either, greater, length, lesser, uint
 from ecs_keep.systems.agents.kernels.discs import (
     HORIZON,
     MOST_RINGS,

@@ -6,9 +6,9 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ecs_keep.runtime.arithmetic import clamp, either, greater, length, lesser, uint
 from ecs_keep.runtime.arrays import Layout
 from ecs_keep.runtime.jit import inlined, subkernel
-from ecs_keep.systems.agents.kernels.arithmetic import clamp, either, greater, length, lesser, uint
 from ecs_keep.systems.agents.kernels.discs import HORIZON
 from ecs_keep.systems.agents.kernels.neighbours import NEIGHBOURS, Batch
 from ecs_keep.systems.agents.records import dtype_of

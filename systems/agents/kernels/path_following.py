@@ -7,10 +7,10 @@ import math
 
 import numpy as np
 
+from ecs_keep.runtime.arithmetic import is_within, length, uint
 from ecs_keep.runtime.arrays import Floats, Ints, Ints2
 from ecs_keep.runtime.jit import inlined, kernel
 from ecs_keep.runtime.state import EPSILON
-from ecs_keep.systems.agents.kernels.arithmetic import is_within, length, uint
 from ecs_keep.systems.agents.kernels.path_queue import SAME_PLACE, ask_for_plan
 from ecs_keep.systems.agents.kernels.transforms import mover_row, set_world_position, world_position
 from ecs_keep.systems.agents.records import (

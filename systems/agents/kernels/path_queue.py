@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ecs_keep.runtime.arithmetic import length, uint
 from ecs_keep.runtime.arrays import Flags, Floats, Floats2, Ints
 from ecs_keep.runtime.jit import inlined, kernel
-from ecs_keep.systems.agents.kernels.arithmetic import length, uint
 from ecs_keep.systems.agents.kernels.transforms import mover_row, world_position
 from ecs_keep.systems.agents.records import (
     ARRIVED,

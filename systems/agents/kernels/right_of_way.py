@@ -6,9 +6,9 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ecs_keep.runtime.arithmetic import length
 from ecs_keep.runtime.arrays import Layout
 from ecs_keep.runtime.jit import inlined
-from ecs_keep.systems.agents.kernels.arithmetic import length
 from ecs_keep.systems.agents.kernels.discs import ON_ERRAND, Disc
 from ecs_keep.systems.agents.records import Int32, dtype_of
 

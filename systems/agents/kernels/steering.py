@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ecs_keep.runtime.arithmetic import length, uint
 from ecs_keep.runtime.arrays import Floats, Ints
 from ecs_keep.runtime.jit import inlined, wide_kernel
 from ecs_keep.systems.agents.kernels import right_of_way, walls
-from ecs_keep.systems.agents.kernels.arithmetic import length, uint
 from ecs_keep.systems.agents.kernels.discs import Disc, Discs, Layers, Starts
 from ecs_keep.systems.agents.kernels.neighbours import (
     BATCH,

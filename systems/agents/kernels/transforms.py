@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from ecs_keep.runtime.arithmetic import uint
 from ecs_keep.runtime.jit import inlined, subkernel
-from ecs_keep.systems.agents.kernels.arithmetic import uint
 from ecs_keep.systems.agents.records import MOVES_PARENT, Agents, Transforms
 
 

@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
+from ecs_keep.runtime.arithmetic import length
 from ecs_keep.runtime.arrays import Ints
 from ecs_keep.runtime.jit import inlined, kernel, subkernel
-from ecs_keep.systems.agents.kernels.arithmetic import length
 from ecs_keep.systems.agents.kernels.orca import Plane, Planes
 from ecs_keep.systems.agents.kernels.path_queue import ask_for_plan
 from ecs_keep.systems.agents.records import Walk, WalkRecords, Waypoint, Waypoints

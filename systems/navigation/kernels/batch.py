@@ -48,7 +48,7 @@ class Plain(NamedTuple):
 
 @kernel
 def jump_one(
-    plain: Plain, visit: int, ends: tuple[float, float, float, float], smooth: bool
+    plain: Plain, ends: tuple[float, float, float, float], smooth: bool
 ) -> tuple[Floats2, Ints, float, float]:
     """A route from end to end, or one with no points if its ends are awkward."""
     grid, trail = plain.grid, plain.trail
@@ -56,13 +56,13 @@ def jump_one(
     is_open = grid.cells[start] == grid.cells[goal] == OPEN
     if not is_open or plain.areas[plain.pieces[start]] != plain.areas[plain.pieces[goal]]:
         return np.empty((0, 2)), np.empty(0, np.int64), 0.0, 0.0
-    turns, _, _ = jump_search(grid, plain.nodes, plain.heap, visit, start, goal, trail)
+    turns, _, _ = jump_search(grid, plain.nodes, plain.heap, start, goal, trail)
     return build_route(grid, plain.links, trail[:turns], 0, ends, smooth)
 
 
 @kernel
 def jump_all(
-    desk: Desk, requests: Ints, budget: int, nodes: Nodes, heap: Heap, visit: int, trail: Cells
+    desk: Desk, requests: Ints, budget: int, nodes: Nodes, heap: Heap, trail: Cells
 ) -> tuple[int, int]:
     """Search for each, on a map of one cost with no links. Gives how many, and the work done."""
     grid, used, work = desk.grid, 0, 0
@@ -73,7 +73,7 @@ def jump_all(
         start, goal = cell_at(grid, x0, y0), cell_at(grid, x1, y1)
         if work >= budget or not 0 <= _area(desk, start) == _area(desk, goal):
             return done, work
-        turns, _, searched = jump_search(grid, nodes, heap, visit + done, start, goal, trail)
+        turns, _, searched = jump_search(grid, nodes, heap, start, goal, trail)
         route = build_route(grid, desk.links, trail[:turns], 0, (x0, y0, x1, y1), desk.smooth)
         if not _keep(desk, done, used, route[0], route[1]):
             return done, work

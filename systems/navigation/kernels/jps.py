@@ -2,10 +2,16 @@
 
 Of all equally short ways it looks only at the one that sweeps first and then runs straight. A sweep
 is diagonal, or along a row where diagonals are not allowed. Straight runs come from a table.
+
+Few cells are jump points, so their nodes are numbered as they are met, and stay in the processor's
+cache. A cell's entry in `numbers` counts only if that node names the cell, so none needs clearing.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
+from ecs_keep.runtime.arithmetic import uint
 from ecs_keep.runtime.jit import inlined, kernel, subkernel
 from ecs_keep.systems.navigation.grid import (
     EAST,
@@ -25,79 +31,91 @@ from ecs_keep.systems.navigation.kernels.raycast import move_lengths, octile
 
 LONGEST_SWEEP = 16  # Then it waits its turn in the heap, for it may lead away from the target.
 EAGERNESS = 1 + 1e-11  # Breaks ties towards the target, and is too small to change a length.
+_LOWEST_BIT = np.array([(bits & -bits).bit_length() - 1 for bits in range(256)], np.int8)
 
 
 class Search(NamedTuple):
     nodes: Nodes
     heap: Heap
-    visit: int
+    numbers: Cells
     stride: int
     target_x: int
     target_y: int
     lengths: tuple[float, float, float]
 
 
+Counts: TypeAlias = tuple[int, int]
+"""Of the nodes in the heap, and of all that have been met."""
+
+
 @kernel
 def jump_search(
-    grid: Grid, nodes: Nodes, heap: Heap, visit: int, start: int, goal: int, trail: Cells
+    grid: Grid, nodes: Nodes, heap: Heap, start: int, goal: int, trail: Cells
 ) -> tuple[int, float, int]:
     """Write the turns of a shortest way to `trail`. Gives their number, its length, and the work.
 
     The two cells must be in one area. The search runs from the goal, so that the trail reads
-    forwards.
+    forwards. Until then the trail's memory holds the numbers.
     """
-    stride = grid.stride
-    search = Search(nodes, heap, visit, stride, start % stride, start // stride, move_lengths(grid))
-    size = _reach(search, 0, goal % stride, goal // stride, 0.0, goal)
-    work = 0
+    x, y = _place(grid, start)
+    search = Search(nodes, heap, trail, grid.stride, x, y, move_lengths(grid))
+    x, y = _place(grid, goal)
+    size, met = _reach(search, (0, 0), x, y, 0.0, 0)
+    work = number = 0
     while size:
-        size -= 1
-        cell = pop(heap, nodes, size)
-        if cell == start:
+        number = pop(heap, nodes, size - 1)
+        if nodes[uint(number)]["cell"] == start:
             break
-        size, steps = _expand(grid, search, size, cell)
+        (size, met), steps = _expand(grid, search, (size - 1, met), number)
         work += 4 + steps // 3
-    return _retrace(grid, nodes, start, goal, trail), nodes[start]["cost"], work
+    return _retrace(grid, nodes, number, trail), nodes[number]["cost"], work
 
 
 @inlined
-def _expand(grid: Grid, search: Search, size: int, origin: int) -> tuple[int, int]:
-    """Reach every jump point that follows a cell. Gives the heap's size and the cells swept."""
-    origin_y = origin // grid.stride
-    origin_x = origin - origin_y * grid.stride
-    wanted = _directions(grid, origin, origin_x, origin_y, search.nodes[origin]["before"])
+def _expand(grid: Grid, search: Search, counts: Counts, origin: int) -> tuple[Counts, int]:
+    """Reach every jump point that follows a node. Also gives the number of cells swept."""
+    node = search.nodes[uint(origin)]
+    first: int = node["cell"]
+    first_x, first_y = _place(grid, first)
+    wanted = _directions(grid, first, first_x, first_y, search.nodes[uint(node["before"])]["cell"])
     swept = 0
-    for direction in range(8):
-        if not wanted >> direction & 1:
-            continue
-        x, y, cell, cost = origin_x, origin_y, origin, search.nodes[origin]["cost"]
+    while wanted:
+        direction, wanted = _LOWEST_BIT[uint(wanted)], wanted & (wanted - 1)
+        x, y, cell, cost = first_x, first_y, first, node["cost"]
         if direction < 4 and (grid.diagonal or direction & 1):
-            size = _run(grid, search, size, cell, x, y, direction, cost, origin)
+            counts = _run(grid, search, counts, cell, x, y, direction, cost, origin)
             continue
         one, other = (direction & 3, (direction + 1) & 3) if grid.diagonal else (SOUTH, NORTH)
         length = search.lengths[2] if grid.diagonal else search.lengths[0]
-        step_x, step_y = STEP_X[direction], STEP_Y[direction]
+        step_x, step_y = STEP_X[uint(direction)], STEP_Y[uint(direction)]
         for steps in range(1, LONGEST_SWEEP + 1):
-            if not grid.moves[cell] >> direction & 1:
+            if not grid.moves[uint(cell)] >> direction & 1:
                 break
             x, y, cell = x + step_x, y + step_y, cell + step_y * grid.stride + step_x
             cost, swept = cost + length, swept + 1
             if steps == LONGEST_SWEEP or (x == search.target_x and y == search.target_y):
-                size = _reach(search, size, x, y, cost, origin)
+                counts = _reach(search, counts, x, y, cost, origin)
                 break
-            size = _run(grid, search, size, cell, x, y, one, cost, origin)
-            size = _run(grid, search, size, cell, x, y, other, cost, origin)
-    return size, swept
+            counts = _run(grid, search, counts, cell, x, y, one, cost, origin)
+            counts = _run(grid, search, counts, cell, x, y, other, cost, origin)
+    return counts, swept
+
+
+@inlined
+def _place(grid: Grid, cell: int) -> tuple[int, int]:
+    """Dividing signed numbers of 64 bits takes several times as long."""
+    row = int(np.int64(np.uint32(cell) // np.uint32(grid.stride)))
+    return cell - row * grid.stride, row
 
 
 @inlined
 def _directions(grid: Grid, cell: int, x: int, y: int, before: int) -> int:
     """The bits of the directions worth taking from a cell, given where it was reached from."""
-    moves: int = grid.moves[cell]
+    moves: int = grid.moves[uint(cell)]
     if before == cell:
         return moves if grid.diagonal else moves & 0b1111
-    before_y = before // grid.stride
-    across, down = x - (before - before_y * grid.stride), y - before_y
+    before_x, before_y = _place(grid, before)
+    across, down = x - before_x, y - before_y
     level, upright = EAST if across > 0 else WEST, SOUTH if down > 0 else NORTH
     if grid.diagonal and abs(across) == abs(down):
         slant = 4 + (level if (level + 1) & 3 == upright else upright)
@@ -119,51 +137,55 @@ def _directions(grid: Grid, cell: int, x: int, y: int, before: int) -> int:
 def _run(
     grid: Grid,
     search: Search,
-    size: int,
+    counts: Counts,
     cell: int,
     x: int,
     y: int,
     direction: int,
     cost: float,
     origin: int,
-) -> int:
+) -> Counts:
     """Go straight on to the next jump point, or to the target, if either comes before a wall."""
-    steps = grid.jumps[cell, direction]
-    step_x, step_y = STEP_X[direction], STEP_Y[direction]
+    steps = grid.jumps[uint(cell), uint(direction)]
+    step_x, step_y = STEP_X[uint(direction)], STEP_Y[uint(direction)]
     if (x == search.target_x) if direction & 1 else (y == search.target_y):
         to_target = (search.target_x - x) * step_x + (search.target_y - y) * step_y
         if 0 < to_target < abs(steps):
             steps = to_target
     if steps <= 0:
-        return size
+        return counts
     cost += steps * (search.lengths[1] if direction & 1 else search.lengths[0])
-    return _reach(search, size, x + steps * step_x, y + steps * step_y, cost, origin)
+    return _reach(search, counts, x + steps * step_x, y + steps * step_y, cost, origin)
 
 
 @inlined
-def _reach(search: Search, size: int, x: int, y: int, cost: float, origin: int) -> int:
-    """Note a way to a cell, if it is the shortest so far. Gives the heap's size."""
-    cell = y * search.stride + x
-    node = search.nodes[cell]
-    if node["visit"] != search.visit:
-        node["visit"], node["place"] = search.visit, size
-        size += 1
+def _reach(search: Search, counts: Counts, x: int, y: int, cost: float, origin: int) -> Counts:
+    """Note a way to a cell, if it is the shortest so far."""
+    (size, met), cell = counts, y * search.stride + x
+    search.nodes[uint(met)]["cell"] = -1
+    number = int(np.int64(min(np.uint32(search.numbers[uint(cell)]), np.uint32(met))))
+    node = search.nodes[uint(number)]
+    if node["cell"] != cell:
+        number, node = met, search.nodes[uint(met)]
+        search.numbers[uint(cell)], node["cell"], node["place"] = number, cell, size
+        counts = size + 1, met + 1
     elif node["place"] == EXPANDED or node["cost"] <= cost * (2 - EAGERNESS):
-        return size
+        return counts
     node["cost"], node["before"] = cost, origin
     across, down, slant = search.lengths
     rest = octile(search.target_x - x, search.target_y - y, across, down, slant)
-    lift(search.heap, search.nodes, node["place"], cost + rest * EAGERNESS, cell)
-    return size
+    lift(search.heap, search.nodes, node["place"], cost + rest * EAGERNESS, number)
+    return counts
 
 
 @subkernel
-def _retrace(grid: Grid, nodes: Nodes, cell: int, goal: int, trail: Cells) -> int:
+def _retrace(grid: Grid, nodes: Nodes, number: int, trail: Cells) -> int:
     """Follow the jump points, and put back the elbow between each one's sweep and run."""
-    trail[0] = cell
+    trail[0] = cell = nodes[number]["cell"]
     count = 1
-    while cell != goal:
-        before = nodes[cell]["before"]
+    while number:
+        number = nodes[number]["before"]
+        before = nodes[number]["cell"]
         down = cell // grid.stride - before // grid.stride
         across = cell - before - down * grid.stride
         elbow = before + across

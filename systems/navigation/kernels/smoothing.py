@@ -63,7 +63,7 @@ def _set(points: Floats2, legs: Ints, index: int, x: float, y: float, leg: int) 
 
 
 @inlined
-def _at(points: Floats2, index: int) -> tuple[float, float]:
+def point_at(points: Floats2, index: int) -> tuple[float, float]:
     return points[index, 0], points[index, 1]
 
 
@@ -72,7 +72,7 @@ def _append(
     points: Floats2, legs: Ints, count: int, x: float, y: float, leg: int, slack: float
 ) -> int:
     """Add a leg, unless it goes nowhere. A walk that goes straight on lengthens the last."""
-    last_x, last_y = _at(points, count - 1)
+    last_x, last_y = point_at(points, count - 1)
     if leg <= WALK and distance(last_x, last_y, x, y) <= slack:
         return count
     if leg == WALK and legs[count - 1] == WALK and _goes_on(points, count - 1, x, y, slack) > 0:
@@ -84,7 +84,7 @@ def _append(
 @subkernel
 def _goes_on(points: Floats2, index: int, x: float, y: float, slack: float) -> int:
     """1 if going on from a point to (x, y) keeps the heading, -1 if it turns right back, else 0."""
-    (before_x, before_y), (at_x, at_y) = _at(points, index - 1), _at(points, index)
+    (before_x, before_y), (at_x, at_y) = point_at(points, index - 1), point_at(points, index)
     in_x, in_y, out_x, out_y = at_x - before_x, at_y - before_y, x - at_x, y - at_y
     longer = max(abs(in_x) + abs(in_y), abs(out_x) + abs(out_y))
     if abs(in_x * out_y - in_y * out_x) > slack * longer:
@@ -133,8 +133,8 @@ def _trim(grid: Grid, points: Floats2, legs: Ints, count: int) -> int:
     """Leave out a centre where a hop would reach it only to turn back, or to stay in its cell."""
     kept = 2
     for index in range(2, count):
-        (before_x, before_y), (at_x, at_y) = _at(points, kept - 2), _at(points, kept - 1)
-        (x, y), leg, last_leg = _at(points, index), legs[index], legs[kept - 1]
+        (before_x, before_y), (at_x, at_y) = point_at(points, kept - 2), point_at(points, kept - 1)
+        (x, y), leg, last_leg = point_at(points, index), legs[index], legs[kept - 1]
         if max(leg, last_leg) <= WALK and min(leg, last_leg) == HOP:
             if cell_at(grid, before_x, before_y) == cell_at(grid, x, y):
                 kept, leg = kept - 1, HOP
@@ -159,7 +159,7 @@ def _square(grid: Grid, points: Floats2, legs: Ints, count: int) -> int:
     """Replace three legs along rows and columns by two, wherever that is clear and no dearer."""
     kept, slack = 1, _slack(grid)
     for index in range(1, count):
-        x, y = _at(points, index)
+        x, y = point_at(points, index)
         kept = _append(points, legs, kept, x, y, legs[index], slack) if index > 1 else 2
         while kept > 3 and legs[kept - 1] == legs[kept - 2] == legs[kept - 3] == WALK:
             elbow_x, elbow_y = _elbow(grid, points, kept - 4)
@@ -173,10 +173,10 @@ def _square(grid: Grid, points: Floats2, legs: Ints, count: int) -> int:
 @inlined
 def _elbow(grid: Grid, points: Floats2, first: int) -> tuple[float, float]:
     """The one turn that does as well as the two after `first`, or NaN."""
-    (x0, y0), (x1, y1) = _at(points, first), _at(points, first + 3)
+    (x0, y0), (x1, y1) = point_at(points, first), point_at(points, first + 3)
     cost = 0.0
     for index in range(first, first + 3):
-        cost += _cost(grid, *_at(points, index), *_at(points, index + 1))
+        cost += _cost(grid, *point_at(points, index), *point_at(points, index + 1))
     for x, y in ((x1, y0), (x0, y1)):
         clear = is_clear(grid, x0, y0, x, y) and is_clear(grid, x, y, x1, y1)
         if clear and _cost(grid, x0, y0, x, y) + _cost(grid, x, y, x1, y1) <= cost * NO_DEARER:
@@ -189,9 +189,9 @@ def _pull(grid: Grid, points: Floats2, legs: Ints, count: int) -> int:
     """String pulling: drop each turn whose neighbours a clear, no dearer line can join."""
     kept = 1
     for index in range(1, count):
-        (x, y), leg = _at(points, index), legs[index]
+        (x, y), leg = point_at(points, index), legs[index]
         while kept > 1 and max(leg, legs[kept - 1]) <= WALK:
-            (from_x, from_y), (by_x, by_y) = _at(points, kept - 2), _at(points, kept - 1)
+            (from_x, from_y), (by_x, by_y) = point_at(points, kept - 2), point_at(points, kept - 1)
             if _is_taut(grid, from_x, from_y, by_x, by_y, x, y):
                 break
             if not _can_cut(grid, from_x, from_y, by_x, by_y, x, y):
@@ -236,8 +236,8 @@ def _slide(grid: Grid, points: Floats2, legs: Ints, count: int) -> bool:
     """Move each slack turn along its next leg, then back along its last. True if any moved."""
     moved = False
     for index in range(1, count - 1):
-        (x0, y0), (x, y) = _at(points, index - 1), _at(points, index)
-        x1, y1 = _at(points, index + 1)
+        (x0, y0), (x, y) = point_at(points, index - 1), point_at(points, index)
+        x1, y1 = point_at(points, index + 1)
         if max(legs[index], legs[index + 1]) > WALK or _is_taut(grid, x0, y0, x, y, x1, y1):
             continue
         if legs[index + 1] == WALK and _slide_turn(grid, points, index, 1):
@@ -250,8 +250,8 @@ def _slide(grid: Grid, points: Floats2, legs: Ints, count: int) -> bool:
 @subkernel
 def _slide_turn(grid: Grid, points: Floats2, index: int, way: int) -> bool:
     """Bisect for how far a turn can go towards one neighbour and still be cut to from the other."""
-    (from_x, from_y), (far_x, far_y) = _at(points, index - way), _at(points, index + way)
-    x, y = _at(points, index)
+    (from_x, from_y), (far_x, far_y) = point_at(points, index - way), point_at(points, index + way)
+    x, y = point_at(points, index)
     finest = FINEST_SLIDE * min(grid.cell_width, grid.cell_height)
     while distance(x, y, far_x, far_y) > 2 * finest:
         middle_x, middle_y = (x + far_x) / 2, (y + far_y) / 2
@@ -259,7 +259,7 @@ def _slide_turn(grid: Grid, points: Floats2, index: int, way: int) -> bool:
             x, y = middle_x, middle_y
         else:
             far_x, far_y = middle_x, middle_y
-    moved = (x, y) != _at(points, index)
+    moved = (x, y) != point_at(points, index)
     points[index, 0], points[index, 1] = x, y
     return moved
 
@@ -271,7 +271,7 @@ def measure(
     """A route's length and cost."""
     length = cost = 0.0
     for index in range(1, count):
-        (x0, y0), (x1, y1) = _at(points, index - 1), _at(points, index)
+        (x0, y0), (x1, y1) = point_at(points, index - 1), point_at(points, index)
         length += distance(x0, y0, x1, y1)
         if legs[index] == WALK:
             cost += _cost(grid, x0, y0, x1, y1)

@@ -127,7 +127,8 @@ class Machine:
 
     def close(self) -> None:
         for seat in filter(None, self._hall.seats):
-            self.dismiss(seat.actor)
+            seat.check_out()
+            seat.actor.seat = None
 
     def needs_tending(self) -> bool:
         """Ask once a step. If so, see whether it is stale, and then `review` it."""
