@@ -6,6 +6,8 @@ import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 from ecs_keep.core import KeepError
 from ecs_keep.native.loading import built_kernel, is_sealed
 from ecs_keep.native.registry import DEFINITIONS, Definition, fingerprint
@@ -39,8 +41,9 @@ def wide_kernel(function: F) -> F:
 
 def _kernel(function: F, wide: bool) -> F:
     signature = signature_of(function)
-    compiled: Any = function
-    if _MODE != "python":
+    if _MODE == "python":  # Machine code divides by zero in silence, and kernels count on that.
+        compiled: Any = np.errstate(divide="ignore", invalid="ignore")(function)
+    else:
         built = _MODE != "jit" and built_kernel(signature, wide and _MODE != "narrow")
         compiled = built or _just_in_time(function, signature)
     return cast(F, _define(Definition(function, signature, wide=wide), compiled))

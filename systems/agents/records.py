@@ -135,7 +135,8 @@ def dtype_of(record: type) -> np.dtype[np.void]:
         (name, np.dtype(get_args(kind)[1] if get_args(kind) else kind))
         for name, kind in record.__annotations__.items()
     ]
-    return np.dtype(sorted(fields, key=lambda field: -field[1].itemsize), align=True)
+    plain = np.dtype(sorted(fields, key=lambda field: -field[1].itemsize), align=True)
+    return np.dtype((np.record, plain))  # Fields as attributes, for a kernel that runs as Python.
 
 
 WALK_RECORD, WAYPOINT = dtype_of(Walk), dtype_of(Waypoint)

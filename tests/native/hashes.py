@@ -1,6 +1,7 @@
 """Prints a hash for each demo and for some searches, to compare ways of running the kernels."""
 
 import hashlib
+import importlib
 import random
 
 import numpy as np
@@ -8,21 +9,21 @@ import numpy as np
 from ecs_keep import NavMap, World
 from ecs_keep.demos import DEMOS
 
-_STEPS = {"crowd": 240, "battle": 240}
+_LARGE = "crowd", "battle"
 
 
-def demo_hash(name):
+def demo_hash(name, steps, **params):
     world = World(seed=1)
-    DEMOS[name].build(world)
+    importlib.import_module(f"ecs_keep.demos.{DEMOS[name].module or name}").build(world, **params)
     world.input.pointer = 200, 100
     for action in ("up", "right", "click", "jump"):
         world.input.press(action)
-        world.step(_STEPS.get(name, 900) // 4)
+        world.step(steps // 4)
         world.input.release(action)
     return world.state_hash()
 
 
-def routes_hash(priced):
+def routes_hash(priced, count):
     chance = random.Random(1)
     walls, costs = np.zeros((100, 100), bool), np.ones((100, 100))
     for _ in range(150):
@@ -34,14 +35,22 @@ def routes_hash(priced):
     def point():
         return chance.uniform(0, 800), chance.uniform(0, 800)
 
-    routes = [nav_map.find_path(point(), point(), radius=chance.choice([0, 5])) for _ in range(200)]
-    found = [(route.points, route.cost) for route in routes if route]
-    assert len(found) > 100
+    routes = [
+        nav_map.find_path(point(), point(), radius=chance.choice([0, 5])) for _ in range(count)
+    ]
+    found = [(route.points, float(route.cost)) for route in routes if route]
+    assert len(found) >= count / 2
     return hashlib.md5(repr(found).encode()).hexdigest()
 
 
-if __name__ == "__main__":
+def print_hashes(briefly=False):
+    """Briefly, they are within reach of kernels that run as Python."""
     for name in DEMOS:
-        print(name, demo_hash(name))
-    print("routes", routes_hash(priced=False))
-    print("priced routes", routes_hash(priced=True))
+        steps = 20 if briefly else 240 if name in _LARGE else 900
+        print(name, demo_hash(name, steps, **{"count": 30} if briefly and name in _LARGE else {}))
+    print("routes", routes_hash(False, 4 if briefly else 200))
+    print("priced routes", routes_hash(True, 4 if briefly else 200))
+
+
+if __name__ == "__main__":
+    print_hashes()

@@ -13,7 +13,7 @@ from tests.conftest import missing
 
 ROOT = Path(__file__).parents[2]
 NO_NUMBA = "import sys; sys.modules['numba'] = sys.modules['llvmlite'] = None\n"
-HASHES = "import runpy; runpy.run_module('tests.native.hashes', run_name='__main__')"
+HASHES = "from tests.native.hashes import print_hashes; print_hashes()"
 EVERY_KERNEL = """
 import importlib, inspect
 from ecs_keep.native.build import kernel_modules
@@ -56,3 +56,8 @@ def test_demos_and_routes_come_out_as_with_the_jit():
 
 def test_demos_and_routes_come_out_the_same_without_avx2():
     assert printed(HASHES, mode="narrow") == printed(HASHES)
+
+
+def test_demos_and_routes_come_out_the_same_in_a_debuggers_python():
+    briefly = HASHES.replace("()", "(briefly=True)")
+    assert printed(briefly, mode="python") == printed(briefly)

@@ -45,7 +45,7 @@ ByRank: TypeAlias = Annotated[Floats, (np.float64, (NEIGHBOURS, LANES))]
 
 
 class Batch:
-    size: int
+    lanes: int
     member: IntsByLane
     disc: IntsByLane
     own_x: ByLane
@@ -97,8 +97,8 @@ def room_for_candidates() -> Candidates:
 
 @inlined
 def join(batch: Batch, member: int, disc: int, me: Disc) -> None:
-    lane = uint(batch.size)
-    batch.size += 1
+    lane = uint(batch.lanes)
+    batch.lanes += 1
     batch.member[lane], batch.disc[lane], batch.sight[lane] = member, disc, 0.0
     batch.own_x[lane], batch.own_y[lane], batch.own_radius[lane] = me.x, me.y, me.radius
     batch.own_velocity_x[lane], batch.own_velocity_y[lane] = me.velocity_x, me.velocity_y
@@ -123,7 +123,7 @@ def find_neighbours(
         if layer.count == 0:
             continue
         most = 0
-        for lane in range(batch.size):
+        for lane in range(batch.lanes):
             me: Disc = discs[uint(batch.disc[lane])]
             sight = (me.speed + layer.speed) * greater(HORIZON, dt)
             batch.sight[lane] = greater(batch.sight[lane], sight)
@@ -159,7 +159,7 @@ def _key(across: float, down: float, radii: float, grains: float, disc: int) -> 
 @inlined
 def _insert(batch: Batch, at: int, keys: Floats) -> None:
     """One round of insertion sort in every lane. The greatest key drops out."""
-    for lane in range(batch.size):
+    for lane in range(batch.lanes):
         key = keys[uint(at * LANES + lane)]
         key = either((at < batch.candidates[lane]) & (key != batch.own_key[lane]), key, NO_KEY)
         # With `lesser` last, LLVM would store only the lanes that change, which is slower.
@@ -171,7 +171,7 @@ def _insert(batch: Batch, at: int, keys: Floats) -> None:
 
 @inlined
 def _copy_out(batch: Batch, rank: int, discs: Discs) -> None:
-    for lane in range(batch.size):
+    for lane in range(batch.lanes):
         other: Disc = discs[uint(neighbour(batch, rank, lane))]
         batch.x[rank, lane], batch.y[rank, lane] = other.x, other.y
         batch.velocity_x[rank, lane] = other.velocity_x
@@ -186,7 +186,7 @@ def _measure(batch: Batch) -> None:
     for lane in range(LANES):
         batch.count[lane] = 0
     for rank in range(NEIGHBOURS):
-        for lane in range(batch.size):
+        for lane in range(batch.lanes):
             x, y = batch.x[rank, lane] - batch.own_x[lane], batch.y[rank, lane] - batch.own_y[lane]
             radii = batch.own_radius[lane] + batch.radii[rank, lane]
             batch.x[rank, lane], batch.y[rank, lane], batch.radii[rank, lane] = x, y, radii

@@ -34,7 +34,7 @@ Planes: TypeAlias = Annotated[NDArray[np.void], Layout(record=PLANE)]
 def orca_planes(batch: Batch) -> None:
     """For each disc and neighbour: the disc's share of the least change that avoids the other."""
     for rank in range(NEIGHBOURS):
-        for lane in range(batch.size):
+        for lane in range(batch.lanes):
             batch.share[rank, lane] = _share(batch, rank, lane)
             _orca_plane(batch, rank, lane)
 

@@ -99,7 +99,7 @@ def steer(
     discs = crowd.discs
     batch: Batch = room.batch[0]
     for first in range(0, len(members), LANES):
-        batch.size = 0
+        batch.lanes = 0
         for i in range(first, min(first + LANES, len(members))):
             me: Disc = discs[uint(members[i])]
             choice: Choice = room.choices[uint(i)]
@@ -111,7 +111,7 @@ def steer(
                 join(batch, i, members[i], me)
         find_neighbours(batch, discs, crowd.layers, crowd.starts, dt, room.candidates)
         orca_planes(batch)
-        for lane in range(batch.size):
+        for lane in range(batch.lanes):
             choice = room.choices[uint(batch.member[lane])]
             _choose(choice, batch, lane, discs, walks, points, floor, now, dt, room.planes)
     # In a loop of its own, since the walks lie all over memory.

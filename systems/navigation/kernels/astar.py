@@ -127,7 +127,7 @@ def _queue(grid: Grid, flood: Flood, first: int, target: int) -> None:
     across, down, slant = _least_moves(grid, flood.trust)
     target_y = target // grid.stride
     for entry in range(np.uint64(first), np.uint64(tally["logged"])):
-        cell = flood.log[entry]["cell"]
+        cell = int(flood.log[entry]["cell"])
         rows = int((cell + 0.5) * per_row) - target_y
         rest = octile(cell - target - rows * grid.stride, rows, across, down, slant)
         if len(flood.landmarks):
