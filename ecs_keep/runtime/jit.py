@@ -20,6 +20,7 @@ if os.environ.get("NUMBA_DISABLE_JIT", "0") != "0":
     _MODE = "python"
 if hasattr(sys, "frozen"):
     _MODE = None
+KERNELS_ARE_PYTHON = _MODE == "python"
 
 
 def kernel(function: F) -> F:
@@ -41,7 +42,7 @@ def wide_kernel(function: F) -> F:
 
 def _kernel(function: F, wide: bool) -> F:
     signature = signature_of(function)
-    if _MODE == "python":  # Machine code divides by zero in silence, and kernels count on that.
+    if KERNELS_ARE_PYTHON:  # Machine code divides by zero in silence, and kernels count on that.
         compiled: Any = np.errstate(divide="ignore", invalid="ignore")(function)
     else:
         built = _MODE != "jit" and built_kernel(signature, wide and _MODE != "narrow")

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_keep.runtime.arrays import Flags, Floats, Ints, Layout
+from ecs_keep.runtime.jit import KERNELS_ARE_PYTHON
 
 Int8s: TypeAlias = NDArray[np.int8]
 Int8: TypeAlias = Annotated[int, np.int8]
@@ -136,7 +137,8 @@ def dtype_of(record: type) -> np.dtype[np.void]:
         for name, kind in record.__annotations__.items()
     ]
     plain = np.dtype(sorted(fields, key=lambda field: -field[1].itemsize), align=True)
-    return np.dtype((np.record, plain))  # Fields as attributes, for a kernel that runs as Python.
+    # numba reads fields as attributes of any record. Python does of this slower kind alone.
+    return np.dtype((np.record, plain)) if KERNELS_ARE_PYTHON else plain
 
 
 WALK_RECORD, WAYPOINT = dtype_of(Walk), dtype_of(Waypoint)
