@@ -43,7 +43,7 @@ def kernel_modules() -> list[str]:
 
 def build(target: Target, destination: Path, modules: list[str], sealed: bool = False) -> Path:
     """Write the module into the folder `destination`. Unchanged kernels come from the cache."""
-    os.environ["ECS_KEEP_KERNELS"] = "python"  # The workers need the functions, and no code.
+    os.environ["ECS_KEEP_KERNELS"] = "source"  # The workers need the functions, and no code.
     processes = min(os.cpu_count() or 1, _MOST_PROCESSES, len(modules))
     with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn")) as pool:
         batches = pool.map(functools.partial(_objects_in, target=target), modules)

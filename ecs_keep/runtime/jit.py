@@ -42,9 +42,10 @@ def wide_kernel(function: F) -> F:
 
 def _kernel(function: F, wide: bool) -> F:
     signature = signature_of(function)
+    compiled: Any = function
     if KERNELS_ARE_PYTHON:  # Machine code divides by zero in silence, and kernels count on that.
-        compiled: Any = np.errstate(divide="ignore", invalid="ignore")(function)
-    else:
+        compiled = np.errstate(divide="ignore", invalid="ignore")(function)
+    elif _MODE != "source":  # The build's own mode.
         built = _MODE != "jit" and built_kernel(signature, wide and _MODE != "narrow")
         compiled = built or _just_in_time(function, signature)
     return cast(F, _define(Definition(function, signature, wide=wide), compiled))
