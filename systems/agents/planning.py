@@ -8,6 +8,7 @@ from ecs_keep.core.inner import entity_of
 from ecs_keep.runtime.arrays import Floats, Ints
 from ecs_keep.systems.agents.agent_state import Walks, groups
 from ecs_keep.systems.agents.kernels import invalidation, lookahead, path_queue
+from ecs_keep.systems.agents.query_filters import named_map
 from ecs_keep.systems.agents.records import BY_KEYS, UNREACHABLE
 from ecs_keep.systems.navigation import Changes, Options, Plans, SceneMap, maps_of
 from ecs_keep.systems.navigation.scene_grid import is_map
@@ -121,7 +122,7 @@ def pick_maps(walks: Walks, rows: Ints) -> None:
     for number in set(numbers.tolist()):
         if (style := walks.styles.all[number]).nav_map is not None:
             picks[numbers == number] = len(choices)
-            choices.append(style.named_map(state))
+            choices.append(named_map(state, style.nav_map))
     choices.append(None)  # For the pick -1.
     entities = np.zeros(len(choices), np.int64)
     for pick in dict.fromkeys(picks.tolist()):

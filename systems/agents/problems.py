@@ -9,31 +9,33 @@ from ecs_keep.components.bodies import CharacterBody
 from ecs_keep.components.navigation import NavObstacle, NavRegion
 from ecs_keep.components.paths import PathFollow
 from ecs_keep.core import KeepError, Node
+from ecs_keep.core.inner import components_of
 from ecs_keep.runtime.problem import Problem, problem
 from ecs_keep.runtime.state import State
 from ecs_keep.systems.agents.agent_state import mover_of
-from ecs_keep.systems.agents.verbs import question_of
+from ecs_keep.systems.agents.verbs import whereabouts
 from ecs_keep.systems.navigation import SceneMap
 
 
 def problems(state: State) -> Iterator[Problem]:
     moved_by: dict[Node, Node] = {}
     for node, agent in state.store.all(NavAgent):
-        messages = [*_of_map(node, agent), *_of_settings(node, agent)]
+        mover = mover_of(node)
+        messages = [*_of_map(node, mover, agent), *_of_settings(node, mover, agent)]
         if agent.moves != "none":
-            mover = mover_of(node)
             messages += _of_rivals(node, mover, moved_by.setdefault(mover, node))
-        yield from (problem(node, message) for message in messages)
+        for message in messages:
+            yield problem(node, message)
 
 
 def _of_rivals(node: Node, mover: Node, first_agent: Node) -> Iterator[str]:
     whose = "its" if mover is node else "its parent's"
-    if PathFollow in mover:
+    if PathFollow in components_of(mover):
         yield (
             f"its NavAgent and {whose} PathFollow both move one node. The follower runs later and "
             "undoes the walk. Drop one, or put them on different nodes."
         )
-    if (body := mover.get(CharacterBody)) is not None and body.driven_by == "keys":
+    if (body := components_of(mover).get(CharacterBody)) is not None and body.driven_by == "keys":
         yield (
             f"its NavAgent and {whose} CharacterBody, which is driven by keys, both move one node. "
             'The keys win, and a walk gets stuck. Set driven_by="script", or drop one.'
@@ -45,11 +47,11 @@ def _of_rivals(node: Node, mover: Node, first_agent: Node) -> Iterator[str]:
         )
 
 
-def _of_map(node: Node, agent: NavAgent) -> Iterator[str]:
-    nav_map, (x, y), _ = question_of(node)
-    if nav_map is not None and agent.moves != "none":
+def _of_map(node: Node, mover: Node, agent: NavAgent) -> Iterator[str]:
+    nav_map, (x, y) = whereabouts(node)
+    if nav_map is not None and CharacterBody in components_of(mover) and agent.moves != "none":
         with contextlib.suppress(KeepError):  # A map that is too large is a problem of its own.
-            yield from _of_body(mover_of(node), agent, nav_map)
+            yield from _of_body(mover, agent, nav_map)
     if nav_map is None and agent.nav_map is not None:
         yield (
             f"its NavAgent.nav_map is {agent.nav_map}, which is not a map, so every walk will end "
@@ -63,8 +65,8 @@ def _of_map(node: Node, agent: NavAgent) -> Iterator[str]:
 
 
 def _of_body(mover: Node, agent: NavAgent, nav_map: SceneMap) -> Iterator[str]:
-    body = mover.get(CharacterBody)
-    if body is None or body.driven_by == "keys" or nav_map.node is None:
+    body = mover[CharacterBody]
+    if body.driven_by == "keys" or nav_map.node is None:
         return
     region, frame = nav_map.node.get(NavRegion), nav_map.frame
     room = max(agent.radius, frame.cell_width / 2, frame.cell_height / 2)
@@ -77,9 +79,9 @@ def _of_body(mover: Node, agent: NavAgent, nav_map: SceneMap) -> Iterator[str]:
         )
 
 
-def _of_settings(node: Node, agent: NavAgent) -> Iterator[str]:
-    obstacles = (each.get(NavObstacle) for each in (node, mover_of(node)))
-    if agent.moving and any(obstacle and obstacle.enabled for obstacle in obstacles):
+def _of_settings(node: Node, mover: Node, agent: NavAgent) -> Iterator[str]:
+    obstacles = components_of(node).get(NavObstacle), components_of(mover).get(NavObstacle)
+    if any(obstacles) and agent.moving and any(each and each.enabled for each in obstacles):
         yield (
             "its own NavObstacle is enabled while its NavAgent walks, so it keeps blocking its own "
             "route. Enable the obstacle only while it stands, or use avoidance instead."

@@ -25,12 +25,12 @@ class QueryFilter(NamedTuple):
     def options(self) -> Options:
         return Options(self.radius, self.smooth, self.use_links, self.allow_partial, self.costs)
 
-    def named_map(self, state: State) -> SceneMap | None:
-        """The map that `nav_map` names, if it is one."""
-        node, maps = self.nav_map, maps_of(state)
-        if node is not None and store_of(node) is state.store and is_map(node):
-            return maps.of(node)
-        return None
+
+def named_map(state: State, node: Node | None) -> SceneMap | None:
+    """The map that an agent's `nav_map` names, if it is one."""
+    if node is not None and store_of(node) is state.store and is_map(node):
+        return maps_of(state).of(node)
+    return None
 
 
 class QueryFilters:

@@ -6,7 +6,7 @@ from ecs_keep.core.inner import row_of
 from ecs_keep.runtime.state import state_of
 from ecs_keep.runtime.verb import verb
 from ecs_keep.systems.agents.agent_state import Walks, mover_of
-from ecs_keep.systems.agents.query_filters import QueryFilter, style_fields
+from ecs_keep.systems.agents.query_filters import named_map, style_fields
 from ecs_keep.systems.agents.records import STOPPED
 from ecs_keep.systems.navigation import Options, SceneMap, maps_of
 
@@ -94,14 +94,17 @@ def walk_result(node: Node, number: int) -> bool | None:
     return bool(walk["arrived_number"] == number)
 
 
+def whereabouts(node: Node) -> tuple[SceneMap | None, Vec2]:
+    """The map that an agent would walk on now, and from where."""
+    state, start, named = state_of(node), mover_of(node).global_position, node[NavAgent].nav_map
+    return (maps_of(state).at(*start) if named is None else named_map(state, named)), start
+
+
 def question_of(node: Node) -> tuple[SceneMap | None, Vec2, Options]:
-    """The map that an agent would walk on now, from where, and its options for a full route."""
+    """Its whereabouts, and its options for a full route."""
     walks, row = _walks_and_row(node)
-    style = QueryFilter(*style_fields(walks.table.cells, [row])[0])
-    start = mover_of(node).global_position
-    named = style.nav_map is not None
-    nav_map = style.named_map(walks.state) if named else maps_of(walks.state).at(*start)
-    return nav_map, start, style.options()._replace(partial=False)
+    ((radius, smooth, use_links, _, _, costs),) = style_fields(walks.table.cells, [row])
+    return *whereabouts(node), Options(radius, smooth, use_links, False, costs)
 
 
 def _walks_and_row(node: Node) -> tuple[Walks, int]:

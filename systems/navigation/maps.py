@@ -160,7 +160,10 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
 
     def at(self, x: float, y: float) -> SceneMap | None:
         """The map that an agent standing here walks on."""
-        return next((found for found in self.all() if found.baked.frame.cell(x, y)), None)
+        for found in self.all():
+            if found.baked.frame.cell(x, y):
+                return found
+        return None
 
     def locate(self, points: Floats) -> Ints:
         """`at` for many points: an index into `all()` for each, or -1."""
