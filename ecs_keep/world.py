@@ -450,10 +450,20 @@ class World:
         """A digest of all that `save` would write."""
         return saves.state_hash(self._state)
 
-    def save(self, path: FilePath, note: dict[str, Any] | None = None) -> None:
-        """Write the whole game to a world file. `read_note` gives the note back."""
+    def save(
+        self,
+        path: FilePath,
+        note: dict[str, Any] | None = None,
+        on_done: Callable[[KeepError | None], object] | None = None,
+    ) -> None:
+        """Write the whole game to a world file. `read_note` gives the note back.
+
+        `on_done` is then called with None, or with the error, which is then not raised.
+        """
         file, note = self._state.assets.path(Path(path)), saves.checked_note(note)
-        self._stepper.between_steps(lambda: saves.save(self._state, file, note))
+        if not (on_done is None or callable(on_done)):
+            raise KeepError(f"save: on_done must be a function to call, not {on_done!r}.")
+        self._stepper.between_steps(lambda: saves.save_and_tell(self._state, file, note, on_done))
 
     def snapshot(self) -> bytes:
         """The whole game in memory, for `restore` under this release. Quicker than a save."""

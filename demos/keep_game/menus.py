@@ -51,7 +51,13 @@ def resume(world: World, slot: int | None = None) -> None:
     world.find("menu").despawn()
     world.paused = False
     if slot is not None:
-        slots.save(world, slot)
+        slots.save(world, slot, on_failure=not_saved)
+
+
+def not_saved(world: World) -> None:
+    world.paused = True
+    why = [Panel(padding=3), Label(text="Is the disk full, or the folder read-only?", width=136)]
+    show(world, "Not saved", why, button("Back", pause_menu, shortcut="pause"))
 
 
 def slot_menu(world: World, back: Callable[[World], None], saving: bool = False) -> None:

@@ -25,7 +25,8 @@ def take_up(world: World) -> None:
 def remember(world: World) -> None:
     keys = {action: world.input.bindings[action] for action in ACTIONS}
     options = {"volumes": dict(world.volumes), "fullscreen": world.fullscreen, "keys": keys}
-    (user_folder(GAME) / "options.json").write_text(json.dumps(options, indent=2), "utf-8")
+    with contextlib.suppress(OSError, KeepError):  # On a full disk they last until the game ends.
+        (user_folder(GAME) / "options.json").write_text(json.dumps(options, indent=2), "utf-8")
 
 
 def set_volume(signal: Signal) -> None:

@@ -1,7 +1,10 @@
 """World files, snapshots and state hashes."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+from ecs_keep.core import KeepError
 from ecs_keep.runtime.state import State
 from ecs_keep.saves.cloning import copy_game
 from ecs_keep.saves.patches import Patches
@@ -19,10 +22,28 @@ __all__ = [
     "prepare_restore",
     "read_note",
     "save",
+    "save_and_tell",
     "snapshot",
     "state_hash",
     "user_folder",
 ]
+
+
+def save_and_tell(
+    state: State,
+    path: Path,
+    note: dict[str, Any] | None,
+    on_done: Callable[[KeepError | None], object] | None,
+) -> None:
+    failure = None
+    try:
+        save(state, path, note)
+    except KeepError as error:
+        if on_done is None:
+            raise
+        failure = error
+    if on_done is not None:
+        on_done(failure)
 
 
 def prepare_restore(state: State, source: Path | bytes) -> FileRestore | SnapshotRestore:

@@ -160,13 +160,6 @@ class StillGroups(dict[str, Members]):
         return members
 
 
-def trees_of(state: State, groups: Sequence[str]) -> tuple[Tree, Ints]:
-    """Several groups' trees end to end, for one kernel; and where each starts, then the end."""
-    trees = [state.resource(Groups).crowd(group).tree for group in groups]
-    starts = np.array([0, *map(len, trees)], np.int64).cumsum()
-    return trees[0] if len(trees) == 1 else np.concatenate([np.empty((0, 6)), *trees]), starts
-
-
 def nearest_each(state: State, group: str, other: str, reach: float) -> tuple[Ints, Floats]:
     groups = state.resource(Groups)
     return groups.of(other).nearest_each(groups.crowd(group).rows, reach)

@@ -178,6 +178,23 @@ def test_a_damaged_slot_says_so():
     assert "New game" in menu(world)
 
 
+@pytest.mark.parametrize(
+    "in_the_way", ["The Keep", "The Keep/slot 1.json/x", "The Keep/options.json/x"]
+)
+def test_a_file_that_cannot_be_written_does_not_end_the_night(user_folders, in_the_way):
+    (user_folders / in_the_way).parent.mkdir(parents=True, exist_ok=True)
+    (user_folders / in_the_way).touch()
+    world = started()
+    click(world, "New game")
+    key(world, "escape")
+    click(world, "Options", "Fullscreen", "Back", "Save", "Slot 1")
+    assert world.fullscreen
+    if "options" not in in_the_way:
+        assert world.paused and "Not saved" in menu(world)
+        click(world, "Back", "Resume")
+    assert not world.paused and menu(world) == []
+
+
 def test_she_is_heard_at_each_stride_and_not_while_she_stands():
     world, strides = started(keep_game.night), []
     world.connect("sound:ended", strides.append, group="thief")

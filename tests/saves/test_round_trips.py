@@ -149,6 +149,23 @@ def test_handles_and_callbacks_last_only_for_the_same_node(world, tmp_path):
     assert heard == ["own", "world's", "system"]
 
 
+def test_a_save_in_a_step_tells_how_it_went_in_place_of_raising(world, tmp_path):
+    told = []
+
+    def save_twice(world):
+        for file in (tmp_path, tmp_path / "save.json"):
+            world.save(file, on_done=lambda error, file=file: told.append((error, file.is_file())))
+        assert told == []
+
+    world.add_system(save_twice)
+    world.step()
+    assert "cannot write it" in str(told[0][0]) and told[1] == (None, True)
+    with pytest.raises(KeepError, match="cannot write it"):
+        world.save(tmp_path)
+    with pytest.raises(KeepError, match="on_done must be a function"):
+        world.save(tmp_path / "save.json", on_done=3)
+
+
 def test_saving_and_restoring_in_a_step_wait_for_its_end(world, tmp_path):
     file = tmp_path / "save.json"
     timer = world.spawn("n", c.Timer())
