@@ -121,26 +121,39 @@ def _begin(flood: Flood, goals: Ints) -> int:
 
 @inlined
 def _queue(grid: Grid, flood: Flood, first: int, target: int) -> None:
-    """Queue the cells in the log from `first` on, by their cost and the estimate of the rest."""
-    tally, per_row = flood.tally[0], 1 / grid.stride
+    """Queue the cells in the log from `first` on.
+
+    The keys have a loop to themselves: a store whose place depends on one holds up later loads.
+    """
+    tally = flood.tally[0]
     cursor, bucket, in_ring = tally["cursor"], tally["bucket"], tally["in_ring"]
-    across, down, slant = _least_moves(grid, flood.trust)
-    target_y = target // grid.stride
     for entry in range(np.uint64(first), np.uint64(tally["logged"])):
         cell = int(flood.log[entry]["cell"])
-        rows = int((cell + 0.5) * per_row) - target_y
-        rest = octile(cell - target - rows * grid.stride, rows, across, down, slant)
-        if len(flood.landmarks):
-            rest = max(rest, _by_landmarks(flood.landmarks, cell, target))
-        key = np.floor((flood.costs[cell] + rest) / BUCKET_WIDTH)
+        flood.log[entry]["next"] = int(
+            min(max(_key(grid, flood, cell, target) - cursor, 0.0), BUCKETS)
+        )
+    for entry in range(np.uint64(first), np.uint64(tally["logged"])):
+        cell, ahead = int(flood.log[entry]["cell"]), flood.log[entry]["next"]
         flood.queued[cell] = 1
-        if key - cursor < BUCKETS:
-            slot = (bucket + int(max(key - cursor, 0.0))) & (BUCKETS - 1)
+        if ahead < BUCKETS:
+            slot = (bucket + ahead) & (BUCKETS - 1)
             flood.log[entry]["next"], flood.buckets[slot] = flood.buckets[slot], entry
             in_ring += 1
         else:
-            _queue_far(flood.heap, flood.nodes, flood.tally, key, cell)
+            _queue_far(flood.heap, flood.nodes, flood.tally, _key(grid, flood, cell, target), cell)
     tally["in_ring"] = in_ring
+
+
+@inlined
+def _key(grid: Grid, flood: Flood, cell: int, target: int) -> float:
+    """The bucket for a cell's cost and the estimate of the rest."""
+    across, down, slant = _least_moves(grid, flood.trust)
+    rows = int((cell + 0.5) * (1 / grid.stride)) - int((target + 0.5) * (1 / grid.stride))
+    rest = octile(cell - target - rows * grid.stride, rows, across, down, slant)
+    if len(flood.landmarks):
+        rest = max(rest, _by_landmarks(flood.landmarks, cell, target))
+    key: float = np.floor((flood.costs[np.uint64(cell)] + rest) / BUCKET_WIDTH)
+    return key
 
 
 @subkernel
@@ -202,11 +215,15 @@ def _expand(grid: Grid, flood: Flood, count: int) -> None:
         cost, moves = flood.costs[cell], grid.moves[cell] & allowed
         _offer_four(grid, weights, cell, cost, moves, 0, offers)
         _offer_four(grid, weights, cell, cost, moves, 4, offers)
+        cheaper = 0
         for direction in range(8):
             beside = _beside(grid, cell, direction)
             offer, known = offers[direction], flood.costs[beside]
-            flood.costs[beside], flood.log[np.uint64(logged)]["cell"] = min(offer, known), beside
-            logged += offer < known
+            flood.costs[beside] = min(offer, known)
+            cheaper |= (offer < known) << direction
+        for direction in range(8):
+            flood.log[np.uint64(logged)]["cell"] = _beside(grid, cell, direction)
+            logged += cheaper >> direction & 1
         if len(flood.links):
             logged = _follow_links(
                 flood.links, flood.costs, flood.log, logged, cell, scale_of(grid)
