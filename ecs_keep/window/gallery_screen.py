@@ -142,7 +142,7 @@ class GalleryScreen:
                 ui.fill(entry, theme.CHOSEN)
                 ui.fill(entry.cut_left(round(4 * self._scale))[0], theme.ACCENT)
             top = _FIRST_ENTRY.top + index * _FIRST_ENTRY.height
-            self._write(str(index + 1), (46, top + 18), theme.FAINT, 16)
+            self._write(str(index + 1), (60, top + 18), theme.FAINT, 16, align=1)
             self._write(name, (72, top + 12), theme.ACCENT if is_chosen else theme.TEXT, 24)
         ui.fill(self._placed(Area(32, 668, 1216, 2)), theme.RAISED)
         self._write(_HELP, (32, 684), theme.DIM, 16)
