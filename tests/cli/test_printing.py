@@ -53,3 +53,15 @@ def test_errors_and_problems_are_text_too(keep):
 def test_json_is_always_utf_8(keep):
     assert "見張り" in keep("profile", "game.py", "--steps", "2", "--json").stdout.decode()
     assert rb"\u898b" in keep("profile", "game.py", "--steps", "2").stdout
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows tells of a closed pipe in another way")
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_reader_that_has_gone_ends_it_quietly(unbuffered):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "ecs_keep", "list"]
+    environment = os.environ | {"PYTHONUNBUFFERED": unbuffered}
+    done = subprocess.run(command, env=environment, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
