@@ -2,7 +2,6 @@
 
 import argparse
 import importlib
-import os
 import sys
 from collections.abc import Sequence
 
@@ -38,12 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = parser.parse_args(words)
         module = importlib.import_module(f"{__name__}.{arguments.command or 'gallery'}")
-        status = int(module.run(arguments))
-        print(end="", flush=True)
-        return status
-    except BrokenPipeError:  # Such as `| head`. Python would flush once more on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        return int(module.run(arguments))
     except KeepError as error:
         say(explain(error), sys.stderr)
         return 1

@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
     for mistake in (*mistakes, *checker.warnings):
         say(mistake.replace(f"{here}{os.sep}", "") if here.name else mistake)
     warned = f", and {counted(len(checker.warnings), 'warning')}" if checker.warnings else ""
-    print(f"{counted(len(mistakes), 'problem')} in {counted(len(targets), 'file')}{warned}.")
+    say(f"{counted(len(mistakes), 'problem')} in {counted(len(targets), 'file')}{warned}.")
     return 1 if mistakes else 0
 
 

@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
             say(error, sys.stderr)
             failed += 1
     verb = "would change" if arguments.check else "changed"
-    print(f"{counted(changed, 'file')} {verb}, of {len(files)}.")
+    say(f"{counted(changed, 'file')} {verb}, of {len(files)}.")
     return 1 if failed or (changed and arguments.check) else 0
 
 

@@ -6,6 +6,7 @@ import textwrap
 
 from ecs_keep import window
 from ecs_keep.cli.headless import DEFAULT_STEPS, Journey, step_flat_out
+from ecs_keep.core.terminal import say
 from ecs_keep.demos import DEMOS, GALLERY
 from ecs_keep.scenes import find_scene
 
@@ -35,4 +36,4 @@ def _run_headless(name: str) -> None:
                 world.input.press(direction)
 
     step_flat_out(world, DEFAULT_STEPS, name, after_step=stroll)
-    print(f"{name}: {DEMOS[name].caption}\n{textwrap.indent(journey.summary(), '  ')}", flush=True)
+    say(f"{name}: {DEMOS[name].caption}\n{textwrap.indent(journey.summary(), '  ')}")

@@ -2,6 +2,7 @@
 
 import argparse
 
+from ecs_keep.core.terminal import say
 from ecs_keep.demos import DEMOS
 
 
@@ -12,5 +13,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     width = max(map(len, DEMOS))
     for demo in DEMOS.values():
-        print(f"{demo.name:{width}}  {demo.caption}")
+        say(f"{demo.name:{width}}  {demo.caption}")
     return 0

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ecs_keep.assets.cache import write_whole
 from ecs_keep.core import KeepError
+from ecs_keep.core.terminal import say
 
 _STARTER = Path(__file__).with_name("starter")
 
@@ -25,7 +26,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise KeepError(f"{folder}: cannot make the folder: {error.strerror}.") from None
     for file, source in sources.items():
         write_whole(file, source.read_bytes())
-    print(
+    say(
         f"Wrote {', '.join(file.name for file in sources)}. Next:\n\n"
         f"    cd {shlex.quote(str(folder))}\n"
         "    ecs-keep run game.py --watch   # play it, and edit it while it runs\n"

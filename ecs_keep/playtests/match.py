@@ -18,7 +18,7 @@ from ecs_keep.replay import VERSION, Recording, recording_text
 from ecs_keep.runtime.input import InputFrame
 from ecs_keep.saves.scratch import saving_to_scratch
 from ecs_keep.user_code import explain, game_line
-from ecs_keep.world import World, state_in
+from ecs_keep.world import World, state_in, stepper_in
 
 
 class Outcome(NamedTuple):
@@ -36,7 +36,7 @@ class Fatal(NamedTuple):
 class Match:
     def __init__(self, plan: Plan, run: Run) -> None:
         self.world = World(run.seed, assets=plan.folder)
-        self.steps = 0
+        self.steps, self._stepper = 0, stepper_in(self.world)
         self.input: list[tuple[int, InputFrame]] = []
         self._plan, self._run = plan, run
         self._bot: Any = RandomBot(run.seed) if plan.bot == "random" else plan.bot
@@ -62,7 +62,7 @@ class Match:
 
     def step(self) -> None:
         self.steps += 1
-        self.world.step()
+        self._stepper.step()  # `world.step` would spend a few percent of a small game on Ctrl-C.
 
 
 @saving_to_scratch()

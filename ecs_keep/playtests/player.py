@@ -4,6 +4,7 @@ A run that hangs or crashes takes only this process with it, and never a worker 
 """
 
 import faulthandler
+import gc
 import mmap
 import os
 import pickle
@@ -62,6 +63,7 @@ def main() -> None:
         answer(f"{type(error).__name__}: {error}")
         return
     answer(None)
+    gc.freeze()  # Or each full collection would walk the libraries.
     with Path(status_file).open("r+b") as status:
         watchdog = Watchdog(status, plan.timeout)
         while requests.peek(1):

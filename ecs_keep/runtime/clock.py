@@ -45,4 +45,16 @@ class Clock:
         try:
             fn(argument)
         except Exception as error:
+            if type(error) is TypeError and error.__traceback__ and not error.__traceback__.tb_next:
+                error.add_note(_how_it_is_called(fn, argument))
             self.faults.append(error)
+
+
+def _how_it_is_called(fn: object, argument: object) -> str:
+    """For a function that was never entered, so that no traceback shows where it is."""
+    code, name = getattr(fn, "__code__", None), getattr(fn, "__qualname__", "It")
+    place = f" at {code.co_filename}:{code.co_firstlineno}" if code else ""
+    return (
+        f"{name}{place} is called with one argument, {argument!r}. "
+        "Give it one parameter, or wrap it: lambda _: ..."
+    )

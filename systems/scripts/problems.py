@@ -21,10 +21,13 @@ VERBS_OF = {
     "CharacterBody": ("set_velocity",),
     "Collider": ("overlapping",),
     "Label": ("set_text",),
+    "Particles": ("burst_particles",),
+    "Sight": ("in_sight", "seen"),
     "StateMachine": ("in_state", "set_param_flag", "set_param_number"),
     "Timer": ("start_timer", "stop_timer", "time_left"),
 }
 _NEEDED_BY = {verb: component for component, verbs in VERBS_OF.items() for verb in verbs}
+_OWN_STATE = " To ask for the script's own state, compare `current_state`."
 _NAMES_ITS_NEED = ("flag", "number", "set_flag", "set_number")
 
 
@@ -34,6 +37,7 @@ def problems(state: State) -> Iterator[Problem]:
         if cls not in library.behaviours or not store.count(cls):
             continue
         needs = _needs(library.behaviours[cls])
+        more = {"StateMachine": _OWN_STATE} if library.behaviours[cls].stages else {}
         for message in _misnamed_hooks(library.behaviours[cls]):
             yield problem(next(iter(store.all(cls)))[0], message)
         for node, _ in store.all(cls):
@@ -42,7 +46,7 @@ def problems(state: State) -> Iterator[Problem]:
                     yield problem(
                         node,
                         f"its script {cls.__name__} calls {use}, and will stop there, "
-                        f"because the node has no {needed}. Add one.",
+                        f"because the node has no {needed}. Add one.{more.get(needed, '')}",
                     )
 
 

@@ -55,10 +55,8 @@ def _spawn_item(state: State, item: object, panel: Node) -> None:
                 f"A menu cannot hold {item!r}. Give a text, a component, a list for a row, or a "
                 "pair of a text, a Button or a Slider and the function that it calls."
             )
-    name = (
-        getattr(component, "text", "").partition("\n")[0][:_LONGEST_NAME]
-        or type(component).__name__.lower()
-    )
+    text = str(getattr(component, "text", ""))  # `spawn` refuses one that is no text.
+    name = text.partition("\n")[0][:_LONGEST_NAME] or type(component).__name__.lower()
     node = spawn(state, name, [component], _UNPLACED, panel, (), True)
     if callback is not None:
         is_plain = isinstance(component, Button) and not component.rebinds

@@ -72,7 +72,7 @@ def measure(options):
     steps = round(6000 / wall(lambda: plain_loop([0], 6000)))
     work, times = "16 matches of a second on two workers", two_against_one(range(16), steps)
     yield Result(work, "one worker", *times, at_least=1.7)
-    work, times = "50 matches of a second on one worker", against_a_plain_loop(range(50), steps)
+    work, times = "100 matches of a second on one worker", against_a_plain_loop(range(100), steps)
     yield Result(work, "a plain loop", *times, at_most=1.05)
 
     plan, worker, sender = make_plan(tiny, 5, resident, None, "random", 30), {}, {}

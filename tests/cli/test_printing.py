@@ -57,11 +57,20 @@ def test_json_is_always_utf_8(keep):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows tells of a closed pipe in another way")
 @pytest.mark.parametrize("unbuffered", ["", "1"])
-def test_a_reader_that_has_gone_ends_it_quietly(unbuffered):
+def test_a_run_whose_reader_has_gone_still_saves(unbuffered, tmp_path):
     reader, writer = os.pipe()
     os.close(reader)
-    command = [sys.executable, "-m", "ecs_keep", "list"]
+    command = [
+        sys.executable,
+        "-m",
+        "ecs_keep",
+        "run",
+        "rat",
+        "--headless",
+        "--save",
+        tmp_path / "end",
+    ]
     environment = os.environ | {"PYTHONUNBUFFERED": unbuffered}
     done = subprocess.run(command, env=environment, stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
-    assert (done.returncode, done.stderr) == (141, b"")
+    assert (done.returncode, done.stderr) == (0, b"") and (tmp_path / "end").exists()

@@ -132,6 +132,8 @@ def test_hooks_can_be_timed():
         ('set_text("a")', "Label"),
         ("set_velocity(position())", "CharacterBody"),
         ('in_state("a")', "StateMachine"),
+        ("let all = seen()", "Sight"),
+        ("burst_particles(3)", "Particles"),
         ('set_flag("SpriteComponent", "flip.x", true)', "Sprite"),
     ],
 )

@@ -52,12 +52,21 @@ def test_one_call_makes_a_menu_whose_functions_hear_their_widgets(world):
         (["fine", ("Play", "start")], "cannot hold .'Play', 'start'"),
         (["fine", [3]], "cannot hold 3"),
         ([Panel(), Panel()], "two Panels"),
+        (["fine", Label(text=0)], "Label.text must be a string"),
     ],
 )
 def test_a_wrong_item_spawns_nothing(world, items, message):
     with pytest.raises(KeepError, match=message):
         world.spawn_menu("menu", *items)
     assert world.nodes == []
+
+
+def test_a_callback_that_takes_no_signal_is_named_with_its_button(world):
+    world.spawn_menu("menu", ("Play", lambda: None))
+    world.find("menu/Play").emit("ui:pressed")
+    with pytest.raises(TypeError) as caught:
+        world.step()
+    assert "test_menus.py" in caught.value.__notes__[0] and "'Play'" in caught.value.__notes__[0]
 
 
 @pytest.mark.parametrize(
