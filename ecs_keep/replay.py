@@ -140,6 +140,8 @@ class Replayer:
             )
             if self._last_match is None:
                 cause = "The scene has changed since it was recorded."
+                if self._steps:
+                    cause += " Or a playtest's bot used more of the world than its input."
             raise KeepError(f"{self._path}: the replay differs at step {self._steps}. {cause}")
         self._last_match = self._steps
 

@@ -471,6 +471,8 @@ class World:
 
     def restore(self, path: FilePath | bytes) -> None:
         """Go to a world file's game, or a snapshot's. Systems, prefabs and callbacks stay."""
+        if isinstance(path, bytearray | memoryview):  # As a socket or a database gives it back.
+            path = bytes(path)
         source = path if isinstance(path, bytes) else self._state.assets.path(Path(path))
         self._stepper.restore(lambda: saves.prepare_restore(self._state, source))
 

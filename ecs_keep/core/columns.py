@@ -21,6 +21,8 @@ from ecs_keep.core.validation import BadValueError, Check, fields_of
 from ecs_keep.core.vec2 import Vec2
 
 _FIRST_CAPACITY = 64
+CLAIM = "claim number"
+"""Tells a component from an earlier one of its node in the same row. No field has such a name."""
 DTYPES: dict[Any, DTypeLike] = {float: np.float64, int: np.int64, bool: np.bool_}
 
 
@@ -41,7 +43,9 @@ class Table:
         self._blanks: dict[str, Any] = {}
         self._free = list(range(_FIRST_CAPACITY))[::-1]
         self._ordered: NDArray[np.int64] | None = None
+        self.claims = 0
         self.add_column("entity", np.int64, 0)
+        self.add_column(CLAIM, np.int64, 0)
         for column in columns_of(cls):
             self.add_column(*column)
 
@@ -68,7 +72,8 @@ class Table:
             self._grow(1)
         row = self._free.pop()
         self.nodes[row] = node
-        self.cells["entity"][row] = node._entity
+        self.claims += 1
+        self.cells["entity"][row], self.cells[CLAIM][row] = node._entity, self.claims
         self._ordered = None
         return row
 
@@ -242,6 +247,13 @@ class ColumnComponent(_RowView):
                 if column in taken:
                     raise KeepError(f'{cls.__name__}: "{column}" is taken. Rename that field.')
                 taken.add(column)
+
+    if not TYPE_CHECKING:
+
+        def __new__(cls, *args, **values):
+            if cls.__dataclass_params__.init:
+                raise KeepError(f"{cls.__name__} is a ColumnComponent. Take its @dataclass off.")
+            return super().__new__(cls)
 
     def __init__(self, **values: Any) -> None:
         tidy_arguments(type(self), values)

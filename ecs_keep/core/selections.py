@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_keep.core.columns import ColumnComponent, Table
+from ecs_keep.core.columns import CLAIM, ColumnComponent, Table
 from ecs_keep.core.errors import KeepError
 from ecs_keep.core.index import spawn_order
 from ecs_keep.core.node import Node
@@ -20,9 +20,12 @@ class Nodes(list[Node]):
     """A list that cannot change, and that an array of flags or of indexes can pick from."""
 
     def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, np.ndarray) and index.ndim:
+        if isinstance(index, list | tuple) or (isinstance(index, np.ndarray) and index.ndim):
             return list(map(super().__getitem__, np.arange(len(self))[index].tolist()))
         return super().__getitem__(index)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Nodes, (list(self),)
 
     def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise TypeError("The nodes of world.columns cannot be changed. Copy them: list(nodes).")
@@ -76,16 +79,17 @@ class Carried:
             wanted = np.fromiter(map(spawn_order, self.nodes), np.int64, len(self.nodes))
             rows = rows[np.searchsorted(table["entity"][rows], wanted)]
         self.where = self.rows = rows
-        self._entities = table["entity"][rows]
+        self._entities, self._claims = table["entity"][rows], table.claims
         if len(rows) and (np.diff(rows) == 1).all():
             self.where = slice(int(rows[0]), int(rows[-1]) + 1)
 
     def kept(self) -> NDArray[np.bool_]:
-        """False where a node has been despawned, or has lost the component."""
+        """False where a node has been despawned, or has lost the component, if only for a while."""
         if self.table is None:
             pairs = zip(self.nodes, self.components, strict=True)
             return np.array(
                 [node._components.get(self.cls) is one for node, one in pairs], np.bool_
             )
         is_kept: NDArray[np.bool_] = self.table["entity"][self.rows] == self._entities
+        is_kept &= self.table[CLAIM][self.rows] <= self._claims
         return is_kept & (self.table is self._store.table(self.cls))

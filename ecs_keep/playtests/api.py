@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
+from ecs_keep.core import KeepError
 from ecs_keep.playtests.rows import PlaytestRow
+from ecs_keep.scenes import being_read
 from ecs_keep.world import World
 
 if TYPE_CHECKING:
@@ -31,6 +33,8 @@ def playtest(
     from ecs_keep.playtests.dispatch import outcomes
     from ecs_keep.playtests.plan import make_plan, runs_of
 
+    if being_read:  # Each worker would start workers of its own.
+        raise KeepError('playtest: call it under `if __name__ == "__main__":`.')
     plan = make_plan(build, steps, measure, until, bot, timeout)
     return [
         outcome.row for outcome in outcomes(plan, runs_of(plan, seeds, params), executor, workers)

@@ -123,6 +123,8 @@ def _recording(plan: Plan, match: Match, row: PlaytestRow) -> bytes | None:
         params = msgspec.json.decode(msgspec.json.encode(row.params))
     except (TypeError, ValueError):
         return None
+    if repr(params) != repr(row.params):  # Such as an enum, which would replay as its value.
+        return None
     recording = Recording(
         version=VERSION,
         scene=plan.scene,

@@ -1,10 +1,12 @@
 """A plan and the game's files, as they travel to a worker."""
 
+import functools
 import inspect
 import io
 import marshal
 import os
 import pickle
+import runpy
 import sys
 import types
 import zipfile
@@ -18,9 +20,11 @@ import cloudpickle
 from ecs_keep.assets.cache import MAX_FILE_BYTES
 from ecs_keep.core import KeepError
 from ecs_keep.playtests.plan import Plan
+from ecs_keep.scenes import being_read
 from ecs_keep.user_code import is_demo_file, is_game_file
 
 _LEFT_BEHIND = ("__pycache__", "build", "dist", "node_modules")
+_MAIN = "__mp_main__"
 
 
 class Parcel(NamedTuple):
@@ -58,7 +62,40 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: object) -> Any:
         if isinstance(value, types.CodeType):  # With its file's name, which errors tell.
             return marshal.loads, (marshal.dumps(value),)
+        if isinstance(value, type) and (main := _main_that_has(value)):
+            return _class_in_main, (main, value.__qualname__)
         return super().reducer_override(value)
+
+
+def _main_that_has(cls: type) -> str | None:
+    """The name to import the running program by. A component's class cannot be sent as a value."""
+    main = sys.modules["__main__"]
+    if cls.__module__ != "__main__" or vars(main).get(cls.__qualname__) is not cls:
+        return None
+    sys.modules.setdefault(_MAIN, main)
+    file = Path(getattr(main, "__file__", ""))
+    if main.__spec__ is not None:
+        return main.__spec__.name
+    return file.stem if file.suffix == ".py" and "." not in file.stem else None
+
+
+def _class_in_main(main: str, name: str) -> Any:
+    try:
+        return _main_module(main)[name]
+    except KeyError:
+        raise KeepError(f'define {name} outside `if __name__ == "__main__":`') from None
+
+
+@functools.cache
+def _main_module(main: str) -> dict[str, Any]:
+    """As in `multiprocessing`, the sender knows its own by this name too, so values can go back."""
+    module = sys.modules[_MAIN] = types.ModuleType(_MAIN)
+    being_read.append(Path())
+    try:
+        vars(module).update(runpy.run_module(main, run_name=_MAIN, alter_sys=True))
+    finally:
+        being_read.pop()
+    return vars(module)
 
 
 def packed(value: object, what: str) -> bytes:

@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from operator import attrgetter
 from typing import Any, TypeVar
 
+import numpy as np
+
 from ecs_keep.core import Node, Store, fields_of
 from ecs_keep.core.callbacks import Callbacks
 from ecs_keep.core.inner import callbacks_of, components_of, set_callbacks, store_of
@@ -162,6 +164,8 @@ def _parts(value: Any) -> Iterable[object]:
             return *value, *value.values()
         case list() | tuple() | set() | frozenset() | deque():
             return value
+        case np.ndarray():
+            return value.flat if value.dtype == object else ()
         case type() | types.ModuleType():
             return ()
     names = fields_of(type(value)) if is_record(type(value)) else ()

@@ -218,3 +218,43 @@ def test_columns_agree_with_a_loop_whatever_else_happens(rounds):
             meddle(world, points, inside)
         points.update({node: value for node, value in written.items() if node in points})
         assert {node: vitals.points for node, vitals in world.query(Vitals)} == points
+
+
+class Hearts(ColumnComponent):
+    count: float = 10.0
+
+
+def test_a_component_that_was_replaced_in_the_block_is_left_alone(world):
+    first, second = world.spawn_many("rat", Hearts(), positions=[(0, 0), (1, 0)])
+    with world.columns(Hearts) as (nodes, hearts):
+        hearts.count -= 20
+        first.remove(Hearts)
+        first.add(Hearts(count=77))
+    assert (first[Hearts].count, second[Hearts].count) == (77, -10)
+    assert nodes[np.where([False, True])] == nodes[[1]] == [second]
+
+
+def test_a_clone_has_its_own_nodes_in_a_blocks_list_and_in_an_array(world):
+    world.spawn("rat", Hearts())
+    with world.columns(Hearts) as (nodes, _):
+        held = nodes, np.array([nodes[0]], object)
+
+    def bite(world):
+        for each in held:
+            each[0][Hearts].count -= 1
+
+    world.add_system(bite)
+    clone = world.clone()
+    clone.step()
+    assert (world.single(Hearts).count, clone.single(Hearts).count) == (10, 8)
+    clone.restore(bytearray(world.snapshot()))
+    assert clone.single(Hearts).count == 10
+
+
+def test_a_column_component_needs_no_dataclass():
+    @dataclasses.dataclass
+    class Twice(ColumnComponent):
+        count: float = 1.0
+
+    with pytest.raises(KeepError, match="Take its @dataclass off"):
+        Twice()

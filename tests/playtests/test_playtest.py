@@ -1,4 +1,8 @@
+import http
+import math
 import multiprocessing
+import subprocess
+import sys
 import threading
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -112,3 +116,53 @@ def test_the_recording_of_a_demo_replays(demo, command):
     (row,) = playtest(find_scene(demo).build, [3], 150, measure=lambda _: 1 / 0, workers=0)
     Path("run.json").write_bytes(row.recording)
     assert f"matches for all {row.steps} steps" in command("replay", "run.json", "--headless").out
+
+
+ONE_FILE = """
+import dataclasses, enum, msgspec
+from ecs_keep import playtest
+from ecs_keep.components import ColumnComponent
+
+class Mode(enum.Enum):
+    EASY, HARD = 1, 2
+
+class Health(ColumnComponent):
+    points: float = 1.0
+    mode: Mode = Mode.EASY
+
+class Armour(msgspec.Struct):
+    weight: int = 2
+
+@dataclasses.dataclass
+class Purse:
+    gold: int = 3
+
+def build(world, mode):
+    world.spawn("you", Health(mode=mode), Armour(), Purse())
+
+def measure(world):
+    return {"mode": world.single(Health).mode}
+
+if GUARD:
+    rows = [playtest(build, [0], 5, {"mode": [Mode.HARD]}, measure, workers=n) for n in (0, 1)]
+    assert rows[0] == rows[1] and rows[1][0].measures == {"mode": Mode.HARD}, rows
+"""
+
+
+@pytest.mark.parametrize("guard", ['__name__ == "__main__"', "True"])
+def test_a_game_of_one_file_may_playtest_itself_under_a_guard(tmp_path, guard):
+    (file := tmp_path / "my game.py").write_text(ONE_FILE.replace("GUARD", guard))
+    done = subprocess.run([sys.executable, file], capture_output=True, text=True, timeout=120)
+    if guard == "True":
+        assert done.returncode == 1 and "call it under `if __name__" in done.stderr
+    else:
+        assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("value", [http.HTTPStatus.OK, math.inf, (1, 2)])
+def test_a_setting_that_json_would_change_has_no_recording(value):
+    def build(world, setting):
+        world.add_system(lambda world: 1 / 0, name="fail")
+
+    odd, plain = playtest(build, [0], 5, {"setting": [value, [1.5, "a"]]}, workers=0)
+    assert odd.error and odd.recording is None and plain.recording
