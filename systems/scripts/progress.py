@@ -1,5 +1,6 @@
 """Actors as they are saved, and how they are taken up again by a script that may have changed."""
 
+import contextlib
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from typing import Annotated, Any, NamedTuple
@@ -217,12 +218,11 @@ def _locals_by_name(code: Code, saved: SavedRun, wanted: list[ir.Local]) -> list
             if local in needed and len(then) != len(now):
                 what = f"`{label}`" if local.name else "a part of an expression"
                 raise _MisfitError(f"{code.name} now needs {what}, which the run does not hold")
-            if local in needed:
+            if len(then) == len(now):  # One that is not needed now may be after the next edit.
                 numbers, words, nodes = then[index]
                 rest = saved.numbers[numbers:], saved.words[words:], saved.nodes[nodes:]
-                values[local] = _take(
-                    _Left(iter(rest[0]), iter(rest[1]), iter(rest[2])), local.type
-                )
+                with contextlib.suppress(*(() if local in needed else (KeyError,))):
+                    values[local] = _take(_Left._make(map(iter, rest)), local.type)
     return [values[local] for local in wanted]
 
 

@@ -116,3 +116,16 @@ def test_a_component_that_is_gone_is_named(tmp_path):
     world.reload_scripts()
     [problem] = world.problems()
     assert "no longer has the component Cook" in problem.message
+
+
+def test_a_local_outlasts_an_edit_that_has_no_need_of_it(tmp_path):
+    text = "component Miser { paid: i32, fn on_create() { let gold = 40; await wait(1.0); END } }"
+    (path := tmp_path / "miser.rgs").write_text(text.replace("END", "paid = 1;"))
+    world = World()
+    miser = world.spawn("miser", world.load_script(path).Miser())
+    for end in ("paid = 2;", "paid = gold;"):
+        world.step(5)
+        path.write_text(text.replace("END", end))
+        world.reload_scripts()
+    world.step(60)
+    assert (miser["Miser"].paid, world.problems()) == (40, [])
