@@ -2,6 +2,7 @@
 
 import fnmatch
 import importlib.util
+import itertools
 import os
 import re
 import shutil
@@ -34,11 +35,12 @@ def copy_game(
 ) -> Contents:
     """The copy keeps the files' places beside each other, those outside the game's folder too."""
     game = _Game(scene, excluded)
-    beside = list(files_under(game.folder))
+    beside = list(files_under(game.folder, is_top=True))
     game.add(file for file in beside if file.suffix.lower() in MEDIA | DATA)
     game.add([game.main, *(file for path in included for file in _all_of(path))], is_asked=True)
     first = rehearse(game.scene_at(game.main), game.main, sorted(game.files))
     _refuse(first.mistakes, "`ecs-keep check` finds problems")
+    game.import_from(first.folders)
     game.add(filter(game.may_own, first.read))
 
     main, copies = game.copy(into)
@@ -74,7 +76,7 @@ class _Game:
                 "players. Move the game to a folder of its own."
             )
         self.files: set[Path] = set()
-        self._excluded = excluded
+        self._excluded, self._path = excluded, [self.folder]
         self._imports: list[Import] = []
         self._texts: list[Text] = []
 
@@ -98,6 +100,13 @@ class _Game:
                 for mention in mentions(file):
                     self._follow(mention)
 
+    def import_from(self, folders: list[Path]) -> None:
+        """Look in these too for what was taken for a library."""
+        self._path += folders
+        unknown, self._imports = self._imports, []
+        for each in unknown:
+            self._follow(each)
+
     def copy(self, into: Path) -> tuple[Path, list[Path]]:
         """Gives the copy of the main file, and all the copies."""
         shutil.rmtree(into, ignore_errors=True)
@@ -113,19 +122,18 @@ class _Game:
         return {
             module
             for each in self._imports
-            if each.file in self.files and not self._is_ours(each.module)
+            if each.file in self.files
             for module in (each.module, *(f"{each.module}.{name}" for name in each.names))
         }
 
     def missing(self) -> Iterator[str]:
         for file, line, module, _, _, is_optional in self._imports:
             top = module.partition(".")[0]
-            is_needed = file in self.files and not (is_optional or self._is_ours(top))
-            if is_needed and not importlib.util.find_spec(top):
+            if file in self.files and not is_optional and not importlib.util.find_spec(top):
                 yield f"{file}:{line}: there is no module {top}. Install it beside ecs-keep."
         paths = [file.as_posix() for file in self.files]
         for file, line, name in self._texts:
-            tail = re.sub(r"^(\.*/)+", "", name.replace("\\", "/"))
+            tail = re.sub(r"^(\.*/)+", "", name.replace(os.sep, "/"))
             if file not in self.files or self._is_excluded(tail):
                 continue
             if Path(name).anchor and os.path.exists(name):  # noqa: PTH110
@@ -152,18 +160,13 @@ class _Game:
 
     def _modules(self, wanted: Import) -> Iterator[Path]:
         """The game's own files that an import may run. A package goes whole."""
-        start = wanted.file.parents[wanted.level - 1] if wanted.level else self.folder
-        for name in [wanted.module.partition(".")[0]] if wanted.module else wanted.names:
+        starts = [wanted.file.parents[wanted.level - 1]] if wanted.level else self._path
+        names = [wanted.module.partition(".")[0]] if wanted.module else wanted.names
+        for start, name in itertools.product(starts, names):
             if (start / f"{name}.py").is_file():
                 yield start / f"{name}.py"
-            elif (start / name / "__init__.py").is_file() or not _is_installed(name, self.folder):
+            elif (start / name / "__init__.py").is_file() or not _is_installed(name, start):
                 yield from (file for file in files_under(start / name) if file.suffix == ".py")
-
-    def _is_ours(self, module: str) -> bool:
-        """Whether it is from outside the game's folder, which the game put on `sys.path`."""
-        top = module.partition(".")[0]
-        outside = (file for file in self.files if file.suffix == ".py" and not self.holds(file))
-        return any(top in (file.stem, file.parent.name) for file in outside)
 
     def _name(self, file: Path) -> str:
         return file.relative_to(self.folder).as_posix() if self.holds(file) else file.name

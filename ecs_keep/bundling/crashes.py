@@ -15,6 +15,8 @@ from ecs_keep.replay import Recorder
 from ecs_keep.saves import user_folder
 from ecs_keep.world import World
 
+UNNAMED = "FUNCTION"
+"""Stands for a scene that has no name in the main file, such as a lambda."""
 _LONGEST_REASON = 400
 _ERROR_ICON = 0x10
 
@@ -44,6 +46,8 @@ def _add_recording(log: Path, recorder: Recorder, scene: str) -> None:
     try:
         recorder.write(recording)
         line = f"To see it again: ecs-keep replay {recording.name} --scene {scene}"
+        if scene.endswith(f":{UNNAMED}"):
+            line += f"\nFor {UNNAMED}, name one there that builds what `play` was given."
     except Exception as error:  # The world is broken, perhaps past hashing.
         line = f"There is no recording: {error}"
     with log.open("a", encoding="utf-8", errors="backslashreplace") as file:

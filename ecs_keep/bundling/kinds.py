@@ -12,10 +12,12 @@ MEDIA = frozenset(f".rgs {_ART} {_LEVELS} {_SOUNDS}".split())
 """A game only reads these, so one that it names has to be there."""
 DATA = frozenset({".csv", ".json", ".toml", ".txt", ".xml", ".yaml", ".yml", ".zst"})
 
-_NOT_THE_GAMES = {"__pycache__", "build", "dist", "node_modules", "test", "tests"}
+_NOT_THE_GAMES = {"__pycache__", "node_modules", "tests"}
+_NOT_AT_THE_TOP = _NOT_THE_GAMES | {"build", "dist", "test"}
+"""Further down, "build" may well be the art of buildings."""
 
 
-def files_under(folder: Path) -> Iterator[Path]:
+def files_under(folder: Path, is_top: bool = False) -> Iterator[Path]:
     """Leaves out what is hidden, tests, virtual environments and the output of builds."""
     seen = set()  # Links are followed, and may go in a circle.
     for parent, folders, names in os.walk(folder, followlinks=True):
@@ -24,8 +26,7 @@ def files_under(folder: Path) -> Iterator[Path]:
             folders.clear()
             continue
         seen.add(here.resolve())
-        folders[:] = sorted(
-            name for name in folders if name[0] != "." and name not in _NOT_THE_GAMES
-        )
+        others = _NOT_AT_THE_TOP if is_top and here == folder else _NOT_THE_GAMES
+        folders[:] = sorted(name for name in folders if name[0] != "." and name not in others)
         files = (here / name for name in sorted(names) if name[0] != ".")
         yield from filter(Path.is_file, files)

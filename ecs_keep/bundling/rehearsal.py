@@ -17,6 +17,8 @@ class Rehearsal(NamedTuple):
     mistakes: list[str]
     read: set[Path]
     """Apart from libraries' files and the player's own."""
+    folders: list[Path]
+    """Those that the game put on `sys.path`."""
 
 
 def rehearse(scene: str, file: Path, others: list[Path]) -> Rehearsal:
@@ -31,7 +33,8 @@ def _rehearse(scene: str, file: Path, others: list[Path], saves: str) -> Rehears
     os.environ["ECS_KEEP_USER_FOLDER"] = saves
     os.chdir(file.parent)
     sys.stdout, sys.dont_write_bytecode = sys.stderr, True
-    read, written = set[Path](), set[Path]()
+    sys.argv = [str(file)]
+    read, written, path_was, searched = set[Path](), set[Path](), set(sys.path), dict[str, None]()
 
     def note(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and not isinstance(name := arguments[0], int):
@@ -41,17 +44,20 @@ def _rehearse(scene: str, file: Path, others: list[Path], saves: str) -> Rehears
                 (written if arguments[2] & (os.O_WRONLY | os.O_RDWR) else read).add(path)
         elif event == "exec" and (name := getattr(arguments[0], "co_filename", "")).endswith(".py"):
             read.add(Path(os.path.abspath(name)))  # noqa: PTH100
+            searched.update(dict.fromkeys(sys.path))
 
     sys.addaudithook(note)
-    checker = Checker()
+    checker = Checker(as_played=scene.endswith(".py"))
     mistakes = checker.mistakes(file, scene)
     for other in others:
         if other.suffix != ".py" and can_be_checked(other):
             mistakes = mistakes + checker.mistakes(other)
     files = read - written
+    added = [Path(os.path.abspath(each)) for each in list(searched) if each not in path_was]  # noqa: PTH100
     return Rehearsal(
         list(dict.fromkeys(mistakes)),
         {each for each in files if each.is_file() and not _is_anothers(each, saves)},
+        [each for each in added if not is_library(each)],
     )
 
 

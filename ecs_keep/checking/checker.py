@@ -26,8 +26,8 @@ from ecs_keep.world import World, state_in
 class Checker:
     """Builds each scene once, though its scripts may need it too."""
 
-    def __init__(self) -> None:
-        self._built = functools.cache(build_scene)
+    def __init__(self, as_played: bool = False) -> None:
+        self._built = functools.cache(functools.partial(build_scene, as_played=as_played))
         self._beside = functools.cache(_components_in)
         self.warnings: dict[str, None] = {}
         """What may be meant, in the files so far."""

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from ecs_keep.checking.game_code import Module, read_modules
 from ecs_keep.core import CompileError, KeepError, Node
 from ecs_keep.saves.user_folders import as_new_player
-from ecs_keep.scenes import find_scene
+from ecs_keep.scenes import find_scene, scene_of
 from ecs_keep.user_code import is_demo_file, is_game_file, is_game_frame
 from ecs_keep.world import World, state_in
 
@@ -44,14 +44,18 @@ class Built(NamedTuple):
 
 
 @as_new_player()
-def build_scene(name: str, file: Path) -> Built:
+def build_scene(name: str, file: Path, as_played: bool = False) -> Built:
+    """`play` looks for assets beside the build function, which may be in another file."""
     world, start = World(assets=file.parent), f"{file}:1:1"
     is_python = file.suffix == ".py"
     sites: dict[Node, Site] = {}
     state_in(world).store.on_spawn = functools.partial(_note_site, sites)
     try:
         with _own_imports(file.parent) as imported:
-            find_scene(name).build(world)
+            build = find_scene(name).build
+            if as_played:
+                world.assets = (scene_of(build).file or file).parent
+            build(world)
             problems = world.problems()
     except (Exception, SystemExit) as error:
         if not is_python and not isinstance(error, KeepError):

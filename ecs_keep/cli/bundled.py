@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import os
+import site
 import sys
 import traceback
 import types
@@ -12,6 +13,7 @@ from typing import Any
 
 from ecs_keep import window
 from ecs_keep.bundling import crashes
+from ecs_keep.bundling.crashes import UNNAMED
 from ecs_keep.bundling.manifest import GAME_FOLDER, Manifest
 from ecs_keep.cli.headless import DEFAULT_STEPS, Journey, step_flat_out
 from ecs_keep.cli.reporting import count
@@ -78,6 +80,7 @@ class _Host:
         sys.path.insert(0, str(file.parent))
         module = sys.modules["__main__"] = types.ModuleType("__main__")
         module.__file__ = name
+        site.setquit()  # PyInstaller leaves out `exit` and `quit`.
         with window.hosted_by(self._play):
             exec(compile(file.read_bytes(), name, "exec", dont_inherit=True), vars(module))
         if not self._has_played:
@@ -88,7 +91,7 @@ class _Host:
         self._has_played, self.recorder = True, None
         if isinstance(scene, Scene) and self._manifest.scene.endswith(".py"):
             names = vars(sys.modules["__main__"])
-            function = next((name for name in names if names[name] is scene.build), "build")
+            function = next((name for name in names if names[name] is scene.build), UNNAMED)
             self.scene_name = f"{Path(self._manifest.scene).name}:{function}"
 
         def begin(world: World) -> None:

@@ -23,7 +23,8 @@ from ecs_keep.playtests.plan import Plan
 from ecs_keep.scenes import being_read
 from ecs_keep.user_code import is_demo_file, is_game_file
 
-_LEFT_BEHIND = ("__pycache__", "build", "dist", "node_modules")
+_LEFT_BEHIND = ("__pycache__", "node_modules")
+_OUTPUT = ("build", "dist")
 _MAIN = "__mp_main__"
 
 
@@ -139,7 +140,8 @@ def archive(roots: tuple[str, ...]) -> bytes:
 
 def _files(root: Path) -> Iterator[Path]:
     for folder, folders, names in os.walk(root, followlinks=True):
-        folders[:] = sorted(name for name in folders if _is_wanted(Path(folder, name)))
+        kept = set(folders).difference(_OUTPUT if Path(folder) == root else ())
+        folders[:] = sorted(name for name in kept if _is_wanted(Path(folder, name)))
         files = (Path(folder, name) for name in sorted(names) if not name.startswith("."))
         yield from filter(Path.is_file, files)
 

@@ -220,9 +220,13 @@ def _locals_by_name(code: Code, saved: SavedRun, wanted: list[ir.Local]) -> list
                 raise _MisfitError(f"{code.name} now needs {what}, which the run does not hold")
             if len(then) == len(now):  # One that is not needed now may be after the next edit.
                 numbers, words, nodes = then[index]
-                rest = saved.numbers[numbers:], saved.words[words:], saved.nodes[nodes:]
+                left = _Left(
+                    iter(saved.numbers[numbers:]),
+                    iter(saved.words[words:]),
+                    iter(saved.nodes[nodes:]),
+                )
                 with contextlib.suppress(*(() if local in needed else (KeyError,))):
-                    values[local] = _take(_Left._make(map(iter, rest)), local.type)
+                    values[local] = _take(left, local.type)
     return [values[local] for local in wanted]
 
 

@@ -1,5 +1,6 @@
 """Which files go into a bundle, and which games are refused."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -153,3 +154,41 @@ def test_the_command_refuses_before_it_writes(
     assert main(["bundle", "game.py", *words]) == 1
     assert message in capsys.readouterr().err
     assert set(folder.rglob("*")) == before
+
+
+def test_assets_are_checked_beside_the_function_that_play_is_given(write, copy):
+    app = "from ecs_keep.components import Sprite\n"
+    app += "def build(world): world.spawn('a', Sprite(texture='art/hero.png'))"
+    game = write("from quest.app import build", {"quest/app.py": app, "art/hero.png": None})
+    with pytest.raises(KeepError, match=r"quest.art.hero\.png"):
+        copy(game)
+    game.with_name("art").rename(game.with_name("quest") / "art")
+    assert copy(game)[1] == {"game.py", "quest/app.py", "quest/art/hero.png"}
+
+
+def test_a_game_may_have_a_src_folder_options_and_folders_named_build(write, copy):
+    needed = {
+        "src/foes.py": "def later():\n    import quest.build",
+        "src/quest/build/__init__.py": "",
+        "art/build/tower.png": None,
+    }
+    game = write(
+        """
+        import argparse, sys
+        argparse.ArgumentParser().parse_args()
+        sys.path.insert(0, str(Path(__file__).parent / "src"))
+        import foes
+        def build(world): pass
+        """,
+        needed | {"build/old.png": None},
+    )
+    contents, files = copy(game)
+    assert files == {"game.py", *needed}
+    assert not {"foes", "quest.build"} & contents.imports
+
+
+@pytest.mark.skipif(os.sep != "/", reason="There it is a whole name")
+def test_a_backslash_in_a_name_is_refused(write, copy):
+    game = write(EMPTY + r"def later(): return 'art\\ding.png'", {"art/ding.png": None})
+    with pytest.raises(KeepError, match="there is no file"):
+        copy(game)

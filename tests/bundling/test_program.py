@@ -92,6 +92,18 @@ def test_a_crash_leaves_a_log_and_a_recording_that_brings_it_back(write, command
     assert "ZeroDivisionError" in again.stderr
 
 
+def test_a_crash_of_a_scene_with_no_name_does_not_name_another(write, command, user_folders):
+    run(command(write(FAILS.replace("play(level)", "play(lambda w: level(w))")), "--headless"))
+    text = next(user_folders.glob("My Game crashes/crash-*.log")).read_text("utf-8")
+    assert "--scene game.py:FUNCTION\nFor FUNCTION, name one" in text
+
+
+def test_a_game_may_call_exit(write, command):
+    program = command(write("def build(world): exit(7)"), "--headless")
+    program[3] = "import builtins; del builtins.exit" + PROGRAM  # As when frozen.
+    assert run(program).returncode == 7
+
+
 def test_a_crash_in_a_window_is_shown_in_one(write, command, xvfb, user_folders):
     search = ["xdotool", "search", "--onlyvisible", "--name", "My Game", "getwindowgeometry"]
     player, deadline = xvfb | {"ECS_KEEP_USER_FOLDER": str(user_folders)}, time.monotonic() + 100
