@@ -181,7 +181,7 @@ def best_step(name, count):
 
 
 def against_release(work, name, count, goal):
-    rounds = [(best_step(name, count), in_release(best_step, name, count)) for _ in range(2)]
+    rounds = [(best_step(name, count), in_release(best_step, name, count)) for _ in range(5)]
     return Result(work, "release 1.0", *map(min, zip(*rounds, strict=True)), at_least=goal)
 
 
