@@ -1,5 +1,6 @@
 """Finds the scene that a name on the command line stands for."""
 
+import contextlib
 import copy
 import dataclasses
 import importlib
@@ -7,7 +8,7 @@ import inspect
 import os
 import sys
 import types
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -118,12 +119,19 @@ def python_module(file: Path) -> types.ModuleType:
     sys.modules[module.__name__] = module
     # Compiled afresh: cached bytecode would miss a second save within the same second.
     code = compile(read_bytes(file), file, "exec", dont_inherit=True)
+    with reading(file):
+        exec(code, module.__dict__)
+    return module
+
+
+@contextlib.contextmanager
+def reading(file: Path = Path()) -> Iterator[None]:
+    """While a game's module is run for what it defines, and not to be played."""
     being_read.append(file)
     try:
-        exec(code, module.__dict__)
+        yield
     finally:
         being_read.pop()
-    return module
 
 
 def function_in(module: types.ModuleType, function: str) -> Build:

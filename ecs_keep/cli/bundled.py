@@ -13,7 +13,6 @@ from typing import Any
 
 from ecs_keep import window
 from ecs_keep.bundling import crashes
-from ecs_keep.bundling.crashes import UNNAMED
 from ecs_keep.bundling.manifest import GAME_FOLDER, Manifest
 from ecs_keep.cli.headless import DEFAULT_STEPS, Journey, step_flat_out
 from ecs_keep.cli.reporting import count
@@ -91,7 +90,7 @@ class _Host:
         self._has_played, self.recorder = True, None
         if isinstance(scene, Scene) and self._manifest.scene.endswith(".py"):
             names = vars(sys.modules["__main__"])
-            function = next((name for name in names if names[name] is scene.build), UNNAMED)
+            function = next((name for name in names if names[name] is scene.build), crashes.UNNAMED)
             self.scene_name = f"{Path(self._manifest.scene).name}:{function}"
 
         def begin(world: World) -> None:

@@ -20,7 +20,7 @@ import cloudpickle
 from ecs_keep.assets.cache import MAX_FILE_BYTES
 from ecs_keep.core import KeepError
 from ecs_keep.playtests.plan import Plan
-from ecs_keep.scenes import being_read
+from ecs_keep.scenes import reading
 from ecs_keep.user_code import is_demo_file, is_game_file
 
 _LEFT_BEHIND = ("__pycache__", "node_modules")
@@ -91,11 +91,8 @@ def _class_in_main(main: str, name: str) -> Any:
 def _main_module(main: str) -> dict[str, Any]:
     """As in `multiprocessing`, the sender knows its own by this name too, so values can go back."""
     module = sys.modules[_MAIN] = types.ModuleType(_MAIN)
-    being_read.append(Path())
-    try:
+    with reading():
         vars(module).update(runpy.run_module(main, run_name=_MAIN, alter_sys=True))
-    finally:
-        being_read.pop()
     return vars(module)
 
 

@@ -19,7 +19,7 @@ from ecs_keep.core import KeepError
 from ecs_keep.playtests.match import play
 from ecs_keep.playtests.parcel import Parcel, packed
 from ecs_keep.playtests.plan import Plan
-from ecs_keep.scenes import being_read
+from ecs_keep.scenes import reading
 
 STEP = struct.Struct("<q")
 """The status file starts with the step under way, or 0. Anything after that tells of a hang."""
@@ -81,9 +81,8 @@ def main() -> None:
 
 def _unwrapped(parcel: Parcel, roots: tuple[str, ...]) -> Plan:
     sys.path[:] = [*roots, *sys.path] if parcel.is_copied else [*parcel.path, *roots]
-    being_read.append(Path())  # A `play` at the top of a module is for `python game.py` alone.
-    plan: Plan = pickle.loads(parcel.plan)
-    being_read.pop()
+    with reading():  # A `play` at the top of a module is for `python game.py` alone.
+        plan: Plan = pickle.loads(parcel.plan)
     if parcel.folder:
         plan = plan._replace(folder=Path(roots[parcel.folder[0]], parcel.folder[1]))
     folders = sorted({*parcel.roots, *roots}, key=len, reverse=True)

@@ -21,7 +21,6 @@ __all__ = [
     "copy_game",
     "prepare_restore",
     "read_note",
-    "save",
     "save_and_tell",
     "snapshot",
     "state_hash",
