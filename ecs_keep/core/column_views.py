@@ -90,6 +90,8 @@ class Columns:
 
     def __exit__(self, error: object, *_: object) -> None:
         views, self._views = self._views, []
+        for array in self._opened:
+            array.give_back()
         try:
             if error is None:
                 is_whole = self._selection.is_current()

@@ -7,7 +7,7 @@ import dataclasses
 from collections.abc import Callable, Sequence
 from itertools import repeat
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Literal, Self, dataclass_transform
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, dataclass_transform
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -24,6 +24,13 @@ _FIRST_CAPACITY = 64
 CLAIM = "claim number"
 """Tells a component from an earlier one of its node in the same row. No field has such a name."""
 DTYPES: dict[Any, DTypeLike] = {float: np.float64, int: np.int64, bool: np.bool_}
+
+
+class Borrower(Protocol):
+    """Counts on a table's values to stay as they are."""
+
+    def recall(self) -> None:
+        """A field is about to be assigned. Kernels give no such warning."""
 
 
 class Table:
@@ -44,6 +51,7 @@ class Table:
         self._free = list(range(_FIRST_CAPACITY))[::-1]
         self._ordered: NDArray[np.int64] | None = None
         self.claims = 0
+        self.borrowers: set[Borrower] = set()
         self.add_column("entity", np.int64, 0)
         self.add_column(CLAIM, np.int64, 0)
         for column in columns_of(cls):
@@ -101,10 +109,15 @@ class Table:
         else:
             for_each(self.cells[name].__setitem__, rows.tolist(), values)
 
+    def recall(self) -> None:
+        while self.borrowers:
+            self.borrowers.pop().recall()
+
     def release_all(self, rows: NDArray[np.int64]) -> Table:
         """Gives a table of those rows alone, for their components to go on reading."""
         part = copy.copy(self)
         part.cells, part._arrays, part.nodes, part._free = {}, {}, [], []
+        part.borrowers = set()
         for name, blank in self._blanks.items():
             values = self.take(name, rows)
             if isinstance(values, list):
@@ -176,10 +189,12 @@ class _Cell:
         return self.read(component._table.cells, component._row)
 
     def __set__(self, component: ColumnComponent, value: object) -> None:
-        if component._table is None:
+        if (table := component._table) is None:
             component._loose[self.name] = value
             return
-        cells, row, parts = component._table.cells, component._row, self.split(value)
+        if table.borrowers:
+            table.recall()
+        cells, row, parts = table.cells, component._row, self.split(value)
         cells[self.columns[0][0]][row] = parts[0]
         if len(parts) > 1:
             cells[self.columns[1][0]][row] = parts[1]

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_keep.core.columns import DTYPES
+from ecs_keep.core.columns import DTYPES, Table
 from ecs_keep.core.component import Checked
 from ecs_keep.core.errors import KeepError
-from ecs_keep.core.fields import Field
+from ecs_keep.core.fields import Field, is_built_in
 from ecs_keep.core.node import Node
 from ecs_keep.core.selections import Carried
 from ecs_keep.core.store import Store
@@ -22,7 +22,11 @@ from ecs_keep.core.vec2 import Vec2
 
 
 class FieldArray:
-    """Its memory serves block after block, for getting more can cost ten times the copying."""
+    """Its memory serves block after block, for getting more can cost ten times the copying.
+
+    What changed is found by comparing with the values that were read. Of a column that no kernel
+    writes, it borrows those values, and copies them only if a field is assigned meanwhile.
+    """
 
     def __init__(self, store: Store, carried: Carried, field: Field) -> None:
         self._store, self._carried, self._field = store, carried, field
@@ -37,6 +41,11 @@ class FieldArray:
         shape = (1 + self._is_pair, count)
         self._bytes: list[bytearray] = []
         """Those of `_values` and `_original`, which compare quicker than arrays do."""
+        self._lender: Table | None = None
+        if len(self._columns) == 1 and not is_built_in(carried.cls):
+            self._lender = carried.table
+        self._borrowed: NDArray[Any] | None = None
+        """What stands for `_original` until it is recalled."""
         if dtype.hasobject:
             self._values, self._original = np.empty(shape, object), np.empty(shape, object)
         else:
@@ -56,16 +65,28 @@ class FieldArray:
 
     def read(self) -> NDArray[Any]:
         carried, values = self._carried, self._values
-        if carried.table is not None and self._columns:
-            for line, name in enumerate(self._columns):
-                values[line] = carried.table[name][carried.where]
+        if self._lender:
+            values[0] = self._borrowed = self._lender[self._columns[0]][carried.where]
+            self._lender.borrowers.add(self)
         else:
             self._gather()
-        self._original[...] = values
+            self._original[...] = values
         return values.T if self._is_pair else values[0]
+
+    def recall(self) -> None:
+        if self._borrowed is not None:
+            self._original[0], self._borrowed = self._borrowed, None
+
+    def give_back(self) -> None:
+        if self._lender:
+            self._lender.borrowers.discard(self)
 
     def _gather(self) -> None:
         carried, name = self._carried, self._field.name
+        if carried.table is not None and self._columns:
+            for line, column in enumerate(self._columns):
+                self._values[line] = carried.table[column][carried.where]
+            return
         if carried.table is None:
             each = map(attrgetter(name), carried.components)
         else:
@@ -78,10 +99,13 @@ class FieldArray:
 
     def check(self, is_whole: bool) -> bool:
         """Whether anything is to be written. Without `is_whole`, some nodes may have gone."""
-        if self._bytes and self._bytes[0] == self._bytes[1]:
+        borrowed, raw = self._borrowed, self._bytes
+        if raw and raw[0] == (raw[1] if borrowed is None else borrowed):
             return False
         self._indexes = self._checked = None
-        if not (is_whole and self._may_write_all()):
+        # All may be written if none was assigned meanwhile, and nobody asks which changed.
+        if borrowed is None or not is_whole or self._store.is_watched(self._carried.cls):
+            self.recall()
             changed = self._differences()
             self._indexes = np.flatnonzero(changed if is_whole else changed & self._carried.kept())
             if not len(self._indexes):
@@ -92,17 +116,6 @@ class FieldArray:
             values = self._changed().T if self._is_pair else self._changed()[0]
             self._checked = list(map(self._check_one, self._nodes(), values.tolist()))
         return True
-
-    def _may_write_all(self) -> bool:
-        """So it may if nobody needs to know which changed, and none was assigned meanwhile."""
-        carried = self._carried
-        return (
-            carried.table is not None
-            and len(self._columns) == 1
-            and carried.cls is not Transform
-            and not self._store.is_watched(carried.cls)
-            and self._bytes[1] == carried.table[self._columns[0]][carried.where].data
-        )
 
     def _differences(self) -> NDArray[np.bool_]:
         values, original = self._values, self._original
@@ -139,6 +152,8 @@ class FieldArray:
             for node, value in zip(self._nodes(), self._checked, strict=True):
                 setter(node._components[cls], self._field.name, value)
         elif carried.table is not None:
+            if carried.table.borrowers:
+                carried.table.recall()
             changed = self._changed()
             where = carried.where if self._indexes is None else carried.rows[self._indexes]
             for line, name in enumerate(self._columns):

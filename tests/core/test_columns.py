@@ -182,7 +182,7 @@ def test_a_class_from_before_a_reload_finds_the_present_one(tmp_path):
         assert ox.n.tolist() == [4]
 
 
-MOVES = st.lists(st.tuples(st.sampled_from("sdaxgw"), st.integers(0, 99)), max_size=8)
+MOVES = st.lists(st.tuples(st.sampled_from("sdaxgwc"), st.integers(0, 99)), max_size=8)
 
 
 def meddle(world, points, moves):
@@ -201,6 +201,10 @@ def meddle(world, points, moves):
             (node.add_to_group if move == "g" else node.remove_from_group)("herd")
         elif move == "w" and node in points:
             points[node] = node[Vitals].points = float(number)
+        elif move == "c":
+            with world.columns(Vitals) as (nodes, vitals):
+                vitals.points[number % 3 :: 3] += 100
+            points.update({each: points[each] + 100 for each in nodes[number % 3 :: 3]})
 
 
 @given(st.lists(st.tuples(MOVES, MOVES, st.sampled_from([None, "herd"]), st.integers(1, 3))))
