@@ -16,7 +16,7 @@ WIDE = "_avx2"
 """Ends the name of a kernel's second build."""
 
 _CODES = {int: b"i", float: b"f", bool: b"b", type(None): b"n"}
-_WRITABLE, _STRIDED, _CONTIGUOUS = 0x1, 0x18, 0x38  # The buffer protocol's flags.
+_WRITABLE, _STRIDED, _CONTIGUOUS = 0x1, 0x18, 0x38
 
 
 def built_kernel(signature: Signature, wide: bool) -> Callable[..., Any] | None:
@@ -29,7 +29,7 @@ def built_kernel(signature: Signature, wide: bool) -> Callable[..., Any] | None:
         index, _ = _built()[signature.name + WIDE]
     objects: list[object] = []
     plan = _plan(signature.arguments, objects, False) + _plan(signature.result, objects, True)
-    return module.bind(index, name, plan, tuple(objects), signature.check, np.empty)  # type: ignore[no-any-return]
+    return module.bind(index, name, plan, tuple(objects), signature.check, np.empty, np.ndarray)  # type: ignore[no-any-return]
 
 
 def is_built(signature: Signature) -> bool:

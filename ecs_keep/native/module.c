@@ -4,7 +4,7 @@
  * its signature as a plan: a byte for each value, in order, with a tuple of the dtypes and classes.
  *
  *   i, f, b, n     an int, a float, a bool, None
- *   a RANK FLAGS   an array, with the flags to ask the buffer protocol for; takes a dtype
+ *   a RANK NEEDS   an array, with the bits WRITABLE and NO_GAPS; takes a dtype
  *   ( COUNT        a tuple; in a result it takes a class, or None for a plain one
  */
 
@@ -45,12 +45,26 @@ typedef struct {
     Slot *slot;
 } Cursor;
 
+/* The start of an ndarray, which is part of numpy 2's ABI. Asking for the same through the buffer
+ * protocol takes longer than most kernels do in a small game. */
+typedef struct {
+    PyObject head;
+    void *data;
+    int nd;
+    Py_ssize_t *dimensions, *strides;
+    PyObject *base, *descr;
+    int flags;
+} PyArrayObject;
+
+enum { NPY_ARRAY_C_CONTIGUOUS = 0x1, NPY_ARRAY_WRITEABLE = 0x400 };
+enum { WRITABLE = 0x1, NO_GAPS = 0x20 };
+
 /* The memory of an array that a kernel made. Its items follow. */
 typedef struct {
     int64_t references, padding;
 } Block;
 
-static PyObject *dtype_name;
+static PyObject *ndarray;
 
 void *NRT_MemInfo_alloc_aligned(size_t size, unsigned alignment) {
     Block *block = malloc(sizeof(Block) + size);
@@ -60,23 +74,19 @@ void *NRT_MemInfo_alloc_aligned(size_t size, unsigned alignment) {
 
 static PyObject *next_object(Cursor *at) { return PyTuple_GetItem(at->objects, at->next_object++); }
 
+/* The caller holds the array, and no Python runs until the kernel is done. */
 static int read_array(Cursor *at, PyObject *value) {
-    int rank = *at->plan++, flags = *at->plan++;
-    PyObject *dtype = PyObject_GetAttr(value, dtype_name);
-    if (!dtype) return 0;
-    int is_same = PyObject_RichCompareBool(dtype, next_object(at), 2 /* == */);
-    Py_DecRef(dtype);
-    Py_buffer view;
-    if (is_same != 1 || PyObject_GetBuffer(value, &view, flags)) return 0;
-    int fits = view.ndim == rank;
-    if (fits) {
-        at->slot++->address = view.buf;
-        for (int axis = 0; axis < rank; axis++) at->slot++->integer = view.shape[axis];
-        for (int axis = 0; axis < rank; axis++) at->slot++->integer = view.strides[axis];
-    }
-    /* The caller holds the array, and no Python runs until the kernel is done. */
-    PyBuffer_Release(&view);
-    return fits;
+    int rank = *at->plan++, needs = *at->plan++;
+    int flags = (needs & WRITABLE ? NPY_ARRAY_WRITEABLE : 0) |
+                (needs & NO_GAPS ? NPY_ARRAY_C_CONTIGUOUS : 0);
+    PyArrayObject *array = (PyArrayObject *)value;
+    if (value->type != ndarray && !PyType_IsSubtype(value->type, ndarray)) return 0;
+    if (PyObject_RichCompareBool(array->descr, next_object(at), 2 /* == */) != 1) return 0;
+    if (array->nd != rank || (array->flags & flags) != flags) return 0;
+    at->slot++->address = array->data;
+    for (int axis = 0; axis < rank; axis++) at->slot++->integer = array->dimensions[axis];
+    for (int axis = 0; axis < rank; axis++) at->slot++->integer = array->strides[axis];
+    return 1;
 }
 
 /* Gives 0 if the value does not fit. */
@@ -99,19 +109,20 @@ static int read_value(Cursor *at, PyObject *value) {
 }
 
 static PyObject *make_array(Cursor *at, Kernel *kernel) {
-    int rank = *at->plan++, flags = *at->plan++;
+    int rank = at->plan[0];
+    at->plan += 2;
     Block *block = at->slot++->address;
     void *items = at->slot++->address;
     PyObject *shape = PyTuple_New(rank), *array = NULL;
-    for (int axis = 0; shape && axis < rank; axis++)
+    int is_empty = 0;
+    for (int axis = 0; shape && axis < rank; axis++) {
+        is_empty |= !at->slot->integer;
         PyTuple_SetItem(shape, axis, PyLong_FromLongLong(at->slot++->integer));
+    }
     if (shape) array = PyObject_CallFunctionObjArgs(kernel->new_array, shape, next_object(at), NULL);
     Py_DecRef(shape);
-    Py_buffer view;
-    if (array && !PyObject_GetBuffer(array, &view, flags)) {
-        memcpy(view.buf, items, view.len);
-        PyBuffer_Release(&view);
-    }
+    PyArrayObject *made = (PyArrayObject *)array;
+    if (made && !is_empty) memcpy(made->data, items, made->dimensions[0] * made->strides[0]);
     if (block && !--block->references) free(block);
     return array;
 }
@@ -176,11 +187,12 @@ static PyObject *call(PyObject *self, PyObject *const *arguments, Py_ssize_t cou
     return make_value(&at, kernel);
 }
 
-/* bind(index, name, plan, objects, check, new_array): a function, which lives for ever. */
+/* bind(index, name, plan, objects, check, new_array, ndarray): a function that lives for ever. */
 static PyObject *bind(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
     Kernel *kernel = malloc(sizeof(Kernel));
     if (!kernel) return PyErr_NoMemory();
     for (Py_ssize_t index = 0; index < count; index++) Py_IncRef(arguments[index]);
+    ndarray = arguments[6];
     *kernel = (Kernel){
         .method = {PyUnicode_AsUTF8AndSize(arguments[1], NULL), call, METH_FASTCALL},
         .entry = kernels[PyLong_AsLongLong(arguments[0])].entry,
@@ -213,8 +225,7 @@ static PyModuleDef definition = {.head = {1}, .name = "_kernels", .size = -1, .m
 EXPORT PyObject *PyInit__kernels(void) {
     Py_ssize_t count = sizeof kernels / sizeof *kernels;
     PyObject *module = PyModule_Create2(&definition, PYTHON_ABI_VERSION), *all = PyTuple_New(count);
-    dtype_name = PyUnicode_InternFromString("dtype");
-    if (!module || !all || !dtype_name) return NULL;
+    if (!module || !all) return NULL;
     for (Py_ssize_t index = 0; index < count; index++)
         PyTuple_SetItem(all, index, Py_BuildValue("ss", kernels[index].name, kernels[index].fingerprint));
     PyModule_AddObjectRef(module, "KERNELS", all);

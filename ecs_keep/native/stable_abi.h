@@ -22,16 +22,6 @@ typedef struct PyObject {
 } PyObject;
 
 typedef struct {
-    void *buf;
-    PyObject *obj;
-    Py_ssize_t len, itemsize;
-    int readonly, ndim;
-    char *format;
-    Py_ssize_t *shape, *strides, *suboffsets;
-    void *internal;
-} Py_buffer;
-
-typedef struct {
     const char *name;
     PyObject *(*call)(PyObject *self, PyObject *const *arguments, Py_ssize_t count);
     int flags;
@@ -50,14 +40,12 @@ typedef struct {
 } PyModuleDef;
 
 enum { METH_FASTCALL = 0x80, PYTHON_ABI_VERSION = 3 };
-enum { PyBUF_WRITABLE = 0x1, PyBUF_STRIDES = 0x18, PyBUF_C_CONTIGUOUS = 0x38 };
 
 API PyObject _Py_NoneStruct;
 API PyObject *PyExc_Exception;
 API PyObject *PyExc_RuntimeError;
 API PyObject *PyExc_TypeError;
 API PyObject *PyBool_FromLong(long);
-API void PyBuffer_Release(Py_buffer *);
 API PyObject *PyCFunction_NewEx(PyMethodDef *, PyObject *, PyObject *);
 API char *PyBytes_AsString(PyObject *);
 API void PyErr_Clear(void);
@@ -75,16 +63,14 @@ API PyObject *PyModule_Create2(PyModuleDef *, int);
 API int PyModule_AddObjectRef(PyObject *, const char *, PyObject *);
 API PyObject *PyObject_CallFunctionObjArgs(PyObject *, ...);
 API PyObject *PyObject_CallObject(PyObject *, PyObject *);
-API PyObject *PyObject_GetAttr(PyObject *, PyObject *);
-API int PyObject_GetBuffer(PyObject *, Py_buffer *, int);
 API int PyObject_IsTrue(PyObject *);
 API int PyObject_RichCompareBool(PyObject *, PyObject *, int);
 API PyObject *PyTuple_GetItem(PyObject *, Py_ssize_t);
 API PyObject *PyTuple_New(Py_ssize_t);
 API int PyTuple_SetItem(PyObject *, Py_ssize_t, PyObject *);
 API Py_ssize_t PyTuple_Size(PyObject *);
+API int PyType_IsSubtype(PyObject *, PyObject *);
 API const char *PyUnicode_AsUTF8AndSize(PyObject *, Py_ssize_t *);
-API PyObject *PyUnicode_InternFromString(const char *);
 API PyObject *Py_BuildValue(const char *, ...);
 API void Py_DecRef(PyObject *);
 API void Py_IncRef(PyObject *);

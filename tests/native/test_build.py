@@ -104,9 +104,8 @@ def test_ctrl_c_is_always_a_keyboard_interrupt(built):
                 for _ in range(1_000_000): bump(records), shift(span)
             except KeyboardInterrupt: print("interrupted")
         class Impatient:
-            @property
-            def dtype(self): raise KeyboardInterrupt
-        try: bump(Impatient())
+            def __index__(self): raise KeyboardInterrupt
+        try: zeros(Impatient())
         except KeyboardInterrupt: print("interrupted")
     """
     assert printed(built, code) == ["interrupted"] * 101
