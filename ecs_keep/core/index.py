@@ -18,10 +18,12 @@ class Index(Generic[Value]):
     unchanged: `nodes` and `items` each stay the same object until the index changes.
     """
 
-    __slots__ = ("_in_order", "_items", "_last", "_nodes", "_values")
+    __slots__ = ("_in_order", "_items", "_last", "_nodes", "_values", "additions")
 
     def __init__(self) -> None:
         self._values: dict[Node, Value] = {}
+        self.additions = 0
+        """While this stays the same, nodes have only left."""
         self._last = 0
         self._in_order = True
         self._nodes: list[Node] | None = None
@@ -39,6 +41,7 @@ class Index(Generic[Value]):
         else:
             self._last = node._entity
         self._values[node] = value
+        self.additions += 1
         self._nodes = self._items = None
 
     def extend(self, nodes: list[Node], values: Iterable[Value]) -> None:
@@ -47,6 +50,7 @@ class Index(Generic[Value]):
             self._in_order &= nodes[0]._entity > self._last
             self._last = max(self._last, nodes[-1]._entity)
             self._values.update(zip(nodes, values, strict=False))
+            self.additions += 1
             self._nodes = self._items = None
 
     def remove(self, node: Node) -> None:

@@ -6,6 +6,7 @@ from math import hypot, inf
 import numpy as np
 
 from ecs_keep.core import Node
+from ecs_keep.core.index import Index
 from ecs_keep.core.inner import parent_of, row_of
 from ecs_keep.runtime.arrays import Floats, Ints
 from ecs_keep.runtime.state import Resource, State
@@ -17,6 +18,7 @@ _POINTS: Floats = np.empty(0)
 # Answering for every node at once costs about as much as answering one in so many singly.
 _NODES_PER_ASKER = 16
 _MIN_ASKERS = 32
+_MOST_SPARE = 8  # Rows of a tree for each member. A new tree has up to four.
 
 
 def rows_of(nodes: Sequence[Node]) -> Ints:
@@ -31,7 +33,9 @@ class Crowd:
 
         self._follow, self.nearest, self._within = points.follow, points.nearest, points.within
         self._in_box, self.nearest_each = points.in_box, points.nearest_each
+        self._drop_leaves = points.drop_leaves
         self._state, self.rows, self._radii = state, rows, radii
+        self._entities = state.store.transforms["entity"][rows]
         self._tree, self._found, self._moves = new_tree(rows), np.empty_like(rows), -1
 
     @property
@@ -40,6 +44,15 @@ class Crowd:
             self._follow(self._tree, transforms_of(self._state), self._radii)
             self._moves = self._state.store.moves
         return self._tree
+
+    def drop_dead(self, survivors: int) -> bool:
+        """Go on without the dead, if that leaves so many. It spares a new tree for each death."""
+        is_alive = self._state.store.transforms["entity"][self.rows] == self._entities
+        if np.count_nonzero(is_alive) != survivors or survivors < len(self._tree) // _MOST_SPARE:
+            return False
+        self.rows, self._entities, self._moves = self.rows[is_alive], self._entities[is_alive], -1
+        self._drop_leaves(self._tree, is_alive)
+        return True
 
     def within(self, x: float, y: float, asker: int, radius: float) -> list[Node]:
         return self._nodes(self._within(self.tree, x, y, asker, radius, self._found))
@@ -53,10 +66,12 @@ class Crowd:
 
 
 class Members:
-    """A group's members, for as long as none joins or leaves. Get it from `Groups.of`."""
+    """A group's members. Get it from `Groups.of`, and again after any change."""
 
-    def __init__(self, state: State, nodes: list[Node]) -> None:
-        self._state, self.nodes, self.moves = state, nodes, -1
+    def __init__(self, state: State) -> None:
+        self._state, self.moves = state, -1
+        self.nodes: list[Node] = []
+        self._joins: tuple[Index[None], int] | None = None
         self._crowd: Crowd | None = None
         self.few: list[tuple[float, float, Node]] | None = None
         """The shown members of a small group, and where they stand."""
@@ -65,6 +80,13 @@ class Members:
         self.nearest_by_row: list[Node | None] = []
         """Every node's answer, once many have asked with no limit and nothing has moved."""
         self._askers_left = 0
+
+    def enrol(self, group: Index[None]) -> None:
+        joins = group, group.additions
+        if not (self._crowd and joins == self._joins and self._crowd.drop_dead(len(group))):
+            self._crowd = None
+        self.nodes, self._joins, self.moves = group.nodes(), joins, -1
+        self.few = self.only = None
 
     def refresh(self) -> None:
         store = self._state.store
@@ -122,7 +144,7 @@ class Groups(Resource):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._members: dict[str, Members] = {}
-        self._nobody = Members(state, [])
+        self._nobody = Members(state)
         self._nobody.refresh()
         self._everyone: Crowd | None = None
 
@@ -131,10 +153,12 @@ class Groups(Resource):
         store, members = self.state.store, self._members.get(group)
         if not (nodes := store.group(group)):
             return self._nobody
-        if members is None or members.nodes is not nodes:
+        if members is None:
             if len(self._members) > 2 * len(store.groups):  # Let go of groups that are no more.
                 self._members.clear()
-            members = self._members[group] = Members(self.state, nodes)
+            members = self._members[group] = Members(self.state)
+        if members.nodes is not nodes:
+            members.enrol(store.groups[group])
         if members.moves != store.moves:
             members.refresh()
         return members

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_keep.runtime.arrays import Floats, Ints
+from ecs_keep.runtime.arrays import Flags, Floats, Ints
 from ecs_keep.runtime.jit import inlined, kernel, subkernel
 from ecs_keep.systems.spatial.kernels.arithmetic import hypot
 from ecs_keep.systems.spatial.kernels.transforms import placement, world_position
@@ -45,6 +45,20 @@ def follow(tree: Tree, transforms: Transforms, radii: Floats) -> None:
             set_leaf(tree, at, (x, y, x, y))
     refit(tree)
     sort_if_worn(tree)
+
+
+@kernel
+def drop_leaves(tree: Tree, is_kept: Flags) -> None:
+    """Empty the leaves that are not kept, by their order, and number the others afresh."""
+    orders, count = np.empty(len(is_kept), np.int64), 0
+    for order in range(len(is_kept)):
+        orders[order] = count if is_kept[order] else -1
+        count += is_kept[order]
+    for at in range(first_leaf(tree), len(tree)):
+        if tree[at, ITEM] >= 0:
+            tree[at, ORDER] = orders[int(tree[at, ORDER])]
+            if tree[at, ORDER] < 0:
+                tree[at, ITEM] = -1
 
 
 @inlined

@@ -60,6 +60,28 @@ def test_answers_follow_every_kind_of_change(world, size, unit, seed):
         assert verbs.within(asker, "flock", reach) == [node for _, node in found]
 
 
+@pytest.mark.parametrize("seed", range(ROUNDS))
+def test_answers_follow_a_group_that_dies_out(world, seed):
+    luck = random.Random(seed)
+    places = [(luck.randint(-9, 9), luck.randint(-9, 9)) for _ in range(150)]
+    world.spawn_many("bird", positions=places, groups=["flock"])
+    cats = world.spawn_many("cat", positions=places[:5], groups=["cats"])
+    while len(world.group("flock")) > 2:
+        for bird in luck.sample(world.group("flock"), luck.randint(1, 2)):
+            bird.despawn()
+        world.spawn("crumb", position=luck.choice(places))  # It takes a dead bird's row.
+        if luck.random() < 0.1:
+            luck.choice(world.group("flock")).remove_from_group("flock")
+            if luck.random() < 0.5:
+                world.nodes[-1].add_to_group("flock")
+        flock = [*world.group("flock"), None]
+        indexes, _ = world.nearest_each("cats", "flock")
+        for cat, index in zip(cats, indexes, strict=True):
+            found = scan(world, cat, "flock")
+            assert flock[index] is verbs.nearest(cat, "flock") is closest(found)[1]
+            assert verbs.within(cat, "flock", 99) == [node for _, node in found]
+
+
 def test_distances_are_those_of_math_dist_to_the_last_bit(world):
     luck = random.Random(1)
     world.spawn("middle", groups=["middle"])
