@@ -19,11 +19,20 @@ from ecs_keep.core.inner import components_of, row_of
 from ecs_keep.core.transform import placements
 from ecs_keep.runtime.problem import Problem, problem
 from ecs_keep.runtime.resource import SavedResource
-from ecs_keep.runtime.state import EPSILON, State, state_of
+from ecs_keep.runtime.state import State, state_of
 from ecs_keep.runtime.verb import verb
-
-STYLE, BORN, FIRST, COUNT, X, Y, ANGLE = range(7)
-"""The columns of a puff: those of one emitter that were born in one step. `FIRST` seeds them."""
+from ecs_keep.systems.particle_kernels import (
+    ANGLE,
+    BORN,
+    COUNT,
+    FIRST,
+    STYLE,
+    Emitters,
+    X,
+    births,
+    keep_living,
+)
+from ecs_keep.systems.spatial.records import columns_of
 
 _Finite: TypeAlias = Annotated[float, about("")]
 _Count: TypeAlias = Annotated[int, about("", ge=0, le=2**53)]
@@ -70,21 +79,13 @@ class Puffs(SavedResource[PuffsData], saved_as="particles", data=PuffsData):
         self._table.add_column("style", np.int64, 0)
 
     def advance(self) -> None:
-        if len(self.rows):
-            ages = (self.state.step_number - self.rows[:, BORN]) * self.state.dt
-            living = ages < self._lifetimes[self.rows[:, STYLE].astype(int)] - EPSILON
-            self.rows = self.rows.compress(living, axis=0)
-        table = self._table
-        rows = table.rows()
-        shown = self.state.store.transforms["shown"][table["transform"][rows]]
-        flow = table["rate"][rows] * (table["emitting"][rows] & shown)
-        owed = table["owed"][rows] + flow * self.state.dt
-        counts = np.floor(owed + EPSILON)
-        table["owed"][rows] = np.maximum(owed - counts, 0)
-        counts += table["burst"][rows] * ~table["begun"][rows]
-        table["begun"][rows] = True
-        if (due := counts.nonzero()[0]).size:
-            self.emit(rows[due], counts[due])
+        state = self.state
+        living = keep_living(self.rows, self._lifetimes, state.step_number, state.dt)
+        self.rows, emitters = self.rows[:living], columns_of(state, Particles, Emitters)
+        shown = state.store.transforms["shown"]
+        rows, counts = births(self._table.rows(), emitters, shown, state.dt)
+        if len(rows):
+            self.emit(rows, counts)
 
     def emit(self, rows: NDArray[np.int64], counts: NDArray[np.float64]) -> None:
         """Add a puff for each of these rows of the `Particles` table."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ecs_keep.runtime.arrays import Floats, Floats2, Layout
 from ecs_keep.runtime.jit import inlined, kernel, subkernel
-from ecs_keep.systems.particles import ANGLE, COUNT, FIRST, STYLE, X, Y
+from ecs_keep.systems.particle_kernels import ANGLE, COUNT, FIRST, STYLE, X, Y
 
 _Quads: TypeAlias = Annotated[NDArray[np.float32], Layout(rank=2)]
 

@@ -8,7 +8,8 @@ from ecs_keep.render.quads import Four, Quads
 from ecs_keep.render.textures import Textures
 from ecs_keep.render.view import Lens
 from ecs_keep.runtime.state import State
-from ecs_keep.systems.particles import BORN, COUNT, STYLE, Puffs
+from ecs_keep.systems.particle_kernels import BORN, COUNT, STYLE
+from ecs_keep.systems.particles import Puffs
 
 
 def particle_layers(state: State, textures: Textures, lens: Lens, lag: float) -> dict[int, Quads]:

@@ -7,7 +7,6 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ecs_keep.components.animation import AnimatedSprite, Clip
 from ecs_keep.core import LoadError, write
@@ -16,6 +15,8 @@ from ecs_keep.runtime.signals import MAX_PER_STEP
 from ecs_keep.runtime.state import EPSILON, Resource, State
 from ecs_keep.systems.animation.art import Art
 from ecs_keep.systems.animation.clips import animations_of
+from ecs_keep.systems.animation.kernels import Clocks, tick
+from ecs_keep.systems.spatial.records import columns_of
 
 
 class Timeline(NamedTuple):
@@ -55,15 +56,11 @@ class Playback(Resource):
         for node in self._changed.drain() if self._changed else ():
             if (sprite := components_of(node).get(AnimatedSprite)) is not None:
                 self._cue(sprite)
-        if not self.state.store.count(AnimatedSprite):
+        state = self.state
+        if not state.store.count(AnimatedSprite):
             return
-        table, dt = self._table, self.state.dt
-        elapsed, fade_left = table["elapsed"], table["fade_left"]
-        elapsed += table["rate"] * dt
-        if np.count_nonzero(fade_left):
-            fade_left[:] = np.where(fade_left - dt > EPSILON, fade_left - dt, 0.0)
-        if (rows := (elapsed >= table["due"]).nonzero()[0]).size:
-            self._move_on(self._keep_the_beat(rows).tolist())
+        if len(rows := tick(columns_of(state, AnimatedSprite, Clocks), state.dt)):
+            self._move_on(rows.tolist())
 
     def _cue(self, sprite: AnimatedSprite) -> None:
         """Take up whatever was assigned to a sprite."""
@@ -90,18 +87,6 @@ class Playback(Resource):
             cells["due"][row] = timeline.durations[frame] - EPSILON
             if timeline.signals and sprite.announced != frame:
                 self._announce(row, frame, 1)
-
-    def _keep_the_beat(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-        """Move on those that are just one frame further round an even loop. Gives the others."""
-        table = self._table
-        beat = table["beat"][rows]
-        over = table["elapsed"][rows] - beat
-        is_plain = over < beat - EPSILON
-        plain, over = rows[is_plain], over[is_plain]
-        table["frame"][plain] = (table["frame"][plain] + 1) % table["frame_count"][plain]
-        table["elapsed"][plain] = np.where(over > EPSILON, over, 0.0)
-        others: NDArray[np.intp] = rows[~is_plain]
-        return others
 
     def _move_on(self, rows: list[int]) -> None:
         """Find the frame that each of these sprites has reached, however far on it is."""

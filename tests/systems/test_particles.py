@@ -3,7 +3,8 @@ import pytest
 from ecs_keep import KeepError, World
 from ecs_keep.components import Particles
 from ecs_keep.components.particles import MAX_PARTICLES
-from ecs_keep.systems.particles import COUNT, Puffs
+from ecs_keep.systems.particle_kernels import COUNT
+from ecs_keep.systems.particles import Puffs
 from ecs_keep.verbs import burst_particles
 
 
