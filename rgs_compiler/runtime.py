@@ -161,8 +161,11 @@ def text(value: object) -> str:
     return str(value)
 
 
+_FIXED = {decimals: f"z.{decimals}f" for decimals in range(MAX_DECIMALS + 1)}
+
+
 def fixed(number: float, decimals: int) -> str:
-    return f"{number:z.{min(max(decimals, 0), MAX_DECIMALS)}f}"
+    return format(number, _FIXED.get(decimals) or _FIXED[0 if decimals < 0 else MAX_DECIMALS])
 
 
 _MATHS = (math.atan2, math.cos, math.hypot, math.pow, math.sin, math.sqrt, math.tan)

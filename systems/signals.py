@@ -32,7 +32,7 @@ def _last_heard(node: Node, name: str) -> Signal | None:
 @verb
 def heard(node: Node, name: str) -> bool:
     """Does this node hear that signal in this step?"""
-    return _last_heard(node, name) is not None
+    return node in state_of(node).signals.heard and _last_heard(node, name) is not None
 
 
 @verb

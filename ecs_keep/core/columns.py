@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import repeat
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, dataclass_transform
@@ -24,6 +24,8 @@ _FIRST_CAPACITY = 64
 CLAIM = "claim number"
 """Tells a component from an earlier one of its node in the same row. No field has such a name."""
 DTYPES: dict[Any, DTypeLike] = {float: np.float64, int: np.int64, bool: np.bool_}
+
+_new = tuple.__new__  # Twice as fast as calling the class.
 
 
 class Borrower(Protocol):
@@ -159,34 +161,18 @@ class _Cell:
     """One field of a column component: in its row while on a node, and held loose otherwise."""
 
     def __init__(self, cls: type, field: Field) -> None:
-        self.name = name = field.name
-        self.default = blank = _default_of(cls, field)
+        self.name, self.default = field.name, _default_of(cls, field)
         bare = field.schema.type
-        self.read: Callable[[dict[str, Any], int], Any] = lambda cells, row: cells[name][row]
-        self.split: Callable[[Any], tuple[Any, ...]] = lambda value: (value,)
-        self.columns: list[tuple[str, DTypeLike, object]]
-        if bare is Vec2:
-            x, y = f"{name}_x", f"{name}_y"
-            self.columns = [(x, np.float64, blank.x), (y, np.float64, blank.y)]
-            self.read = lambda cells, row: tuple.__new__(Vec2, (cells[x][row], cells[y][row]))
-            self.split = tuple
-        elif bare is Literal:
-            choices = field.schema.choices
-            self.columns = [(name, np.int8, choices.index(blank))]
-            self.read = lambda cells, row: choices[cells[name][row]]
-            self.split = lambda value: (choices.index(value),)
-        else:
-            # A whole number that is not `finite`, such as a set of bits, may be of any size.
-            is_endless = bare is int and not (field.meta.extra or {}).get("finite", True)
-            self.columns = [(name, object if is_endless else DTYPES.get(bare, object), blank)]
-        self.is_numbers = bare is not Literal and self.columns[0][1] is not object
+        # A whole number that is not `finite`, such as a set of bits, may be of any size.
+        is_endless = bare is int and not (field.meta.extra or {}).get("finite", True)
+        dtype = object if is_endless else DTYPES.get(bare, object)
+        self.columns: list[tuple[str, DTypeLike, object]] = [(self.name, dtype, self.default)]
+        self.is_numbers = dtype is not object
 
     def __get__(self, component: ColumnComponent | None, owner: type) -> Any:
-        if component is None:
-            return self
-        if component._table is None:
-            return component._loose.get(self.name, self.default)
-        return self.read(component._table.cells, component._row)
+        if component is None or (table := component._table) is None:
+            return self._loose(component)
+        return table.cells[self.name][component._row]
 
     def __set__(self, component: ColumnComponent, value: object) -> None:
         if (table := component._table) is None:
@@ -194,10 +180,67 @@ class _Cell:
             return
         if table.borrowers:
             table.recall()
-        cells, row, parts = table.cells, component._row, self.split(value)
-        cells[self.columns[0][0]][row] = parts[0]
-        if len(parts) > 1:
-            cells[self.columns[1][0]][row] = parts[1]
+        self._store(table.cells, component._row, value)
+
+    def split(self, value: Any) -> tuple[Any, ...]:
+        """What each of its columns holds for that value."""
+        return (value,)
+
+    def values(self, table: Table, rows: NDArray[np.int64]) -> Iterable[Any]:
+        """For a field that is not numbers."""
+        return table.take(self.name, rows)
+
+    def _loose(self, component: ColumnComponent | None) -> Any:
+        return self if component is None else component._loose.get(self.name, self.default)
+
+    def _store(self, cells: dict[str, Any], row: int, value: Any) -> None:
+        cells[self.name][row] = value
+
+
+class _PairCell(_Cell):
+    def __init__(self, cls: type, field: Field) -> None:
+        super().__init__(cls, field)
+        self._x, self._y, self.is_numbers = f"{self.name}_x", f"{self.name}_y", True
+        self.columns = [
+            (self._x, np.float64, self.default.x),
+            (self._y, np.float64, self.default.y),
+        ]
+
+    def __get__(self, component: ColumnComponent | None, owner: type) -> Any:
+        if component is None or (table := component._table) is None:
+            return self._loose(component)
+        cells, row = table.cells, component._row
+        return _new(Vec2, (cells[self._x][row], cells[self._y][row]))
+
+    def split(self, value: Any) -> tuple[Any, ...]:
+        return tuple(value)
+
+    def _store(self, cells: dict[str, Any], row: int, value: Any) -> None:
+        cells[self._x][row], cells[self._y][row] = value
+
+
+class _ChoiceCell(_Cell):
+    def __init__(self, cls: type, field: Field) -> None:
+        super().__init__(cls, field)
+        self._choices = field.schema.choices
+        self.columns = [(self.name, np.int8, self._choices.index(self.default))]
+
+    def __get__(self, component: ColumnComponent | None, owner: type) -> Any:
+        if component is None or (table := component._table) is None:
+            return self._loose(component)
+        return self._choices[table.cells[self.name][component._row]]
+
+    def split(self, value: Any) -> tuple[Any, ...]:
+        return (self._choices.index(value),)
+
+    def values(self, table: Table, rows: NDArray[np.int64]) -> Iterable[Any]:
+        return map(self._choices.__getitem__, table[self.name][rows].tolist())
+
+    def _store(self, cells: dict[str, Any], row: int, value: Any) -> None:
+        cells[self.name][row] = self._choices.index(value)
+
+
+_CELLS: dict[Any, type[_Cell]] = {Vec2: _PairCell, Literal: _ChoiceCell}
 
 
 def _default_of(cls: type, field: Field) -> Any:
@@ -255,7 +298,7 @@ class ColumnComponent(_RowView):
         dataclasses.dataclass(cls, init=False, repr=False, kw_only=True)
         fields, taken = fields_of(cls), {"entity", "transform"}
         for name, field in fields.items():
-            setattr(cls, name, cell := _Cell(cls, field))
+            setattr(cls, name, cell := _CELLS.get(field.schema.type, _Cell)(cls, field))
             if field.schema.type is int and cell.is_numbers:
                 fields[name] = dataclasses.replace(field, check=_in_64_bits(field.check))
             for column, *_ in cell.columns:

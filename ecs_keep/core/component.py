@@ -15,6 +15,19 @@ from ecs_keep.core.node import Node
 from ecs_keep.core.validation import BadValueError, fields_of, write
 
 
+def assign(component: Checked, name: str, value: object) -> None:
+    cls, node = type(component), getattr(component, "__node__", None)
+    field = fields_of(cls).get(name)
+    if field is None:
+        raise KeepError(_on(node) + no_such_field(cls, name))
+    try:
+        write(component, name, field.check(value))
+    except BadValueError as error:
+        raise KeepError(error.explain(f"{_on(node)}{cls.__name__}.{name}")) from None
+    if node is not None:
+        node._store.note_change(node, cls)
+
+
 class _Owned:
     __slots__ = ("__node__",)
 
@@ -30,9 +43,7 @@ class Checked(_Owned):
         return cls(**values)
 
     if not TYPE_CHECKING:  # A type checker would take it to allow any name.
-
-        def __setattr__(self, name, value):
-            assign(self, name, value)
+        __setattr__ = assign
 
 
 def owner_of(component: Checked) -> Node | None:
@@ -53,19 +64,6 @@ def set_owner(component: Checked, node: Node | None) -> None:
 def set_owners(cls: type, components: Iterable[Checked], nodes: Iterable[Node | None]) -> None:
     setter = _set_and_track if issubclass(cls, Component) else object.__setattr__
     for_each(setter, components, repeat("__node__"), nodes)
-
-
-def assign(component: Checked, name: str, value: object) -> None:
-    cls, node = type(component), owner_of(component)
-    field = fields_of(cls).get(name)
-    if field is None:
-        raise KeepError(_on(node) + no_such_field(cls, name))
-    try:
-        write(component, name, field.check(value))
-    except BadValueError as error:
-        raise KeepError(error.explain(f"{_on(node)}{cls.__name__}.{name}")) from None
-    if node is not None:
-        node._store.note_change(node, cls)
 
 
 def no_such_field(cls: type, name: str) -> str:

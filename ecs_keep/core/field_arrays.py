@@ -2,7 +2,6 @@
 
 import math
 import sys
-from itertools import repeat
 from operator import attrgetter, is_not
 from typing import Any
 
@@ -90,7 +89,7 @@ class FieldArray:
         if carried.table is None:
             each = map(attrgetter(name), carried.components)
         else:
-            each = map(getattr(carried.cls, name).read, repeat(carried.table.cells), carried.rows)
+            each = getattr(carried.cls, name).values(carried.table, carried.rows)
         dtype = np.dtype((np.float64, 2)) if self._is_pair else self._values.dtype
         try:
             self._values[...] = np.fromiter(each, dtype, len(carried.nodes)).T

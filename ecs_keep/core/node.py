@@ -13,7 +13,7 @@ from ecs_keep.core.callbacks import Callbacks
 from ecs_keep.core.errors import KeepError
 from ecs_keep.core.fields import BuiltIn, about
 from ecs_keep.core.names import class_named
-from ecs_keep.core.placement import Placement, placement, world_rotation
+from ecs_keep.core.placement import Placement, placed, placement, world_rotation
 from ecs_keep.core.validation import BadValueError
 from ecs_keep.core.vec2 import Pair, Vec2
 
@@ -135,10 +135,9 @@ class Node:
     def global_position(self) -> Vec2:
         """In the world."""
         cells, row = self._store.transforms.cells, self._live_row()
-        own = cells["position_x"][row], cells["position_y"][row]
         if self._parent is None:
-            return _new(Vec2, own)
-        return placement(cells, self._parent._row).to_world(own)
+            return _new(Vec2, (cells["position_x"][row], cells["position_y"][row]))
+        return _new(Vec2, placed(cells, row)[:2])
 
     @global_position.setter
     def global_position(self, position: Pair) -> None:
@@ -153,8 +152,9 @@ class Node:
 
     @global_rotation.setter
     def global_rotation(self, angle: float) -> None:
-        above = 0.0 if self._parent is None else self._parent.global_rotation
-        self.rotation = as_number(angle, "rotation", self) - above
+        if self._parent is not None:
+            angle = as_number(angle, "rotation", self) - self._parent.global_rotation
+        self.rotation = angle
 
     @property
     def parent(self) -> Node | None:
@@ -187,7 +187,8 @@ class Node:
 
     @visible.setter
     def visible(self, visible: bool) -> None:
-        if self.visible != bool(visible):
+        self._live_row()
+        if self._visible != bool(visible):
             self._visible = bool(visible)
             self._store.refresh_shown(self)
 

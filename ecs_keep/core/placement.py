@@ -21,27 +21,35 @@ class Placement(NamedTuple):
         left, top, rotation, scale_x, scale_y = self
         x, y = point[0] * scale_x, point[1] * scale_y
         if rotation:
-            cos, sin = math.cos(rotation), math.sin(rotation)
-            x, y = x * cos - y * sin, x * sin + y * cos
+            x, y = _turned(x, y, rotation)
         return _new(Vec2, (left + x, top + y))
 
     def to_local(self, point: Pair) -> Vec2:
         """The inverse of `to_world`. An axis that is scaled to nothing gives 0."""
         left, top, rotation, scale_x, scale_y = self
-        x, y, cos, sin = point[0] - left, point[1] - top, math.cos(-rotation), math.sin(-rotation)
-        x, y = x * cos - y * sin, x * sin + y * cos
+        x, y = _turned(point[0] - left, point[1] - top, -rotation)
         return _new(Vec2, (scale_x and x / scale_x, scale_y and y / scale_y))
 
 
 def placement(cells: dict[str, Any], row: int) -> Placement:
     """One row of the transforms' cells, in the world."""
+    return _new(Placement, placed(cells, row))
+
+
+def placed(cells: dict[str, Any], row: int) -> tuple[float, float, float, float, float]:
+    """`placement` as a plain tuple, which is quicker to make."""
     x, y, rotation = cells["position_x"][row], cells["position_y"][row], cells["rotation"][row]
     scale_x, scale_y, parent = cells["scale_x"][row], cells["scale_y"][row], cells["parent"][row]
-    if parent >= 0:
-        above = placement(cells, parent)
-        (x, y), rotation = above.to_world((x, y)), above.rotation + rotation
-        scale_x, scale_y = above.scale_x * scale_x, above.scale_y * scale_y
-    return _new(Placement, (x, y, rotation, scale_x, scale_y))
+    if parent < 0:
+        return x, y, rotation, scale_x, scale_y
+    left, top, turn, wide, tall = placed(cells, parent)
+    x, y = _turned(x * wide, y * tall, turn) if turn else (x * wide, y * tall)
+    return left + x, top + y, turn + rotation, wide * scale_x, tall * scale_y
+
+
+def _turned(x: float, y: float, angle: float) -> tuple[float, float]:
+    cos, sin = math.cos(angle), math.sin(angle)
+    return x * cos - y * sin, x * sin + y * cos
 
 
 def world_rotation(cells: dict[str, Any], row: int) -> float:

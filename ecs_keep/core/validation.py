@@ -234,7 +234,7 @@ def _is_sequence(value: object) -> bool:
 
 def _is_pair(value: Any) -> bool:
     """Other libraries' vectors, such as pygame's, have a length and items but are no Sequence."""
-    if isinstance(value, tuple | list):
+    if isinstance(value, (tuple, list)):
         return len(value) == 2
     if isinstance(value, np.ndarray):
         return value.ndim > 0 and len(value) == 2
@@ -256,7 +256,7 @@ def _pair(part: Check) -> Check:
 
 
 def _flag(value: Any) -> bool:
-    if not isinstance(value, bool | np.bool_):
+    if not isinstance(value, (bool, np.bool_)):
         raise BadValueError("True or False", value)
     return bool(value)
 

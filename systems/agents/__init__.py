@@ -5,7 +5,7 @@
 
 from ecs_keep.components.agents import NavAgent
 from ecs_keep.components.bodies import CharacterBody
-from ecs_keep.core import Vec2, write
+from ecs_keep.core import write
 from ecs_keep.core.inner import components_of
 from ecs_keep.runtime.state import State
 from ecs_keep.systems.agents import local_avoidance, stepping
@@ -60,5 +60,5 @@ def _let_go(walks: Walks) -> None:
     for node, velocity in walks.driven.items():
         body = components_of(node).get(CharacterBody)
         if body is not None and body.velocity == velocity:
-            write(body, "velocity", Vec2())
+            write(body, "velocity", stepping.STILL)
     walks.driven.clear()

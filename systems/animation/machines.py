@@ -1,17 +1,17 @@
 """The `state_machines` system."""
 
+from math import hypot
+
 from ecs_keep.components.agents import NavAgent
 from ecs_keep.components.animation import AnimatedSprite, StateMachine
 from ecs_keep.components.bodies import CharacterBody
-from ecs_keep.core import KeepError, Node, ScriptError, Vec2, write
+from ecs_keep.core import KeepError, Node, ScriptError, write
 from ecs_keep.core.frozen_map import FrozenMap
 from ecs_keep.core.inner import components_of
 from ecs_keep.runtime.state import Resource, State
 from ecs_keep.systems.animation.art import Art
 from ecs_keep.systems.animation.graphs import Exit, Graph, Values, graph_of
 from ecs_keep.systems.animation.playback import start_clip
-
-_STILL = Vec2()
 
 
 class Machines(Resource):
@@ -66,18 +66,12 @@ class Machines(Resource):
 
 
 def _with_motion(node: Node, parameters: Values) -> Values:
-    velocity, grounded = _STILL, False
-    if (body := components_of(node).get(CharacterBody)) is not None:
-        velocity, grounded = body.moved, body.grounded
-    elif (agent := components_of(node).get(NavAgent)) is not None:
-        velocity = agent.velocity
-    return {
-        **parameters,
-        "speed": velocity.length(),
-        "velocity_x": velocity.x,
-        "velocity_y": velocity.y,
-        "grounded": grounded,
-    }
+    held, x, y, grounded = components_of(node), 0.0, 0.0, False
+    if (body := held.get(CharacterBody)) is not None:
+        (x, y), grounded = body.moved, body.grounded
+    elif (agent := held.get(NavAgent)) is not None:
+        x, y = agent.velocity
+    return dict(parameters, speed=hypot(x, y), velocity_x=x, velocity_y=y, grounded=grounded)
 
 
 def state_machines(state: State) -> None:

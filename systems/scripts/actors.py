@@ -38,20 +38,24 @@ class Fork:
 
 
 Waiting: TypeAlias = Wait | Frame | Fork
+Part: TypeAlias = tuple[Frame, ir.Awaited, Waiting | None, int]
 
 
-def parts_of(frame: Frame) -> Iterator[tuple[Frame, ir.Awaited, Waiting | None, int]]:
+def parts_of(frame: Frame) -> list[Part]:
     """All that it waits for, outermost first; each with its frame, and how many calls deep."""
-    pending: list[tuple[Frame, ir.Awaited, Waiting | None, int]]
-    pending = [(frame, frame.awaited, frame.waiting, 0)]
+    pending: list[Part] = [(frame, frame.awaited, frame.waiting, 0)]
+    if type(frame.waiting) is Wait:
+        return pending
+    parts = []
     while pending:
-        yield (part := pending.pop())
+        parts.append(part := pending.pop())
         owner, awaited, waiting, depth = part
         if isinstance(waiting, Frame):
             pending.append((waiting, waiting.awaited, waiting.waiting, depth + 1))
         elif isinstance(waiting, Fork):
             arms = zip(awaited.arms[::-1], waiting.arms[::-1], strict=True)
             pending += ((owner, *arm, depth) for arm in arms)
+    return parts
 
 
 def waits_in(waiting: Waiting | None) -> Iterator[Wait]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ecs_keep import components
 from ecs_keep.core import KeepError, Node, Vec2, as_number, as_text, fields_of, suggest
 from ecs_keep.core.component import Checked
-from ecs_keep.core.inner import components_of, live_row
+from ecs_keep.core.inner import components_of, live_row, row_of
 from ecs_keep.rgs_compiler.diagnostics import near_name
 from ecs_keep.rgs_compiler.types import Objection
 from ecs_keep.runtime.verb import verb
@@ -48,13 +48,13 @@ def number(node: Node, component: str, field: str) -> float:
 @verb
 def flag_of(node: Node, other: Node | None, component: str, field: str) -> bool:
     """`flag` of another node; false for nobody or a dead node."""
-    return other is not None and other.alive and flag(other, component, field)
+    return other is not None and row_of(other) >= 0 and flag(other, component, field)
 
 
 @verb
 def number_of(node: Node, other: Node | None, component: str, field: str) -> float:
     """`number` of another node; 0 for nobody or a dead node."""
-    return number(other, component, field) if other is not None and other.alive else 0.0
+    return number(other, component, field) if other is not None and row_of(other) >= 0 else 0.0
 
 
 @verb

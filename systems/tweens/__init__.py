@@ -1,6 +1,7 @@
 """The `tweens` system."""
 
 import math
+from typing import TypeVar
 
 from ecs_keep.components.tweens import Ease, Slide, Turn, Tween
 from ecs_keep.core import Node, Pair, as_number, as_point, write
@@ -8,6 +9,8 @@ from ecs_keep.core.inner import components_of
 from ecs_keep.runtime.state import EPSILON, State
 from ecs_keep.runtime.verb import verb
 from ecs_keep.systems.tweens.easing import eased
+
+T = TypeVar("T", bound=Tween)
 
 
 def tweens(state: State) -> None:
@@ -31,13 +34,20 @@ def _advance(tween: Tween, dt: float) -> float:
     return tween.steps * dt / tween.seconds if tween.seconds > EPSILON else 1.0
 
 
-def _start(node: Node, cls: type[Tween], seconds: float, ease: Ease, **fields: object) -> None:
-    """The other fields have been checked."""
+def _start(node: Node, cls: type[T], seconds: float, ease: Ease) -> T:
     seconds = max(as_number(seconds, "a tween's seconds", node), 0.0)
-    tween = components_of(node).get(cls) or node.add(cls())
-    tween.ease = ease
-    for name, value in (("seconds", seconds), ("steps", 0), *fields.items()):
-        write(tween, name, value)
+    tween: T = components_of(node).get(cls) or node.add(cls())
+    if tween.ease is not ease:
+        tween.ease = ease
+    write(tween, "seconds", seconds)
+    write(tween, "steps", 0)
+    return tween
+
+
+def _aim(turn: Turn, start: float, by: float, *, pulse: bool) -> None:
+    write(turn, "start", start)
+    write(turn, "by", by)
+    write(turn, "pulse", pulse)
 
 
 @verb
@@ -45,21 +55,23 @@ def anneal_rotation(node: Node, angle: float, seconds: float, ease: Ease = Ease.
     """Turn to an angle in the world, the short way. Call it every step to track a target."""
     start = node.global_rotation
     by = math.remainder(as_number(angle, "anneal_rotation: the angle", node) - start, math.tau)
-    _start(node, Turn, seconds, ease, start=start, by=by, pulse=False)
+    _aim(_start(node, Turn, seconds, ease), start, by, pulse=False)
 
 
 @verb
 def anneal_position(node: Node, point: Pair, seconds: float, ease: Ease = Ease.Linear) -> None:
     """Slide to a point in the world. Call it every step to track a target."""
     end = as_point(point, "anneal_position: the point", node)
-    _start(node, Slide, seconds, ease, start=node.global_position, end=end)
+    slide = _start(node, Slide, seconds, ease)
+    write(slide, "start", node.global_position)
+    write(slide, "end", end)
 
 
 @verb
 def pulse_turn(node: Node, angle: float, seconds: float, ease: Ease = Ease.Linear) -> None:
     """Swing by an angle and back for ever, taking `seconds` each way."""
     by = as_number(angle, "pulse_turn: the angle", node)
-    _start(node, Turn, seconds, ease, start=node.global_rotation, by=by, pulse=True)
+    _aim(_start(node, Turn, seconds, ease), node.global_rotation, by, pulse=True)
 
 
 @verb

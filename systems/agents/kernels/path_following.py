@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from ecs_keep.runtime.arithmetic import is_within, length, uint
-from ecs_keep.runtime.arrays import Floats, Ints, Ints2
+from ecs_keep.runtime.arrays import Floats, Floats2, Ints, Ints2
 from ecs_keep.runtime.jit import inlined, kernel
 from ecs_keep.runtime.state import EPSILON
 from ecs_keep.systems.agents.kernels.path_queue import SAME_PLACE, ask_for_plan
@@ -89,13 +89,13 @@ def take_strides(
     agents: Agents,
     transforms: Transforms,
     dt: float,
-) -> tuple[Ints, Ints, Ints]:
+) -> tuple[Ints, Floats2, Ints]:
     """Move the agents.
 
-    Gives the watched transforms that moved, the agents whose bodies are to do it, and those that
-    `conclude` must still look at.
+    Gives the watched transforms that moved; a line for each that a body is to move, with that
+    transform, the velocity, and whether it is on a link; and the agents left for `conclude`.
     """
-    moved, bodied = np.empty(len(active), np.int64), np.empty(len(active), np.int64)
+    moved, bodied = np.empty(len(active), np.int64), np.empty((len(active), 4))
     rest = np.empty(len(active), np.int64)
     moved_count = bodied_count = rest_count = 0
     for i in range(len(active)):
@@ -109,7 +109,9 @@ def take_strides(
         if walk.bent:
             to_x, to_y = walk.x + walk.velocity_x * dt, walk.y + walk.velocity_y * dt
         if walk.driver == BY_BODY and (walk.walking or walk.bent):
-            bodied[bodied_count] = row
+            line = bodied[bodied_count]
+            line[0], line[1], line[2] = mover, walk.velocity_x, walk.velocity_y
+            line[3] = walk.on_link
             bodied_count += 1
         is_ours = walk.driver == BY_US or (walk.driver == BY_BODY and walk.on_link)
         if is_ours and (to_x != walk.x or to_y != walk.y):
