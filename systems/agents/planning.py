@@ -10,7 +10,7 @@ from ecs_keep.systems.agents.agent_state import Walks, groups
 from ecs_keep.systems.agents.kernels import invalidation, lookahead, path_queue
 from ecs_keep.systems.agents.query_filters import named_map
 from ecs_keep.systems.agents.records import BY_KEYS, UNREACHABLE
-from ecs_keep.systems.navigation import Changes, Options, Plans, SceneMap, maps_of
+from ecs_keep.systems.navigation import Changes, Options, Plans, Routes, SceneMap, maps_of
 from ecs_keep.systems.navigation.scene_grid import is_map
 
 MOST_BUDGET, LEAST_BUDGET = 360_000, 80_000
@@ -70,7 +70,7 @@ def plan(walks: Walks) -> None:
             leads = lead_on(walks, batch, nav_map, options, starts)
             plans = nav_map.plan(starts, goals, options, budget, flood)
             plans = _with_detours(walks, batch, nav_map, options, plans, budget)
-            _hand_out(walks, batch[plans.served], plans, spare=int(leads))
+            _hand_out(walks, batch, plans.routes, spare=int(leads))
             budget, flood = budget - plans.work - BATCH_WORK, plans.resume
         if flood is not None:
             walks.floods[key] = flood
@@ -80,12 +80,12 @@ def _with_detours(
     walks: Walks, rows: Ints, nav_map: SceneMap, options: Options, plans: Plans, budget: int
 ) -> Plans:
     """Lead those who have been held up round everybody who will not give way to them."""
-    records, active, served = walks.records, walks.active, rows[plans.served]
+    records, active, served = walks.records, walks.active, rows[plans.routes.served]
     detours, priorities = records["detours"], records["priority"]
     for priority in sorted(set(priorities[served[detours[served]]].tolist())):
         is_firm = (priorities[active] > priority) & ~records["walking"][active]
         is_firm |= (records["speed"][active] == 0) | (records["driver"][active] == BY_KEYS)
-        firm, served = active[is_firm & records["avoids"][active]], rows[plans.served]
+        firm, served = active[is_firm & records["avoids"][active]], rows[plans.routes.served]
         which = detours[served] & (priorities[served] == priority)
         discs = np.column_stack([records[name][firm] for name in ("x", "y", "radius")])
         plans = nav_map.detour(plans, which, discs, options, budget // DETOURS_SHARE)
@@ -104,7 +104,7 @@ def lead_on(walks: Walks, rows: Ints, nav_map: SceneMap, options: Options, start
 
 def batches(walks: Walks, rows: Ints) -> list[Ints]:
     """Split agents into those with the same map and style, keeping their order."""
-    if len(rows) == 1:
+    if len(rows) and path_queue.are_alike(rows, walks.records):
         return [rows]
     keys = walks.records["map"][rows] * len(walks.styles.all) + walks.records["style"][rows]
     return [rows[group] for group in groups(keys)]
@@ -142,17 +142,17 @@ def _adopt(walks: Walks, nav_map: SceneMap | None) -> int:
     return entity_of(node)
 
 
-def _hand_out(walks: Walks, rows: Ints, plans: Plans, spare: int) -> None:
-    base = walks.routes.reserve(len(plans.points) + spare * len(rows), walks.records)
+def _hand_out(walks: Walks, rows: Ints, routes: Routes, spare: int) -> None:
+    records = walks.records
+    base = walks.routes.reserve(len(routes.points) + spare * len(routes.served), records)
     points, now = walks.routes.points, walks.now
-    routes = plans.first, plans.points, plans.legs, plans.partial
-    unreachable, links = path_queue.hand_out(rows, walks.records, points, base, *routes, spare, now)
+    unreachable, links = path_queue.hand_out(rows, records, points, base, routes, spare, now)
     if unreachable:
-        _end_unreachable(walks, rows[np.diff(plans.first) == 0])
+        _end_unreachable(walks, rows[routes.served[np.diff(routes.first) == 0]])
     if links:
-        nodes, crossed = walks.state.store.nodes, np.flatnonzero(plans.legs > 0)
-        instant = [nodes[link][NavLink].instant for link in plans.legs[crossed].tolist()]
-        spares = spare * np.searchsorted(plans.first, crossed, side="right")
+        nodes, crossed = walks.state.store.nodes, np.flatnonzero(routes.legs > 0)
+        instant = [nodes[link][NavLink].instant for link in routes.legs[crossed].tolist()]
+        spares = spare * np.searchsorted(routes.first, crossed, side="right")
         points["instant"][base + spares + crossed] = instant
 
 

@@ -14,7 +14,7 @@ from ecs_keep.systems.navigation.flow_field import FlowField
 from ecs_keep.systems.navigation.maps import Maps, SceneMap, maps_of
 from ecs_keep.systems.navigation.nav_map import NavMap
 from ecs_keep.systems.navigation.problems import problems
-from ecs_keep.systems.navigation.route import Options, Plans, Route
+from ecs_keep.systems.navigation.route import Options, Plans, Route, Routes
 
 __all__ = [
     "Changes",
@@ -23,6 +23,7 @@ __all__ = [
     "Options",
     "Plans",
     "Route",
+    "Routes",
     "SceneMap",
     "map_of",
     "maps_of",

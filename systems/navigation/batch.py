@@ -1,30 +1,31 @@
 """Planning for a queue of walkers within a budget, sharing one search among those with one goal.
 
-A request costs tens of microseconds in Python, so a long queue goes to the kernels in runs. Which
-way a request goes, and so what it is charged, depends on nothing but the map and the queue.
+A request costs tens of microseconds in Python, so plain ones go to the kernels in runs. What a
+request is charged depends on nothing but the map and the queue.
 """
 
 import functools
 import itertools
 import math
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from ecs_keep.runtime.arrays import Floats, Ints
-from ecs_keep.systems.navigation.grid import WALK
+from ecs_keep.systems.navigation.answers import Answers
 from ecs_keep.systems.navigation.kernels import batch
 from ecs_keep.systems.navigation.kernels.astar import BUCKET_WIDTH
-from ecs_keep.systems.navigation.kernels.raycast import NO_WAY, STRAIGHT, UNDECIDED, triage
 from ecs_keep.systems.navigation.planner import WORK_PER_CALL, Ends, Planner, Way
-from ecs_keep.systems.navigation.route import Found, Plans, Resume
+from ecs_keep.systems.navigation.route import Plans, Resume
 from ecs_keep.systems.navigation.searcher import Searcher
 
 FEWEST_TO_SHARE = 8
-"""Also the shortest run."""
+"""Also the shortest run that is charged as one."""
 CELLS_PER_CLEARING = 4
 """A new flood is charged a unit for every so many cells, for wiping out the last."""
+WORK_PER_RUN = 2 * WORK_PER_CALL
+WORK_ALONE = 5 * WORK_PER_CALL
+"""What `_ends` and `_answer` charge a plain request, besides its search and its turns."""
 WORK_IN_PYTHON = 4 * WORK_PER_CALL
 """About the part of a lone request's charge that a run does not pay."""
 WORK_PER_LINE = 4
@@ -68,23 +69,6 @@ class SharedFlood:
         return bool(self.searcher.flooded_costs.item(cell) < self.frontier)
 
 
-class Answers(NamedTuple):
-    """Some requests, how many points each has, and those points."""
-
-    served: Ints
-    sizes: Ints
-    points: Floats
-    legs: Ints
-    partial: bool = False
-
-    @staticmethod
-    def of(request: Ints, found: Found | None) -> "Answers":
-        if found is None:
-            return _NO_ROUTES._replace(served=request, sizes=np.zeros_like(request))
-        sizes = np.array([len(found.legs)])
-        return Answers(request, sizes, found.points, found.legs, found.partial)
-
-
 class Batch:
     """One step's planning for the requests that have one map and equal options."""
 
@@ -92,8 +76,10 @@ class Batch:
         self, planner: Planner, flood: SharedFlood, starts: Floats, goals: Floats, budget: int
     ) -> None:
         self._planner, self._flood, self._budget = planner, flood, budget
-        self._starts, self._goals = np.ascontiguousarray(starts), np.ascontiguousarray(goals)
-        self._answers: list[Answers] = []
+        self._starts, self._goals, terrain = starts, goals, planner.terrain
+        known = planner.grid, planner.links, terrain.pieces, terrain.areas, planner.options.smooth
+        self._desk = batch.Desk(*known, starts, goals)
+        self._answers = Answers(len(starts), 2 * len(starts) + POINTS_PER_RUN)
         self._resume: Resume | None = None
 
     def plan(self, resume: Resume | None) -> Plans:
@@ -114,27 +100,15 @@ class Batch:
                 self._serve_group(requests)
             else:
                 self._serve_apart(requests)
-        return gather(self._answers, self._planner.work, self._resume)
+        return Plans(self._answers.routes(), self._planner.work, self._resume)
 
     def _triage(self) -> Ints:
-        planner, terrain, starts, goals = (
-            self._planner,
-            self._planner.terrain,
-            self._starts,
-            self._goals,
-        )
-        verdicts = np.empty(len(starts), np.int64)
+        planner, answers, total = self._planner, self._answers, len(self._starts)
         may_refuse = not (planner.options.partial or len(planner.links))
-        known = planner.grid, planner.links, terrain.pieces, terrain.areas
-        triage(*known, starts, goals, planner.may_go_straight, may_refuse, verdicts)
-        planner.work += WORK_PER_CALL + WORK_PER_LINE * len(starts)
-        if len(straight := np.flatnonzero(verdicts == STRAIGHT)):
-            lines = np.hstack((starts[straight], goals[straight])).reshape(-1, 2)
-            sizes, legs = np.full(len(straight), 2), np.full(len(lines), WALK)
-            self._answers.append(Answers(straight, sizes, lines, legs))
-        if len(refused := np.flatnonzero(verdicts == NO_WAY)):
-            self._refuse(refused)
-        return np.flatnonzero(verdicts == UNDECIDED)
+        waiting = batch.triage(self._desk, answers.room, planner.may_go_straight, may_refuse)
+        answers.count = total - len(waiting)
+        planner.work += WORK_PER_CALL + WORK_PER_LINE * total
+        return waiting
 
     def _turns(self, waiting: Ints, may_share: bool) -> Iterator[tuple[Ints, bool]]:
         """Runs of those who search alone, and groups that share: each at its oldest's turn."""
@@ -167,11 +141,13 @@ class Batch:
         planner = self._planner
         may_run = planner.terrain.uniform and not len(planner.links)
         while len(requests) and self._left() > 0:
-            if may_run and len(requests) >= FEWEST_TO_SHARE:
-                memory = planner.searcher.lend()
-                requests = self._run(batch.jump_all, requests, False, *memory)
+            if may_run:
+                is_long = len(requests) >= FEWEST_TO_SHARE
+                fee, charge = (batch.WORK_PER_ROUTE, WORK_PER_RUN) if is_long else (WORK_ALONE, 0)
+                requests = self._run(batch.jump_all, requests, fee, *planner.searcher.lend())
+                planner.work += charge
             if len(requests) and self._left() > 0:
-                self._answer(requests[:1], self._ends(requests.item(0)), planner.search)
+                self._answer(requests.item(0), self._ends(requests.item(0)), planner.search)
                 requests = requests[1:]
 
     def _serve_together(self, requests: Ints, paid: int) -> None:
@@ -184,19 +160,20 @@ class Batch:
                 flood.take_up(planner, shared, paid)
                 planner.work += 0 if paid else len(planner.grid.cells) // CELLS_PER_CLEARING
             if not ends or ends.goals != shared:
-                self._answer(requests[:1], ends, planner.search)
+                self._answer(requests.item(0), ends, planner.search)
                 requests = requests[1:]
                 continue
             is_covered = all(self._spread_over(way[-1]) for way in ends.ways_out)
             paid = flood.paid
             if not is_covered:
                 break
-            self._answer(requests[:1], ends, self._descend)
+            self._answer(requests.item(0), ends, self._descend)
             requests = requests[1:]
             if len(ends.ways_out[0]) == 1:  # Then all in the same area have the same ends.
                 area, searcher = planner.terrain.area(ends.ways_out[0][0]), flood.searcher
-                known = searcher.flooded_costs, flood.frontier, area, searcher.trail
-                requests = self._run(batch.descend_all, requests, ends.partial, *known)
+                known = searcher.flooded_costs, flood.frontier, area, ends.partial, searcher.trail
+                requests = self._run(batch.descend_all, requests, *known)
+                planner.work += WORK_PER_RUN
         # With the budget spent, more may be waiting for this goal than we were shown.
         if self._left() <= 0:
             self._resume = goal_x, goal_y, paid
@@ -224,52 +201,19 @@ class Batch:
         return start(request, 0), start(request, 1), goal(request, 0), goal(request, 1)
 
     def _answer(
-        self, request: Ints, ends: Ends | None, search: Callable[[int, tuple[int, ...]], Way]
+        self, request: int, ends: Ends | None, search: Callable[[int, tuple[int, ...]], Way]
     ) -> None:
-        found = ends and self._planner.route(ends, self._places(request.item()), search)
-        self._answers.append(Answers.of(request, found))
+        found = ends and self._planner.route(ends, self._places(request), search)
+        self._answers.add(request, found)
 
-    def _refuse(self, requests: Ints) -> None:
-        self._answers.append(Answers.of(requests, None))
-
-    def _run(
-        self, run: Callable[..., tuple[int, int]], requests: Ints, partial: bool, *more: object
-    ) -> Ints:
+    def _run(self, run: Callable[..., tuple[int, int]], requests: Ints, *more: object) -> Ints:
         """Have a kernel answer as many as it can. Gives the rest."""
-        desk = self._desk
-        count, work = run(desk, requests, self._left(), *more)
-        self._planner.work += 2 * WORK_PER_CALL + work
-        if count:
-            sizes = desk.sizes[:count].copy()
-            used = sizes.sum()
-            points, legs = desk.points[:used].copy(), desk.legs[:used].copy()
-            self._answers.append(Answers(requests[:count], sizes, points, legs, partial))
+        answers = self._answers
+        room = answers.reserve(POINTS_PER_RUN)
+        count, work = run(self._desk, room, answers.count, requests, self._left(), *more)
+        answers.count += count
+        self._planner.work += work
         return requests[count:]
-
-    @functools.cached_property
-    def _desk(self) -> batch.Desk:
-        planner, terrain = self._planner, self._planner.terrain
-        known = planner.grid, planner.links, terrain.pieces, terrain.areas, planner.options.smooth
-        sizes, legs = np.empty(len(self._starts), np.int64), np.empty(POINTS_PER_RUN, np.int64)
-        points = np.empty((POINTS_PER_RUN, 2))
-        return batch.Desk(*known, self._starts, self._goals, sizes, points, legs)
 
     def _left(self) -> int:
         return self._budget - self._planner.work
-
-
-def gather(answers: list[Answers], work: int, resume: Resume | None) -> Plans:
-    served, sizes, points, legs, partial = zip(_NO_ROUTES, *answers, strict=True)
-    return Plans(
-        served=np.concatenate(served),
-        first=np.concatenate(([0], *sizes)).cumsum(),
-        points=np.concatenate(points),
-        legs=np.concatenate(legs),
-        partial=np.array(partial).repeat([*map(len, served)]),
-        work=work,
-        resume=resume,
-    )
-
-
-_NOBODY = np.empty(0, np.int64)
-_NO_ROUTES = Answers(_NOBODY, _NOBODY, np.empty((0, 2)), _NOBODY)

@@ -7,12 +7,12 @@ Otherwise it may miss a door, or pass too near a wall. Only then is the slower r
 import itertools
 import math
 import sys
-from typing import TypeVar
 
 import numpy as np
 
-from ecs_keep.runtime.arrays import Flags, Floats, Floats2, Ints
+from ecs_keep.runtime.arrays import Flags, Floats2, Ints
 from ecs_keep.systems.navigation.grid import HOP, OPEN, TIGHT, WALK, Walls
+from ecs_keep.systems.navigation.kernels.doubts import is_roundabout
 from ecs_keep.systems.navigation.kernels.roadmap import FOUND, GAVE_UP, SHUT_IN
 from ecs_keep.systems.navigation.kernels.tight_smoothing import retrace
 from ecs_keep.systems.navigation.kernels.walls import find_faults, nearest_room
@@ -24,14 +24,13 @@ POINT_RADIUS = 1 / 8
 """In cells. A walker of radius 0 is not led through a crack that this would not pass."""
 GLANCE, LONG_LOOK = 2048, 6144
 """In nodes: how far a search goes for a short cut or a closet, and for a detour."""
-ROUNDABOUT, ROUNDABOUT_CELLS = 1.5, 4
-"""A short cut is looked for if a route is this many times the straight line, and so many cells."""
+SLACK_CELLS = 4
+"""A short cut is looked for if a route is roundabout by more than this."""
 WORTH_IT = 0.8
 """It is taken if it costs less than this share of the route."""
 WORK_PER_NODE = 40
 
 Point = tuple[float, float]
-Length = TypeVar("Length", float, Floats)
 
 
 class DiscPlanner:
@@ -43,6 +42,7 @@ class DiscPlanner:
         self._frame = frame = planner.terrain.baked.frame
         self._cell = min(frame.cell_width, frame.cell_height)
         self._radius = planner.options.radius or POINT_RADIUS * self._cell
+        self.slack = SLACK_CELLS * self._cell if planner.may_go_straight else math.inf
         self.work = 0
         """It depends on no cache."""
 
@@ -61,11 +61,6 @@ class DiscPlanner:
             find_faults(self._walls, radius, first, points, legs, faults)
         return faults
 
-    def roundabout(self, straight: Length) -> Length:
-        """The length past which a short cut is looked for."""
-        slack = ROUNDABOUT_CELLS * self._cell if self._planner.may_go_straight else math.inf
-        return ROUNDABOUT * straight + slack
-
     def correct(self, places: Places, found: Found | None, cuts_short: bool = True) -> Found | None:
         """The grid's answer itself if it is right, or else the right one."""
         start, goal = places[:2], places[2:]
@@ -80,7 +75,7 @@ class DiscPlanner:
             found = self._mend(found, faults, GLANCE)
         if found is None or found.partial or _end_of(found) != goal:
             found = self._replace(start, goal, found)
-        if found and cuts_short and found.length > self.roundabout(math.dist(start, goal)):
+        if found and cuts_short and is_roundabout(found.length, math.dist(start, goal), self.slack):
             return self._short_cut(start, goal, found) or found
         return found
 

@@ -24,6 +24,7 @@ from ecs_keep.systems.navigation.changes import Changes, Lookout, SeenData
 from ecs_keep.systems.navigation.footprint_index import FootprintIndex
 from ecs_keep.systems.navigation.grid import OPEN, Grid, Walls
 from ecs_keep.systems.navigation.grid_bounds import GridBounds
+from ecs_keep.systems.navigation.kernels.endpoints import claim_points
 from ecs_keep.systems.navigation.kernels.walls import find_room, nearest_room
 from ecs_keep.systems.navigation.nav_map import NavMap
 from ecs_keep.systems.navigation.new_walls import NewWalls, NewWallsData
@@ -167,11 +168,9 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
 
     def locate(self, points: Floats) -> Ints:
         """`at` for many points: an index into `all()` for each, or -1."""
-        indexes = np.full(len(points), -1, np.int64)
-        for index, found in reversed(list(enumerate(self.all()))):
-            left, top, width, height, columns, rows = found.baked.frame
-            column, row = (points[:, 0] - left) / width, (points[:, 1] - top) / height
-            indexes[(column >= 0) & (column < columns) & (row >= 0) & (row < rows)] = index
+        indexes, points = np.full(len(points), -1, np.int64), np.ascontiguousarray(points, float)
+        for index, found in enumerate(self.all()):
+            claim_points(found.frame, index, points, indexes)
         return indexes
 
     def grids_of(self, *nodes: Node) -> list[SceneGrid]:

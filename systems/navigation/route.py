@@ -3,11 +3,9 @@
 from typing import NamedTuple, TypeAlias
 
 import msgspec
-import numpy as np
-from numpy.typing import NDArray
 
 from ecs_keep.core import BuiltIn, Vec2
-from ecs_keep.runtime.arrays import Floats, Ints
+from ecs_keep.runtime.arrays import Flags, Floats, Floats2, Ints
 
 Places: TypeAlias = tuple[float, float, float, float]
 """The x and y of a start, and of a goal."""
@@ -57,16 +55,22 @@ class Found(NamedTuple):
     partial: bool
 
 
-class Plans(NamedTuple):
+class Routes(NamedTuple):
     """The answers to some of a queue of requests."""
 
     served: Ints
     """Which requests."""
     first: Ints
     """Route `n` is rows `first[n]` up to `first[n + 1]` of `points` and `legs`; none for no way."""
-    points: Floats
+    points: Floats2
     legs: Ints
-    partial: NDArray[np.bool_]
+    partial: Flags
+
+
+class Plans(NamedTuple):
+    """What came of one step's planning."""
+
+    routes: Routes
     work: int
     """A unit is the expanding of one cell."""
     resume: Resume | None

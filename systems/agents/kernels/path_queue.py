@@ -3,7 +3,7 @@
 import numpy as np
 
 from ecs_keep.runtime.arithmetic import length, uint
-from ecs_keep.runtime.arrays import Flags, Floats, Floats2, Ints
+from ecs_keep.runtime.arrays import Floats, Floats2, Ints
 from ecs_keep.runtime.jit import inlined, kernel
 from ecs_keep.systems.agents.kernels.transforms import mover_row, world_position
 from ecs_keep.systems.agents.records import (
@@ -25,6 +25,7 @@ from ecs_keep.systems.agents.records import (
     Waypoints,
 )
 from ecs_keep.systems.navigation.grid import HOP
+from ecs_keep.systems.navigation.route import Routes
 
 SAME_PLACE = 1e-6
 """Rounding, as in going through a parent's transform, moves an agent by less than this."""
@@ -167,6 +168,17 @@ def waiting(
 
 
 @kernel
+def are_alike(rows: Ints, walks: WalkRecords) -> bool:
+    """Whether they all have one map and one style."""
+    for i in range(1, len(rows)):
+        walk: Walk = walks[rows[i]]
+        last: Walk = walks[rows[i - 1]]
+        if walk.map != last.map or walk.style != last.style:
+            return False
+    return True
+
+
+@kernel
 def starts_and_goals(rows: Ints, walks: WalkRecords) -> tuple[Floats2, Floats2]:
     starts, goals = np.empty((len(rows), 2)), np.empty((len(rows), 2))
     for i in range(len(rows)):
@@ -199,10 +211,7 @@ def hand_out(
     walks: WalkRecords,
     points: Waypoints,
     base: int,
-    first: Ints,
-    corners: Floats2,
-    legs: Ints,
-    partial: Flags,
+    routes: Routes,
     spare: int,
     now: int,
 ) -> tuple[int, int]:
@@ -210,9 +219,10 @@ def hand_out(
 
     With a `spare` waypoint before each, a route may start a little way ahead of its walker.
     """
+    served, first, corners, legs, partial = routes
     unreachable = links = 0
-    for i in range(len(rows)):
-        walk: Walk = walks[rows[i]]
+    for i in range(len(served)):
+        walk: Walk = walks[rows[served[i]]]
         base += spare
         if first[i] == first[i + 1]:
             unreachable += 1

@@ -2,7 +2,7 @@
 
 import math
 
-from ecs_keep.runtime.arrays import Ints
+from ecs_keep.runtime.arrays import Floats2, Ints
 from ecs_keep.runtime.jit import inlined, kernel
 from ecs_keep.systems.navigation.grid import (
     BLOCKED,
@@ -16,10 +16,21 @@ from ecs_keep.systems.navigation.grid import (
     Heap,
     Nodes,
 )
+from ecs_keep.systems.navigation.grid_bounds import GridBounds
 from ecs_keep.systems.navigation.kernels.heap import lift, pop
 from ecs_keep.systems.navigation.kernels.raycast import cell_at, centre, distance
 
 WALL_PENALTY = 1000.0  # Whoever is inside a wall leaves it first, and does not tunnel along it.
+
+
+@kernel
+def claim_points(frame: GridBounds, number: int, points: Floats2, numbers: Ints) -> None:
+    """Give a map's number to each point that lies on it, unless another map has."""
+    for at in range(len(points)):
+        column = (points[at, 0] - frame.left) / frame.cell_width
+        row = (points[at, 1] - frame.top) / frame.cell_height
+        if numbers[at] < 0 and 0 <= column < frame.columns and 0 <= row < frame.rows:
+            numbers[at] = number
 
 
 @kernel

@@ -2,22 +2,17 @@
 
 import math
 
-from ecs_keep.runtime.arrays import Floats2, Ints
 from ecs_keep.runtime.jit import inlined, kernel, subkernel
 from ecs_keep.systems.navigation.grid import (
     EAST,
     HOP,
-    OPEN,
     SOUTH,
     TOLERANCE,
     WALK,
     WALL,
-    Cells,
     Grid,
     Links,
 )
-
-UNDECIDED, STRAIGHT, NO_WAY = range(3)
 
 
 @inlined
@@ -162,28 +157,3 @@ def is_best_straight(grid: Grid, links: Links, x0: float, y0: float, x1: float, 
         return False
     start, goal = cell_at(grid, x0, y0), cell_at(grid, x1, y1)
     return _least_walk(grid, start, goal) <= least_by_link(grid, links, start, goal)
-
-
-@kernel
-def triage(
-    grid: Grid,
-    links: Links,
-    pieces: Cells,
-    areas: Cells,
-    starts: Floats2,
-    goals: Floats2,
-    may_go_straight: bool,
-    may_refuse: bool,
-    verdicts: Ints,
-) -> None:
-    """Settle the requests that need no search."""
-    for index in range(len(starts)):
-        x0, y0, x1, y1 = starts[index, 0], starts[index, 1], goals[index, 0], goals[index, 1]
-        start, goal = cell_at(grid, x0, y0), cell_at(grid, x1, y1)
-        verdicts[index] = UNDECIDED
-        if grid.cells[start] != OPEN or grid.cells[goal] != OPEN:
-            continue
-        if may_refuse and areas[pieces[start]] != areas[pieces[goal]]:
-            verdicts[index] = NO_WAY
-        elif may_go_straight and is_best_straight(grid, links, x0, y0, x1, y1):
-            verdicts[index] = STRAIGHT
