@@ -41,7 +41,8 @@ class Questions:
         self._crowds = {word: self._crowds[word] for word in self._wanted if word in self._crowds}
 
     def answers(self, entities: Ints) -> Answers:
-        if self._views.shape != (shape := (len(self._assembly.views), len(entities))):
+        # A table's free rows have the transform -1, so each view has a spare place at its end.
+        if self._views.shape != (shape := (len(self._assembly.views), len(entities) + 1)):
             self._views, self._found, self._listed = np.empty(shape), np.empty_like(entities), {}
             self._marks = np.zeros(m.MAX_WORDS + shape[0], np.int64)
             self._marks[self._wanted] = 1
@@ -69,12 +70,11 @@ class Questions:
         match key:
             case ("column", cls, name):
                 table = store.table(cls)
-                rows = table.rows()
-                numbers = table[name][rows]
+                numbers = table[name]
                 if numbers.dtype.kind == "i":
                     numbers = numbers.astype(np.int32)
                 view.fill(np.nan)
-                view[rows if cls is Transform else table["transform"][rows]] = numbers
+                view[slice(-1) if cls is Transform else table["transform"]] = numbers
             case (kind, subject):
                 index = (store.groups if kind == "group" else store.indexes).get(subject)
                 nodes = index.nodes() if index else []

@@ -3,6 +3,7 @@
 import math
 from typing import TypeAlias
 
+from ecs_keep.runtime.arithmetic import greater, lesser, uint
 from ecs_keep.runtime.jit import inlined, subkernel
 from ecs_keep.systems.spatial.records import BOTTOM, COST, LEFT, RIGHT, SORTED_COST, TOP, Tree
 
@@ -168,13 +169,14 @@ def next_near(
     """
     bound = reach * reach * (1 + 1e-9) + 1e-300  # Squares round, and overflow, unlike `hypot`.
     while at:
-        leaf = 0
-        if _gap(tree, at, x, y) <= bound and tree[at, LEFT] <= tree[at, RIGHT]:
-            if at < first_leaf(tree):
-                at = 2 * at + int(_gap(tree, 2 * at + 1, x, y) < _gap(tree, 2 * at, x, y))
-                trail = 2 * trail + 1
-                continue
-            leaf = at
+        leaf, gap = 0, _gap(tree, at, x, y)
+        while gap <= bound and tree[uint(at), LEFT] <= tree[uint(at), RIGHT]:
+            if at >= first_leaf(tree):
+                leaf = at
+                break
+            one, other = _gap(tree, 2 * at, x, y), _gap(tree, 2 * at + 1, x, y)
+            at, gap = 2 * at + int(other < one), lesser(one, other)
+            trail = 2 * trail + int(greater(one, other) <= bound)
         while trail and not trail & 1:
             at, trail = at >> 1, trail >> 1
         at, trail = (at ^ 1, trail ^ 1) if trail else (0, 0)
@@ -186,6 +188,6 @@ def next_near(
 @inlined
 def _gap(tree: Tree, at: int, x: float, y: float) -> float:
     """The squared distance to a box."""
-    left, top, right, bottom = box_of(tree, at)
-    dx, dy = max(left - x, x - right, 0.0), max(top - y, y - bottom, 0.0)
+    left, top, right, bottom = box_of(tree, uint(at))
+    dx, dy = greater(greater(left - x, x - right), 0.0), greater(greater(top - y, y - bottom), 0.0)
     return dx * dx + dy * dy
