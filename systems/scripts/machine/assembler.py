@@ -15,6 +15,7 @@ from ecs_keep.systems.scripts.loader import Loader
 from ecs_keep.systems.scripts.machine import records as m
 from ecs_keep.systems.scripts.machine.assembly import Assembly, Handover, Plan, Procedure, Site
 from ecs_keep.systems.scripts.machine.expressions import Expressions, Label, UnfitError
+from ecs_keep.systems.scripts.machine.optimizer import optimized
 
 MAX_DEPTH = 32
 
@@ -64,13 +65,16 @@ class Assembler:
         procedures, assembly = [self.procedure(hook) for hook in hooks], self.assembly
         if not all(one.can_end for one in procedures):
             return m.IDLE
-        writer = Expressions(assembly.code)
-        assembly.routines.append([len(assembly.code), self.plan.first, self.plan.size, 0])
+        writer, entry, plan = Expressions(assembly.code), len(assembly.code), self.plan
+        assembly.routines.append([entry, plan.first, plan.size, 0])
         for procedure in procedures:
             for parameter in procedure.parameters:
                 writer.emit(m.MOVE, parameter, m.DT)
             writer.emit(m.CALL, procedure.entry, procedure.link)
         writer.emit(m.END)
+        fields = range(plan.first, plan.first + plan.size)
+        if shorter := optimized(assembly.code, entry, fields, assembly.constants):
+            assembly.code[entry:] = shorter
         return len(assembly.routines) - 1
 
 

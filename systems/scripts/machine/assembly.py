@@ -70,6 +70,8 @@ class Assembly:
         self.uses_walls = False
         self._registers = [0.0, 0.0, 0.0]
         self._constants: dict[str, int] = {}
+        self.constants: dict[int, float] = {}
+        """By register."""
 
     def new_register(self, count: int = 1) -> int:
         self._registers += [0.0] * count
@@ -79,6 +81,7 @@ class Assembly:
         number = self.values.encode(value)
         if (key := number.hex()) not in self._constants:
             self._constants[key] = len(self._registers)
+            self.constants[len(self._registers)] = number
             self._registers.append(number)
         return self._constants[key]
 

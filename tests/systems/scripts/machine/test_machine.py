@@ -161,6 +161,15 @@ def test_the_limits_are_those_of_python():
     assert (cows[0][cls].n, cows[1][cls].n) == (200_000, 1_000_000)
 
 
+@pytest.mark.parametrize("depth", [2, 10])
+def test_calls_that_multiply_run_natively_whether_or_not_they_are_inlined(depth):
+    twice = (f"fn f{at + 1}(a: i32) -> i32 {{ return f{at}(f{at}(a)); }}" for at in range(depth))
+    first = "fn f0(a: i32) -> i32 { return a + 1; }"
+    world, cls, cows = herd(f"n: i32, {first} {' '.join(twice)} fn loop() {{ n = f{depth}(n); }}")
+    assert [cow[cls].n for cow in cows] == [3 * 2**depth] * 10
+    assert native_turns(world)
+
+
 def test_many_orders_are_all_applied():
     world, _, cows = herd("fn loop() { for i in 0..500 { translate(vec2(1, 0)); } }")
     assert ({cow.position.x for cow in cows}, native_turns(world)) == ({1500}, 20)
