@@ -116,24 +116,24 @@ def _interpret(
             following = np.uint64(to)
         elif op == m.IF:
             if a != 0:
-                following = np.uint64(to)
+                following = _branch(progress, to)
         elif op == m.UNLESS:
             if a == 0:
-                following = np.uint64(to)
+                following = _branch(progress, to)
         elif op == m.UNLESS_LESS:
             if not a < b:
-                following = np.uint64(to)
+                following = _branch(progress, to)
         elif op == m.UNLESS_AT_MOST:
             if not a <= b:
-                following = np.uint64(to)
+                following = _branch(progress, to)
         elif op == m.UNLESS_EQUAL:
             if a != b:
-                following = np.uint64(to)
+                following = _branch(progress, to)
         elif op == m.UNLESS_SAME:
             if min(a, b) == m.GONE and max(a, b) != m.NOBODY:
                 break
             if a != b:
-                following = np.uint64(to)
+                following = _branch(progress, to)
         elif op == m.CALL:
             r[_part(code, at, 2)] = following
             following = np.uint64(to)
@@ -297,6 +297,13 @@ def _part(code: NDArray[np.uint32], at: np.uint64, index: int) -> np.uint32:
     """Unsigned indexes spare the test for a negative one."""
     part: np.uint32 = code[at + np.uint64(index)]
     return part
+
+
+@inlined
+def _branch(progress: Ints, to: np.uint32) -> np.uint64:
+    """Without a store, LLVM picks the next address with no branch, and all after it must wait."""
+    progress[m.WANTED] = 0
+    return np.uint64(to)
 
 
 @inlined
