@@ -1,4 +1,7 @@
-"""What velocity obstacles leave open: who gives way, who waits, and who has come far enough."""
+"""What velocity obstacles leave open: who gives way, who waits, and who has come far enough.
+
+In a crush these tests fall either way at random, so `&` and `|` join them: they take no branch.
+"""
 
 import math
 from typing import Annotated, TypeAlias
@@ -72,7 +75,7 @@ def away_from(me: Disc, other: Disc, gap: float) -> tuple[float, float]:
 @inlined
 def _queue_together(me: Disc, other: Disc) -> bool:
     """Both wait to go one way. The one behind would only wedge the other in by pressing on."""
-    return me.waits and other.waits and me.wish_x * other.wish_x + me.wish_y * other.wish_y > 0
+    return me.waits & other.waits & (me.wish_x * other.wish_x + me.wish_y * other.wish_y > 0)
 
 
 @inlined
@@ -80,7 +83,7 @@ def _is_ahead(me: Disc, other: Disc) -> bool:
     """Of two that go one way, whether I lead. Both come to the same view."""
     way_x, way_y = me.wish_x + other.wish_x, me.wish_y + other.wish_y
     lead = (me.x - other.x) * way_x + (me.y - other.y) * way_y
-    return lead > 0 or (lead == 0 and me.entity < other.entity)
+    return (lead > 0) | ((lead == 0) & (me.entity < other.entity))
 
 
 @inlined
@@ -91,9 +94,10 @@ def is_shoved(me: Disc, other: Disc, away_x: float, away_y: float) -> bool:
     elif _queue_together(me, other):
         goes_first = _is_ahead(other, me)
     else:
-        goes_first = other.rank < me.to_go or (other.rank == me.to_go and other.entity < me.entity)
+        is_tie = other.rank == me.to_go
+        goes_first = (other.rank < me.to_go) | (is_tie & (other.entity < me.entity))
     pressing = other.shove_x * away_x + other.shove_y * away_y
-    return goes_first and pressing > GLANCING * length(other.shove_x, other.shove_y)
+    return goes_first & (pressing > GLANCING * length(other.shove_x, other.shove_y))
 
 
 @inlined
@@ -105,9 +109,8 @@ def stands_firm(other: Disc, me: Disc) -> bool:
 @inlined
 def may_push(me: Disc, other: Disc) -> bool:
     """Whether the other would give way to me, so that I need not steer round it."""
-    return not stands_firm(other, me) and (
-        _is_ahead(me, other) if _queue_together(me, other) else me.rank < other.rank
-    )
+    goes_first = _is_ahead(me, other) if _queue_together(me, other) else me.rank < other.rank
+    return goes_first & (not stands_firm(other, me))
 
 
 @inlined
@@ -140,8 +143,8 @@ def give_way(choice: Choice, me: Disc, other: Disc, gap: float) -> tuple[float, 
 @inlined
 def queue_behind(choice: Choice, me: Disc, other: Disc) -> None:
     """One that waits in line is not stuck while those ahead of it move."""
-    if other.walking and (other.x - me.x) * me.wish_x + (other.y - me.y) * me.wish_y > 0:
-        choice.idle = min(choice.idle, other.idle + 1)
+    is_ahead = other.walking & ((other.x - me.x) * me.wish_x + (other.y - me.y) * me.wish_y > 0)
+    choice.idle -= is_ahead * max(choice.idle - other.idle - 1, 0)
 
 
 @inlined
@@ -178,7 +181,8 @@ def take_turns(choice: Choice, me: Disc, other: Disc, gap: float, now: int, dt: 
 @inlined
 def joins_crowd(me: Disc, other: Disc, dt: float) -> bool:
     """Whether a walker is as near its goal as it can expect, given one that it touches."""
-    shares_goal = length(me.goal_x - other.goal_x, me.goal_y - other.goal_y) <= me.radius
-    if not (me.walking and other.settled and shares_goal):
+    if not (other.settled and me.walking):
+        return False
+    if not length(me.goal_x - other.goal_x, me.goal_y - other.goal_y) <= me.radius:
         return False
     return me.to_go <= me.crowd_radius + RIM * me.radius or me.idle * dt >= PATIENCE_SECONDS

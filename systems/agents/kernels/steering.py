@@ -219,7 +219,7 @@ def _hand_back(choice: Choice, walk: Walk, now: int) -> None:
 def _urge(choice: Choice, me: Disc, discs: Discs, batch: Batch, lane: int, dt: float) -> Urge:
     """The velocity along its route, changed by those whom it touches."""
     x, y, parting_x, parting_y = me.wish_x, me.wish_y, 0.0, 0.0
-    touched, shover, shover_gap = 0, -1, 0.0
+    touched, shover, shover_gap, shover_rank = 0, -1, 0.0, 0.0
     for rank in range(batch.count[lane]):
         gap, radii = batch.gap[rank, lane], batch.radii[rank, lane]
         if gap >= right_of_way.TOUCH * radii + me.speed * dt:
@@ -231,9 +231,9 @@ def _urge(choice: Choice, me: Disc, discs: Discs, batch: Batch, lane: int, dt: f
         if gap < -RESTING * radii and other.firmness >= me.priority:
             parting_x -= away_x * gap * PARTING / dt
             parting_y -= away_y * gap * PARTING / dt
-        is_first = shover < 0 or other.rank < discs[shover].rank
-        if is_first and right_of_way.is_shoved(me, other, away_x, away_y):
-            shover, shover_gap = index, gap
+        is_first = (shover < 0) | (other.rank < shover_rank)
+        if is_first & right_of_way.is_shoved(me, other, away_x, away_y):
+            shover, shover_gap, shover_rank = index, gap, other.rank
         right_of_way.queue_behind(choice, me, other)
         choice.joins_crowd |= right_of_way.joins_crowd(me, other, dt)
     if shover >= 0:
@@ -273,8 +273,8 @@ def _orca_planes(
 ) -> int:
     """Add those of the neighbours that it has to steer round."""
     for rank in range(batch.count[lane] if choice.lent_rank > 0 or me.waits else 0):
-        if right_of_way.may_push(me, discs[uint(neighbour(batch, rank, lane))]):
-            batch.share[rank, lane] = 0.0
+        other: Disc = discs[uint(neighbour(batch, rank, lane))]
+        batch.share[rank, lane] *= not right_of_way.may_push(me, other)
     for rank in range(batch.count[lane]):
         plane = planes[uint(end)]
         plane.x, plane.y = batch.plane_x[rank, lane], batch.plane_y[rank, lane]
