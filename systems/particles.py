@@ -16,23 +16,19 @@ from ecs_keep.components.particles import MAX_PARTICLES, Particles
 from ecs_keep.core import BuiltIn, FileName, KeepError, Node, Vec2, about, checked, checker
 from ecs_keep.core.fields import Rgba
 from ecs_keep.core.inner import components_of, row_of
-from ecs_keep.core.transform import placements
 from ecs_keep.runtime.problem import Problem, problem
 from ecs_keep.runtime.resource import SavedResource
 from ecs_keep.runtime.state import State, state_of
 from ecs_keep.runtime.verb import verb
 from ecs_keep.systems.particle_kernels import (
-    ANGLE,
-    BORN,
     COUNT,
-    FIRST,
     STYLE,
     Emitters,
-    X,
     births,
     keep_living,
+    with_puffs,
 )
-from ecs_keep.systems.spatial.records import columns_of
+from ecs_keep.systems.spatial.records import columns_of, transforms_of
 
 _Finite: TypeAlias = Annotated[float, about("")]
 _Count: TypeAlias = Annotated[int, about("", ge=0, le=2**53)]
@@ -90,16 +86,9 @@ class Puffs(SavedResource[PuffsData], saved_as="particles", data=PuffsData):
     def emit(self, rows: NDArray[np.int64], counts: NDArray[np.float64]) -> None:
         """Add a puff for each of these rows of the `Particles` table."""
         self._refresh_styles()
-        room = max(MAX_PARTICLES - self.rows[:, COUNT].sum(), 0)
-        ends = np.minimum(counts.cumsum(), room)
-        starts = np.minimum(counts.cumsum() - counts, room)
-        table, puffs = self._table, np.empty((len(rows), 7))
-        puffs[:, X:] = placements(self.state.store.transforms, table["transform"][rows])[:3].T
-        puffs[:, ANGLE] += table["direction"][rows]
-        puffs[:, STYLE], puffs[:, BORN] = table["style"][rows], self.state.step_number
-        puffs[:, FIRST], puffs[:, COUNT] = self._total + starts, ends - starts
-        self._total += int(ends[-1])
-        self.rows = np.concatenate([self.rows, puffs[ends > starts]])
+        state, emitters = self.state, columns_of(self.state, Particles, Emitters)
+        scene = emitters, self._table["style"], transforms_of(state), state.step_number
+        self.rows, self._total = with_puffs(self.rows, self._total, rows, counts, *scene)
 
     def snapshot(self) -> PuffsData:
         styles, rows = self.in_use()

@@ -12,14 +12,13 @@ from ecs_keep.core import Node, Vec2
 from ecs_keep.core.inner import components_of, parent_of, row_of
 from ecs_keep.runtime.arrays import Ints
 from ecs_keep.runtime.state import Resource, State
+from ecs_keep.systems.agents.kernels import walk_state
 from ecs_keep.systems.agents.query_filters import QueryFilter, QueryFilters
 from ecs_keep.systems.agents.records import (
-    ARRIVED,
     BY_BODY,
     BY_KEYS,
     BY_US,
     OUTCOMES,
-    STEPPING_OUT,
     STOPPED,
     WALK_RECORD,
     Agents,
@@ -66,6 +65,8 @@ class Walks(Resource):
         self._bodies = self.watch(CharacterBody)
         self._sprites = self.watch(Sprite)
         self._columns: Columns | None = None
+        self._sizes = 0, 0
+        """Of the two tables. Their columns go stale when they grow."""
 
     @property
     def records(self) -> WalkRecords:
@@ -78,11 +79,8 @@ class Walks(Resource):
 
     def columns(self) -> Columns:
         transforms, known = self.state.store.transforms, self._columns
-        if (
-            known is None
-            or known.agents.speed is not self.table["speed"]
-            or known.transforms.parent is not transforms["parent"]
-        ):
+        if known is None or self._sizes != (len(self.table.nodes), len(transforms.nodes)):
+            self._sizes = len(self.table.nodes), len(transforms.nodes)
             known = self._columns = Columns(
                 Agents(*(self.table[name] for name in Agents._fields)),
                 Transforms(*(transforms[name] for name in Transforms._fields)),
@@ -113,42 +111,19 @@ class Walks(Resource):
 
     def was_set_off(self, row: int) -> bool:
         """Whether a walk has been stopped through `moving`, and has yet to be ended."""
-        if self.table.cells["moving"][row]:
-            return False
-        walk = self.records[row]
-        return bool(walk["number"] or (walk["walking"] and not walk["errand"]))
+        return walk_state.was_set_off(row, self.records, self.columns().agents)
 
     def begin(self, row: int, target: Vec2) -> None:
         """Start a walk, in place of any other."""
-        cells, walk = self.table.cells, self.records[row]
         if self.was_set_off(row):
             self.end(row, STOPPED)
-        if (walk["goal_x"], walk["goal_y"]) != target:
-            walk["goal_x"], walk["goal_y"], walk["new_goal"] = *target, True
-        cells["target_x"][row], cells["target_y"][row] = target
-        self.last_number += 1
-        walk["number"] = self.last_number
-        cells["moving"][row] = self.awake = True
+        self.last_number, self.awake = self.last_number + 1, True
+        walk_state.begin(row, self.records, self.columns().agents, *target, self.last_number)
 
     def end(self, row: int, outcome: int) -> None:
-        cells, walk, node = self.table.cells, self.records[row], self.node(row)
-        is_errand = walk["errand"] and not (cells["moving"][row] or walk["number"])
-        if outcome == ARRIVED and walk["number"]:
-            walk["arrived_number"] = walk["number"]
-        if walk["crossing"]:  # It keeps that leg, so that its next walk gets it out of the wall.
-            walk["end"] = walk["next"] + 1
-        else:
-            walk["next"] = walk["end"] = 0
-        walk["walking"] = walk["number"] = walk["ticket"] = walk["ending"] = walk["astray"] = 0
-        walk["settled"] &= not (
-            is_errand and walk["errand"] == STEPPING_OUT
-        )  # That is no place of its own.
-        walk["errand"] = walk["detours"] = walk["yields"] = 0
-        if walk["striding"]:  # Stopped by a system that runs between `navigation` and `movement`.
-            walk["striding"] = cells["velocity_x"][row] = cells["velocity_y"][row] = 0
-        if is_errand:
+        if not walk_state.end(row, self.records, self.columns().agents, outcome):
             return
-        cells["moving"][row], cells["outcome"][row] = False, outcome
+        self.table.cells["outcome"][row], node = outcome, self.node(row)
         self.state.signals.send(node, _SIGNALS[outcome], 0.0, node)
         self.state.signals.send(node, "nav:ended", 0.0, node)
 

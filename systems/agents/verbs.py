@@ -6,6 +6,7 @@ from ecs_keep.core.inner import row_of
 from ecs_keep.runtime.state import state_of
 from ecs_keep.runtime.verb import verb
 from ecs_keep.systems.agents.agent_state import Walks, mover_of
+from ecs_keep.systems.agents.kernels import walk_state
 from ecs_keep.systems.agents.query_filters import named_map, style_fields
 from ecs_keep.systems.agents.records import STOPPED
 from ecs_keep.systems.navigation import Options, SceneMap, maps_of
@@ -87,11 +88,9 @@ def walk_result(node: Node, number: int) -> bool | None:
     """None while that walk goes on, and then whether it arrived."""
     if (agent := node.get(NavAgent)) is None:
         return False
-    walks, row = _walks_and_row(node)
-    walk = walks.records[row]
-    if walk["number"] == number and agent.moving and _keeps_goal(walks, row):
-        return None
-    return bool(walk["arrived_number"] == number)
+    walks = state_of(node).resource(Walks)
+    progress = walk_state.progress(row_of(agent), walks.records, walks.columns().agents, number)
+    return None if progress == walk_state.GOES_ON else progress == walk_state.HAS_ARRIVED
 
 
 def whereabouts(node: Node) -> tuple[SceneMap | None, Vec2]:
@@ -111,13 +110,8 @@ def _walks_and_row(node: Node) -> tuple[Walks, int]:
     return state_of(node).resource(Walks), row_of(node[NavAgent])
 
 
-def _keeps_goal(walks: Walks, row: int) -> bool:
-    cells, walk = walks.table.cells, walks.records[row]
-    return (cells["target_x"][row], cells["target_y"][row]) == (walk["goal_x"], walk["goal_y"])
-
-
 def _has_route(walks: Walks, row: int) -> bool:
-    walk = walks.records[row]
-    if not walks.table.cells["moving"][row] or walk["next"] >= walk["end"] or walk["new_goal"]:
+    cells, walk = walks.table.cells, walks.records[row]
+    if not cells["moving"][row] or walk["next"] >= walk["end"] or walk["new_goal"]:
         return False
-    return _keeps_goal(walks, row)
+    return (cells["target_x"][row], cells["target_y"][row]) == (walk["goal_x"], walk["goal_y"])
