@@ -8,7 +8,7 @@ writes formulas into the script's code, and the checker runs them to work out co
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property, partial
 from typing import Any
 
 from ecs_keep.core import Vec2
@@ -16,7 +16,7 @@ from ecs_keep.rgs_compiler import runtime
 from ecs_keep.rgs_compiler.types import ANY, BOOL, F32, I32, NODE, STR, VEC2, Type
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Primitive:
     operands: tuple[Type, ...]
     result: Type
@@ -27,12 +27,20 @@ class Primitive:
     """It keeps no hold on the list that it is given, which therefore needs no copying."""
 
     def __call__(self, *values: Any) -> object:
+        return self._function(*values)
+
+    @cached_property
+    def _function(self) -> Callable[..., object]:
+        run = _as_function(self)
+        return partial(self._by_lanes, run) if VEC2 in (*self.operands, self.result) else run
+
+    def _by_lanes(self, run: Callable[..., Any], *values: Any) -> object:
         lanes = [
             lane
             for value, operand in zip(values, self.operands, strict=True)
             for lane in (value if operand == VEC2 else [value])
         ]
-        result = _as_function(self)(*lanes)
+        result = run(*lanes)
         return Vec2(*result) if self.result == VEC2 else result
 
 
@@ -45,7 +53,6 @@ def lane_names(operands: Sequence[Type]) -> list[str]:
     ]
 
 
-@cache
 def _as_function(primitive: Primitive) -> Callable[..., Any]:
     *steps, result = primitive.formula.split("; ")
     body = "; ".join([*steps, f"return {result}"])
