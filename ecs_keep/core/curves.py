@@ -33,8 +33,8 @@ class Curve:
         after = (bisect.bisect_left if looks_back else bisect.bisect_right)(
             self.distances, distance
         )
-        start, end = self.corners[after - 1 : after + 1]
-        begins, ends = self.distances[after - 1 : after + 1]
+        start, end = self.corners[after - 1], self.corners[after]
+        begins, ends = self.distances[after - 1], self.distances[after]
         return start.lerp(end, (distance - begins) / (ends - begins)), end - start
 
 

@@ -54,7 +54,7 @@ class Vec2(NamedTuple):
         return _new(Vec2, (self.x / divisor, self.y / divisor))
 
     def __neg__(self) -> Vec2:
-        return Vec2(-self.x, -self.y)
+        return _new(Vec2, (-self.x, -self.y))
 
     def __setattr__(self, name: str, value: Never) -> Never:
         raise AttributeError("A Vec2 cannot change. Assign a new one: node.position += (1, 0)")
@@ -85,9 +85,9 @@ class Vec2(NamedTuple):
     def rotated(self, angle: float) -> Vec2:
         """Turned by `angle` radians: a quarter turn takes right to down."""
         cos, sin = math.cos(angle), math.sin(angle)
-        return Vec2(self.x * cos - self.y * sin, self.x * sin + self.y * cos)
+        return _new(Vec2, (self.x * cos - self.y * sin, self.x * sin + self.y * cos))
 
     def lerp(self, other: Pair, t: float) -> Vec2:
         """The point `t` of the way to `other`."""
         x, y = other
-        return Vec2(self.x + (x - self.x) * t, self.y + (y - self.y) * t)
+        return _new(Vec2, (self.x + (x - self.x) * t, self.y + (y - self.y) * t))

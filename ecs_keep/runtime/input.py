@@ -9,6 +9,7 @@ from ecs_keep.core import BuiltIn, KeepError, Pair, Vec2, as_number, as_point, a
 from ecs_keep.runtime.keys import STANDS_IN_FOR, as_key
 
 DIRECTIONS = {"left": Vec2(-1, 0), "right": Vec2(1, 0), "up": Vec2(0, -1), "down": Vec2(0, 1)}
+_WAYS = {(x, y): Vec2(x, y).normalized() for x in (-1, 0, 1) for y in (-1, 0, 1)}
 
 _DEFAULT_BINDINGS = {
     "left": ("a", "left", "pad_left"),
@@ -115,8 +116,7 @@ class Input:
         if analog and any(self.tilt) and self._taken.isdisjoint(DIRECTIONS):
             return self._tilt
         held = self._held
-        across, down = ("right" in held) - ("left" in held), ("down" in held) - ("up" in held)
-        return Vec2(across, down).normalized()
+        return _WAYS[("right" in held) - ("left" in held), ("down" in held) - ("up" in held)]
 
     def bind(self, action: str, *keys: str) -> None:
         """Put an action on these keys, in place of those that it had."""

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 
 import numpy as np
 
@@ -86,6 +87,9 @@ class System:
     """It runs in a pause while there are `State.unpaused` nodes."""
 
 
+_is_enabled = attrgetter("enabled")
+
+
 class Schedule:
     def __init__(self, state: State) -> None:
         self._state = state
@@ -114,11 +118,13 @@ class Schedule:
 
     def run(self, paused: bool) -> None:
         # The list is replaced and never changed, so a system may add or remove others.
+        if not paused:
+            self._run(filter(_is_enabled, self.systems))
+            return
         self._run(
             each
             for each in self.systems
-            if each.enabled
-            and (not paused or each.always or (each.serves_unpaused and self._state.unpaused))
+            if each.enabled and (each.always or (each.serves_unpaused and self._state.unpaused))
         )
 
     def run_one(self, name: str) -> None:

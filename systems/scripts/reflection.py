@@ -18,16 +18,13 @@ class Slot(NamedTuple):
 
     field: str
     type: type
-    axis: str = ""
-
-    def read(self, component: object) -> Any:
-        value: Any = getattr(component, self.field) or 0
-        return value[self.axis == "y"] if value and self.axis else value
+    axis: int | None = None
 
     def write(self, component: object, value: Any) -> None:
         value = self.type(value)
-        if self.axis:
-            value = Vec2(*getattr(component, self.field) or ())._replace(**{self.axis: value})
+        if self.axis is not None:
+            x, y = getattr(component, self.field) or Vec2()
+            value = Vec2(x, value) if self.axis else Vec2(value, y)
         setattr(component, self.field, value)
 
 
@@ -35,14 +32,15 @@ class Slot(NamedTuple):
 def flag(node: Node, component: str, field: str) -> bool:
     """A true-or-false field of another of this node's components."""
     holder, slot = _find(node, component, field, is_flag=True)
-    return bool(slot.read(holder))
+    return bool(getattr(holder, slot.field))
 
 
 @verb
 def number(node: Node, component: str, field: str) -> float:
     """A number in another of this node's components. "target.x" names one axis of a point."""
-    holder, slot = _find(node, component, field, is_flag=False)
-    return float(slot.read(holder))
+    holder, (name, _, axis) = _find(node, component, field, is_flag=False)
+    value: Any = getattr(holder, name) or 0
+    return float(value[axis] if value and axis is not None else value)
 
 
 @verb
@@ -107,7 +105,7 @@ def _slots(cls: type, is_flag: bool) -> dict[str, Slot]:
     for name, field in fields_of(cls).items():
         kind: Any = next((option.type for option in field.schema.options), None)
         if kind is Vec2 and not is_flag:
-            slots |= {f"{name}.{axis}": Slot(name, float, axis) for axis in "xy"}
+            slots |= {f"{name}.x": Slot(name, float, 0), f"{name}.y": Slot(name, float, 1)}
         elif kind in ((bool,) if is_flag else (float, int)):
             slots[name] = Slot(name, kind)
             if name.endswith(("_x", "_y")):

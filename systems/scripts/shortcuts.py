@@ -9,7 +9,7 @@ from collections.abc import Callable
 from math import inf, isfinite
 from typing import Any
 
-from ecs_keep.core import Node
+from ecs_keep.core import Node, Vec2
 from ecs_keep.runtime.state import State
 from ecs_keep.systems.spatial.groups import StillGroups
 from ecs_keep.systems.verbs import nodes
@@ -22,16 +22,19 @@ TAKE_LANES = ("move_to", "translate")
 class Shortcuts:
     """It holds what goes stale, so `catch_up` has to follow any change to the world."""
 
-    __slots__ = ("_state", "_xs", "_ys", "census")
+    __slots__ = ("_places", "_state", "_xs", "_ys", "census")
 
     def __init__(self, state: State) -> None:
         self._state, self.census = state, StillGroups(state)
+        self._places: dict[int, Vec2] = {}
+        """Of those with parents, by row."""
         self.catch_up()
 
     def catch_up(self) -> None:
         cells = self._state.store.transforms.cells
         self._xs, self._ys = cells["position_x"], cells["position_y"]
         self.census.clear()
+        self._places.clear()
 
     def by_verb(self) -> dict[str, Callable[..., Any]]:
         asked = (self.position, self.position_of, self.nearest, self.within)
@@ -41,7 +44,9 @@ class Shortcuts:
         row = node._row
         if node._parent is None and row >= 0:
             return self._xs[row], self._ys[row]
-        return nodes.position(node)
+        if row not in self._places:
+            self._places[row] = node.global_position
+        return self._places[row]
 
     def position_of(self, node: Node, other: Node | None) -> tuple[float, float]:
         if other is not None and other._parent is None and (row := other._row) >= 0:
