@@ -1,6 +1,6 @@
 """A binary heap of cells, in which each node knows its place, so that its key can be lowered."""
 
-from ecs_keep.runtime.arithmetic import uint
+from ecs_keep.runtime.arithmetic import lesser, uint
 from ecs_keep.runtime.jit import inlined, subkernel
 from ecs_keep.systems.navigation.grid import EXPANDED, Heap, Nodes
 
@@ -26,11 +26,11 @@ def pop(heap: Heap, nodes: Nodes, size: int) -> int:
     place, child = 0, 1
     while child < size:
         # The entry at `size` is the one being sifted, so looking at it does no harm.
-        child += heap[uint(child + 1)]["key"] < heap[uint(child)]["key"]
-        below = heap[uint(child)]
-        if below["key"] >= key:
+        left, right = heap[uint(child)]["key"], heap[uint(child + 1)]["key"]
+        child, below = child + (right < left), lesser(right, left)
+        if below >= key:
             break
-        _put(heap, nodes, place, below["key"], below["cell"])
+        _put(heap, nodes, place, below, heap[uint(child)]["cell"])
         place, child = child, 2 * child + 1
     _put(heap, nodes, place, key, cell)
     nodes[uint(least)]["place"] = EXPANDED

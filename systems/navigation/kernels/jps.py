@@ -3,8 +3,8 @@
 Of all equally short ways it looks only at the one that sweeps first and then runs straight. A sweep
 is diagonal, or along a row where diagonals are not allowed. Straight runs come from a table.
 
-Few cells are jump points, so their nodes are numbered as they are met, and stay in the processor's
-cache. A cell's entry in `numbers` counts only if that node names the cell, so none needs clearing.
+Few cells are jump points, so their nodes are numbered as they are met, and found by a hash table
+with linear probing. Both stay in the processor's cache, as an entry for every cell would not.
 """
 
 from typing import NamedTuple, TypeAlias
@@ -31,6 +31,10 @@ from ecs_keep.systems.navigation.kernels.raycast import move_lengths, octile
 
 LONGEST_SWEEP = 16  # Then it waits its turn in the heap, for it may lead away from the target.
 EAGERNESS = 1 + 1e-11  # Breaks ties towards the target, and is too small to change a length.
+FEWEST_SLOTS = 4096
+SLOTS_PER_NODE = 8  # At least, so that the first probe nearly always settles it.
+EMPTY = -1
+_GOLDEN = 0x9E3779B1  # Fibonacci hashing.
 _LOWEST_BIT = np.array([(bits & -bits).bit_length() - 1 for bits in range(256)], np.int8)
 
 
@@ -38,6 +42,7 @@ class Search(NamedTuple):
     nodes: Nodes
     heap: Heap
     numbers: Cells
+    """The hash table: a node's number in each slot, or `EMPTY`."""
     stride: int
     target_x: int
     target_y: int
@@ -55,10 +60,11 @@ def jump_search(
     """Write the turns of a shortest way to `trail`. Gives their number, its length, and the work.
 
     The two cells must be in one area. The search runs from the goal, so that the trail reads
-    forwards. Until then the trail's memory holds the numbers.
+    forwards. Until then the trail's memory holds the hash table.
     """
-    x, y = _place(grid, start)
-    search = Search(nodes, heap, trail, grid.stride, x, y, move_lengths(grid))
+    target, lengths = _place(grid, start), move_lengths(grid)
+    search = Search(nodes, heap, trail[:FEWEST_SLOTS], grid.stride, *target, lengths)
+    _rehash(search, 0)
     x, y = _place(grid, goal)
     size, met = _reach(search, (0, 0), x, y, 0.0, 0)
     work = number = 0
@@ -66,6 +72,10 @@ def jump_search(
         number = pop(heap, nodes, size - 1)
         if nodes[uint(number)]["cell"] == start:
             break
+        if len(search.numbers) < min(SLOTS_PER_NODE * met, len(trail)):
+            slots = trail[: 4 * len(search.numbers)]
+            search = Search(nodes, heap, slots, grid.stride, *target, lengths)
+            _rehash(search, met)
         (size, met), steps = _expand(grid, search, (size - 1, met), number)
         work += 4 + steps // 3
     return _retrace(grid, nodes, number, trail), nodes[number]["cost"], work
@@ -96,8 +106,11 @@ def _expand(grid: Grid, search: Search, counts: Counts, origin: int) -> tuple[Co
             if steps == LONGEST_SWEEP or (x == search.target_x and y == search.target_y):
                 counts = _reach(search, counts, x, y, cost, origin)
                 break
-            counts = _run(grid, search, counts, cell, x, y, one, cost, origin)
-            counts = _run(grid, search, counts, cell, x, y, other, cost, origin)
+            # From most cells both runs end at a wall, which one test can tell.
+            farther = max(grid.jumps[uint(cell), uint(one)], grid.jumps[uint(cell), uint(other)])
+            if farther > 0 or x == search.target_x or y == search.target_y:
+                counts = _run(grid, search, counts, cell, x, y, one, cost, origin)
+                counts = _run(grid, search, counts, cell, x, y, other, cost, origin)
     return counts, swept
 
 
@@ -162,12 +175,12 @@ def _run(
 def _reach(search: Search, counts: Counts, x: int, y: int, cost: float, origin: int) -> Counts:
     """Note a way to a cell, if it is the shortest so far."""
     (size, met), cell = counts, y * search.stride + x
-    search.nodes[uint(met)]["cell"] = -1
-    number = int(np.int64(min(np.uint32(search.numbers[uint(cell)]), np.uint32(met))))
-    node = search.nodes[uint(number)]
-    if node["cell"] != cell:
-        number, node = met, search.nodes[uint(met)]
-        search.numbers[uint(cell)], node["cell"], node["place"] = number, cell, size
+    slot = _slot(search, cell)
+    number = int(np.int64(search.numbers[slot]))
+    node = search.nodes[uint(met if number == EMPTY else number)]
+    if number == EMPTY:
+        search.numbers[slot] = number = met
+        node["cell"], node["place"] = cell, size
         counts = size + 1, met + 1
     elif node["place"] == EXPANDED or node["cost"] <= cost * (2 - EAGERNESS):
         return counts
@@ -176,6 +189,24 @@ def _reach(search: Search, counts: Counts, x: int, y: int, cost: float, origin: 
     rest = octile(search.target_x - x, search.target_y - y, across, down, slant)
     lift(search.heap, search.nodes, node["place"], cost + rest * EAGERNESS, number)
     return counts
+
+
+@inlined
+def _slot(search: Search, cell: int) -> np.uint64:
+    """Where a cell's number is in the hash table, or else where it is to go."""
+    numbers = search.numbers
+    slot: np.uint64 = uint(np.uint32(uint(cell) * uint(_GOLDEN))) * uint(len(numbers)) >> uint(32)
+    while numbers[slot] != EMPTY and search.nodes[uint(numbers[slot])]["cell"] != cell:
+        slot = (slot or uint(len(numbers))) - uint(1)
+    return slot
+
+
+@inlined
+def _rehash(search: Search, met: int) -> None:
+    for slot in range(len(search.numbers)):
+        search.numbers[slot] = EMPTY
+    for number in range(met):
+        search.numbers[_slot(search, search.nodes[number]["cell"])] = number
 
 
 @subkernel

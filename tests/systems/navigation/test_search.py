@@ -62,6 +62,17 @@ def test_it_stays_optimal_across_many_chunks(walls, priced, diagonal):
     assert_optimal(nav_map, best, start, open_cells(rng, blocked, 200), diagonal=diagonal)
 
 
+@pytest.mark.parametrize("diagonal", [True, False])
+def test_it_stays_optimal_past_thousands_of_jump_points(diagonal):
+    rng = np.random.default_rng(3)
+    blocked = rng.random((150, 150)) < 0.2
+    blocked[75, :-5], blocked[:5, :5] = True, False  # The far half is a long way round.
+    nav_map = NavMap.from_array(blocked, CELL, allow_diagonals=diagonal)
+    best = dijkstra(blocked, np.ones(blocked.shape), (0, 0), diagonal)
+    assert len(best) > blocked.size * 0.7
+    assert_optimal(nav_map, best, (0, 0), open_cells(rng, blocked, 40))
+
+
 @given(rngs, st.booleans(), radii)
 def test_a_radius_is_optimal_among_the_cells_that_fit_and_is_kept_all_the_way(
     rng, diagonal, radius
