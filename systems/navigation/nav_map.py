@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import functools
-import itertools
 import math
 import sys
 from collections.abc import Mapping
 from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -245,10 +245,10 @@ class NavMap:
 def _as_route(found: Found | None) -> Route | None:
     if found is None:
         return None
-    # This makes the points several times quicker than calling `Vec2` does.
-    numbers = iter(found.points.ravel().tolist())
-    points = map(tuple.__new__, itertools.repeat(Vec2), zip(numbers, numbers))  # noqa: B905
-    return Route(tuple(points), found.length, found.cost, found.partial)
+    points, _, length, cost, partial = found
+    # msgspec makes the points several times quicker than calling `Vec2` does.
+    fields = {"points": points.tolist(), "length": length, "cost": cost, "partial": partial}
+    return msgspec.convert(fields, Route)
 
 
 def _options(place: str, costs: Mapping[str, float] | None, *plain: Any) -> Options:
