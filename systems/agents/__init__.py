@@ -4,9 +4,6 @@
 """
 
 from ecs_keep.components.agents import NavAgent
-from ecs_keep.components.bodies import CharacterBody
-from ecs_keep.core import write
-from ecs_keep.core.inner import components_of
 from ecs_keep.runtime.state import State
 from ecs_keep.systems.agents import local_avoidance, stepping
 from ecs_keep.systems.agents import saving as saving  # Importing it puts walks in saves.
@@ -43,22 +40,13 @@ def avoidance(state: State) -> None:
 
 def movement(state: State) -> None:
     walks: Walks | None = state.resources.get(Walks)
-    if walks is not None and walks.driven:
-        _let_go(walks)
+    if walks is not None:
+        walks.driven.let_go()
     if walks is None or not len(walks.active):
         move_bodies(state)
         return
-    rows, bodies = stepping.take_strides(walks)
+    rows = stepping.take_strides(walks)
     state.store.moves += 1
     move_bodies(state)
     if len(rows):
-        stepping.conclude(walks, rows, bodies)
-
-
-def _let_go(walks: Walks) -> None:
-    """Stop the bodies that agents drove, unless something else has set a velocity since."""
-    for node, velocity in walks.driven.items():
-        body = components_of(node).get(CharacterBody)
-        if body is not None and body.velocity == velocity:
-            write(body, "velocity", stepping.STILL)
-    walks.driven.clear()
+        stepping.conclude(walks, rows)

@@ -12,6 +12,7 @@ from ecs_keep.core import Node, Vec2
 from ecs_keep.core.inner import components_of, parent_of, row_of
 from ecs_keep.runtime.arrays import Ints
 from ecs_keep.runtime.state import Resource, State
+from ecs_keep.systems.agents.driven_bodies import DrivenBodies
 from ecs_keep.systems.agents.kernels import walk_state
 from ecs_keep.systems.agents.query_filters import QueryFilter, QueryFilters
 from ecs_keep.systems.agents.records import (
@@ -54,8 +55,7 @@ class Walks(Resource):
         """The nodes of the maps that agents have used, by entity."""
         self.floods: dict[tuple[int, QueryFilter], tuple[float, float, int]] = {}
         """By map and style, the goal of a shared search that ran out of budget, and its work."""
-        self.driven: dict[Node, Vec2] = {}
-        """The bodies that agents drove on the last step, with the velocity they were left with."""
+        self.driven = DrivenBodies(state.store)
         self.active = NOBODY
         """The rows of those who walk, avoid or have only just stopped, in spawn order."""
         self.awake = False

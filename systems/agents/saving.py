@@ -155,12 +155,12 @@ def _rest(walks: Walks, saved: list[SavedWalk]) -> SavedWalks:
         for (map_entity, style), (x, y, work) in walks.floods.items()
     ]
     maps = list(walks.maps.values())
-    driven = [(node, velocity) for node, velocity in walks.driven.items() if node.alive]
-    return SavedWalks(saved, walks.last_number, maps, floods, driven)
+    return SavedWalks(saved, walks.last_number, maps, floods, walks.driven.snapshot())
 
 
 def _restore(walks: Walks, data: SavedWalks, columns: WalkColumns) -> None:
-    walks.last_number, walks.driven = data.last_number, dict(data.driven)
+    walks.last_number = data.last_number
+    walks.driven.restore(data.driven)
     walks.maps = {node.entity: node for node in data.maps}
     walks.floods = {
         (flood.map, _style(flood.style)): (*flood.goal, flood.work) for flood in data.floods

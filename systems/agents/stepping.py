@@ -1,20 +1,13 @@
 """What the `navigation` and `movement` systems do when there is somebody to move."""
 
-from typing import Any, TypeAlias
-
-from ecs_keep.components.bodies import CharacterBody
 from ecs_keep.components.sprites import Sprite
-from ecs_keep.core import Node, Pair, write
-from ecs_keep.core.inner import components_of, row_of
+from ecs_keep.core import Node
+from ecs_keep.core.inner import row_of
 from ecs_keep.runtime.arrays import Ints
 from ecs_keep.systems.agents import planning, walkable
 from ecs_keep.systems.agents.agent_state import Walks, mover_of
 from ecs_keep.systems.agents.kernels import path_following, path_queue
 from ecs_keep.systems.agents.records import NONE, STOPPED
-
-Driven: TypeAlias = dict[Node, tuple[CharacterBody, Pair | None]]
-"""The bodies that agents move in this step, each with how fast a link carries it, if one does."""
-STILL = (0.0, 0.0)
 
 
 def navigate(walks: Walks) -> None:
@@ -37,34 +30,22 @@ def navigate(walks: Walks) -> None:
     )
 
 
-def take_strides(walks: Walks) -> tuple[Ints, Driven]:
-    """Move those with no body, and set the velocities of the others.
-
-    Gives the rows that are still to be concluded, and the bodies.
-    """
-    store, records, points = walks.state.store, walks.records, walks.routes.points
-    moved, bodied, rest = path_following.take_strides(
+def take_strides(walks: Walks) -> Ints:
+    """Move those with no body, and set the velocities of the others. Gives the rows to conclude."""
+    records, points = walks.records, walks.routes.points
+    moved, drives, rest = path_following.take_strides(
         walks.active, records, points, *walks.columns(), walks.state.dt
     )
     if len(moved):
-        store.note_moves(moved)
-    driven: Driven = {}
-    for row, x, y, on_link in bodied.tolist():
-        mover: Any = store.transforms.nodes[int(row)]
-        if (body := components_of(mover).get(CharacterBody)) is not None:
-            # A link may lead through a wall, so there the body has been carried.
-            write(body, "velocity", STILL if on_link else (x, y))
-            driven[mover] = body, (x, y) if on_link else None
-    return rest, driven
+        walks.state.store.note_moves(moved)
+    walks.driven.drive(drives)
+    return rest
 
 
-def conclude(walks: Walks, rows: Ints, driven: Driven) -> None:
+def conclude(walks: Walks, rows: Ints) -> None:
     """After the bodies have moved: signal links, turn sprites, and end walks."""
     state, records, points = walks.state, walks.records, walks.routes.points
-    for mover, (body, carried) in driven.items():
-        walks.driven[mover] = body.velocity
-        if carried:
-            write(body, "moved", carried)
+    walks.driven.look_back()
     news: Ints = path_following.conclude(
         rows, records, points, *walks.columns(), walks.now, state.dt
     )

@@ -11,6 +11,7 @@ from ecs_keep.runtime.arithmetic import is_within, length, uint
 from ecs_keep.runtime.arrays import Floats, Floats2, Ints, Ints2
 from ecs_keep.runtime.jit import inlined, kernel
 from ecs_keep.runtime.state import EPSILON
+from ecs_keep.systems.agents.kernels import driving
 from ecs_keep.systems.agents.kernels.path_queue import SAME_PLACE, ask_for_plan
 from ecs_keep.systems.agents.kernels.transforms import mover_row, set_world_position, world_position
 from ecs_keep.systems.agents.records import (
@@ -92,10 +93,10 @@ def take_strides(
 ) -> tuple[Ints, Floats2, Ints]:
     """Move the agents.
 
-    Gives the watched transforms that moved; a line for each that a body is to move, with that
-    transform, the velocity, and whether it is on a link; and the agents left for `conclude`.
+    Gives the watched transforms that moved, the drives for the bodies that are to do it, and the
+    agents that `conclude` must still look at.
     """
-    moved, bodied = np.empty(len(active), np.int64), np.empty((len(active), 4))
+    moved, bodied = np.empty(len(active), np.int64), np.empty((len(active), driving.WIDTH))
     rest = np.empty(len(active), np.int64)
     moved_count = bodied_count = rest_count = 0
     for i in range(len(active)):
@@ -109,9 +110,9 @@ def take_strides(
         if walk.bent:
             to_x, to_y = walk.x + walk.velocity_x * dt, walk.y + walk.velocity_y * dt
         if walk.driver == BY_BODY and (walk.walking or walk.bent):
-            line = bodied[bodied_count]
-            line[0], line[1], line[2] = mover, walk.velocity_x, walk.velocity_y
-            line[3] = walk.on_link
+            drive = bodied[bodied_count]
+            drive[driving.MOVER], drive[driving.ON_LINK] = mover, walk.on_link
+            drive[driving.X], drive[driving.Y] = walk.velocity_x, walk.velocity_y
             bodied_count += 1
         is_ours = walk.driver == BY_US or (walk.driver == BY_BODY and walk.on_link)
         if is_ours and (to_x != walk.x or to_y != walk.y):

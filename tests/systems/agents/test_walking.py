@@ -407,3 +407,15 @@ def test_only_movement_moves_and_only_once(world):
     world.run_system("movement")
     world.run_system("movement")
     assert node.position == at(0, 1) + (1, 0)
+
+
+def test_a_body_that_takes_the_place_of_a_driven_one_keeps_its_own_velocity(world):
+    room(world, 12, 3)
+    driven = walker(world, at(1, 1), at(10, 1), CharacterBody(size=(6, 6), driven_by="script"))
+    world.step(5)
+    velocity = driven[CharacterBody].velocity
+    driven.despawn()
+    body = CharacterBody(size=(6, 6), driven_by="script", velocity=velocity)
+    world.spawn("ball", body, position=at(1, 1))
+    world.step()
+    assert body.velocity == velocity != (0, 0)
