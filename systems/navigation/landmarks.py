@@ -8,7 +8,8 @@ They change how fast a route is found, and never which.
 import numpy as np
 
 from ecs_keep.systems.navigation.grid import Grid
-from ecs_keep.systems.navigation.kernels.astar import LANDMARK_UNIT, LANDMARKS
+from ecs_keep.systems.navigation.kernels.astar import LANDMARK_UNIT
+from ecs_keep.systems.navigation.kernels.landmarks import FARTHEST, LANDMARKS, write_landmark
 from ecs_keep.systems.navigation.searcher import NO_LANDMARKS, Searcher
 
 LARGEST_MAP = 2**21  # In cells. A table takes 16 bytes for each.
@@ -46,14 +47,10 @@ class Landmarks:
     def _take_flood(self, searcher: Searcher) -> None:
         costs = searcher.flooded_costs
         if not self._measured:
-            self.table = np.zeros(len(costs) * LANDMARKS, np.uint16)
-            self._nearest = np.where(np.isinf(costs), 0.0, costs)
-        farthest = np.iinfo(np.uint16).max * LANDMARK_UNIT
-        self.table[self._measured :: LANDMARKS] = np.minimum(costs, farthest) / LANDMARK_UNIT
-        np.minimum(self._nearest, costs, out=self._nearest)
+            self.table = np.full(len(costs) * LANDMARKS, FARTHEST, np.uint16)
+        remotest = write_landmark(self.table, self._measured, costs, LANDMARK_UNIT)
         self._measured += 1
         if self._measured == LANDMARKS:
             self.is_done, self._searcher = True, None
-            del self._nearest
         else:
-            searcher.begin(self._grid, [int(self._nearest.argmax())])
+            searcher.begin(self._grid, [remotest])

@@ -11,9 +11,9 @@ import numpy as np
 from ecs_keep.runtime.arrays import Floats, Ints
 from ecs_keep.systems.navigation.filtered_grid import FilteredGrid
 from ecs_keep.systems.navigation.grid import OPEN, WALK, Cells
-from ecs_keep.systems.navigation.kernels.astar import Distances
 from ecs_keep.systems.navigation.kernels.batch import Plain, jump_one
 from ecs_keep.systems.navigation.kernels.endpoints import nearest_cells
+from ecs_keep.systems.navigation.kernels.landmarks import Distances, is_best_beyond
 from ecs_keep.systems.navigation.kernels.raycast import is_best_straight, least_by_link
 from ecs_keep.systems.navigation.kernels.smoothing import build_route, measure
 from ecs_keep.systems.navigation.landmarks import SMALLEST_MAP, Landmarks
@@ -172,9 +172,14 @@ class Planner:
         return build_route(grid, links, trail, 0, centres, False)[3] <= cost * (1 + 1e-12)
 
     def _flood(self, start: int, goals: tuple[int, ...], landmarks: Distances) -> Way:
-        searcher = self.searcher
-        searcher.begin(self.grid, goals, self.links, self.trust, landmarks)
-        searcher.spread(start)
+        searcher, guides = self.searcher, (self.links, self.trust, landmarks)
+        if len(landmarks) and len(goals) == 1 and is_best_beyond(landmarks, start, goals[0]):
+            searcher.begin(self.grid, (start,), *guides)
+            searcher.spread(goals[0])
+            searcher.turn_round(goals[0])
+        else:
+            searcher.begin(self.grid, goals, *guides)
+            searcher.spread(start)
         self.work += 2 * WORK_PER_CALL + searcher.expanded
         return searcher.descend(start)
 

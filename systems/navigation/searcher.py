@@ -16,14 +16,15 @@ from ecs_keep.systems.navigation.kernels.astar import (
     LOG_FULL,
     SETTLED,
     TALLY,
-    Distances,
     Flood,
     Log,
     descend,
     spread,
+    turn_round,
 )
 from ecs_keep.systems.navigation.kernels.endpoints import step_out
 from ecs_keep.systems.navigation.kernels.jps import jump_search
+from ecs_keep.systems.navigation.kernels.landmarks import Distances
 
 NO_LINKS = np.empty(0, LINK)
 NO_LANDMARKS = np.empty(0, np.uint16)
@@ -101,6 +102,10 @@ class Searcher:
             goals, self._log = _NO_GOALS, np.concatenate((self._log, self._log))
             self._flood = self._flood._replace(log=self._log)
         return outcome == SETTLED
+
+    def turn_round(self, target: int) -> None:
+        """End a flood, so that its source can `descend` to its settled target."""
+        turn_round(self._grid, self._flood, target)
 
     @property
     def expanded(self) -> int:

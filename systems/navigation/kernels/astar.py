@@ -2,7 +2,7 @@
 
 Costs are rounded to whole numbers, so sums are exact. The flood goes on until it has expanded every
 cell of every cheapest way, and `descend` then picks among those by a fixed rule. So the route is
-the same whichever estimate guided the flood, and however much further it has spread.
+the same whichever estimate guided the flood, from whichever end, and however far it has spread.
 
 The queue is Dial's: a ring of buckets, and a heap for what lies beyond it. A bucket is expanded all
 at once, which leaves the processor almost no branches to guess. A cell that then proves cheaper
@@ -15,6 +15,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ecs_keep.runtime.arithmetic import clamp, greater
 from ecs_keep.runtime.arrays import Bytes, Floats, Ints, Layout
 from ecs_keep.runtime.jit import inlined, kernel, subkernel, wide_kernel
 from ecs_keep.systems.navigation.grid import (
@@ -28,13 +29,13 @@ from ecs_keep.systems.navigation.grid import (
     Nodes,
 )
 from ecs_keep.systems.navigation.kernels.heap import lift, pop
+from ecs_keep.systems.navigation.kernels.landmarks import Distances, least_between
 from ecs_keep.systems.navigation.kernels.raycast import distance, move_lengths, octile
 
 CHEAPEST_MOVE = 2.0**29
 DEAREST_MOVE = 1e250  # So that no sum is infinite.
 BUCKET_WIDTH = CHEAPEST_MOVE / 2
 BUCKETS = 256
-LANDMARKS = 8
 LANDMARK_UNIT = CHEAPEST_MOVE / 8
 
 SETTLED, PAUSED, LOG_FULL = range(3)
@@ -58,8 +59,6 @@ _TOLLS = np.where(np.arange(16)[:, None] >> np.arange(4) & 1, 0.0, math.inf)
 
 Log: TypeAlias = Annotated[NDArray[np.void], Layout(record=ENTRY)]
 Tally: TypeAlias = Annotated[NDArray[np.void], Layout(record=TALLY)]
-Distances: TypeAlias = NDArray[np.uint16]
-"""In `LANDMARK_UNIT`s, rounded down. What is too far to fit counts as the farthest that does."""
 Lengths: TypeAlias = tuple[float, float, float]
 
 
@@ -81,7 +80,7 @@ class Flood(NamedTuple):
     trust: float
     """The share of the cost over open floor that no route can beat. 0 spreads evenly."""
     landmarks: Distances
-    """Each cell's distance from each landmark, or nothing."""
+    """Each cell's distance from each landmark in `LANDMARK_UNIT`s, or nothing."""
 
 
 @wide_kernel
@@ -108,8 +107,7 @@ def spread(grid: Grid, flood: Flood, goals: Ints, target: int, limit: int) -> in
 @inlined
 def _begin(flood: Flood, goals: Ints) -> int:
     tally = flood.tally[0]
-    for entry in range(tally["logged"]):
-        flood.costs[flood.log[entry]["cell"]] = math.inf
+    _wipe(flood)
     for bucket in range(BUCKETS):
         flood.buckets[bucket] = -1
     for entry in range(len(goals)):
@@ -117,6 +115,12 @@ def _begin(flood: Flood, goals: Ints) -> int:
     tally["cursor"], tally["logged"] = 0.0, len(goals)
     tally["bucket"] = tally["in_ring"] = tally["in_heap"] = tally["expanded"] = 0
     return 0
+
+
+@inlined
+def _wipe(flood: Flood) -> None:
+    for entry in range(flood.tally[0]["logged"]):
+        flood.costs[flood.log[entry]["cell"]] = math.inf
 
 
 @inlined
@@ -128,10 +132,8 @@ def _queue(grid: Grid, flood: Flood, first: int, target: int) -> None:
     tally = flood.tally[0]
     cursor, bucket, in_ring = tally["cursor"], tally["bucket"], tally["in_ring"]
     for entry in range(np.uint64(first), np.uint64(tally["logged"])):
-        cell = int(flood.log[entry]["cell"])
-        flood.log[entry]["next"] = int(
-            min(max(_key(grid, flood, cell, target) - cursor, 0.0), BUCKETS)
-        )
+        key = _key(grid, flood, int(flood.log[entry]["cell"]), target)
+        flood.log[entry]["next"] = int(clamp(key - cursor, 0.0, float(BUCKETS)))
     for entry in range(np.uint64(first), np.uint64(tally["logged"])):
         cell, ahead = int(flood.log[entry]["cell"]), flood.log[entry]["next"]
         flood.queued[cell] = 1
@@ -140,20 +142,27 @@ def _queue(grid: Grid, flood: Flood, first: int, target: int) -> None:
             flood.log[entry]["next"], flood.buckets[slot] = flood.buckets[slot], entry
             in_ring += 1
         else:
-            _queue_far(flood.heap, flood.nodes, flood.tally, _key(grid, flood, cell, target), cell)
+            key = np.floor(_key(grid, flood, cell, target))
+            _queue_far(flood.heap, flood.nodes, flood.tally, key, cell)
     tally["in_ring"] = in_ring
 
 
 @inlined
 def _key(grid: Grid, flood: Flood, cell: int, target: int) -> float:
-    """The bucket for a cell's cost and the estimate of the rest."""
+    """A cell's cost and the estimate of the rest, in buckets."""
+    rest = _estimate(grid, flood, cell, target) if flood.trust else 0.0
+    key: float = (flood.costs[np.uint64(cell)] + rest) / BUCKET_WIDTH
+    return key
+
+
+@inlined
+def _estimate(grid: Grid, flood: Flood, cell: int, target: int) -> float:
     across, down, slant = _least_moves(grid, flood.trust)
-    rows = int((cell + 0.5) * (1 / grid.stride)) - int((target + 0.5) * (1 / grid.stride))
+    rows = np.floor((cell + 0.5) * (1 / grid.stride)) - np.floor((target + 0.5) * (1 / grid.stride))
     rest = octile(cell - target - rows * grid.stride, rows, across, down, slant)
     if len(flood.landmarks):
-        rest = max(rest, _by_landmarks(flood.landmarks, cell, target))
-    key: float = np.floor((flood.costs[np.uint64(cell)] + rest) / BUCKET_WIDTH)
-    return key
+        return greater(rest, least_between(flood.landmarks, cell, target) * LANDMARK_UNIT)
+    return rest
 
 
 @subkernel
@@ -309,15 +318,29 @@ def _add(cost: float, move: float) -> float:
     return max(cost + whole, cost * (1 + 2.0**-51))
 
 
-@inlined
-def _by_landmarks(landmarks: Distances, cell: int, target: int) -> float:
-    """The triangle inequality: two cells are at least as far apart as their distances differ."""
-    most = np.int32(0)
-    for landmark in range(LANDMARKS):
-        ours = np.int32(landmarks[np.uint64(cell * LANDMARKS + landmark)])
-        theirs = np.int32(landmarks[np.uint64(target * LANDMARKS + landmark)])
-        most = max(most, abs(np.int32(ours - theirs)))
-    return (int(most) - 1) * LANDMARK_UNIT
+@kernel
+def turn_round(grid: Grid, flood: Flood, target: int) -> None:
+    """Make a flood that has settled its target into one from there, on the cheapest ways alone.
+
+    It can spread no further. There must be no links, and no cost so great that sums are rounded.
+    """
+    costs, found, weights, total = flood.costs, flood.heap, _weights(grid), flood.costs[target]
+    found[0]["cell"], found[0]["key"] = target, total
+    done, count = 0, 1
+    while done < count:
+        cell, cost = found[done]["cell"], found[done]["key"]
+        for direction in range(8 if grid.diagonal else 4):
+            beside = _beside(grid, cell, direction)
+            offer = _add(costs[beside], _move(grid, weights, cell, direction))
+            if offer == cost and grid.moves[cell] >> direction & 1:
+                found[count]["cell"], found[count]["key"] = beside, costs[beside]
+                costs[beside], count = math.inf, count + 1  # So that it is found only once.
+        done += 1
+    _wipe(flood)
+    for entry in range(count):
+        cell = found[entry]["cell"]
+        flood.log[entry]["cell"], costs[cell] = cell, total - found[entry]["key"]
+    flood.tally[0]["logged"] = count
 
 
 @kernel

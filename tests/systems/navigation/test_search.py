@@ -265,9 +265,27 @@ def test_landmarks_save_work_and_change_no_route(diagonal, dear):
     for _ in range(8):
         routes, work = ask_all()
         assert routes == plain
-    assert planner.terrain.landmarks[diagonal].table.reshape(-1, 8).any(axis=0).all()
+    assert planner.terrain.landmarks[diagonal].is_done
     is_within_the_tables_range = dear < 1000
     assert work <= plain_work * (0.8 if is_within_the_tables_range else 1)
+
+
+@pytest.mark.parametrize("diagonal", [True, False])
+@pytest.mark.parametrize("prices", [[1, 1, 1, 2, 5], [2] * 99 + [1], [1, 1.1, 300]])
+def test_a_much_used_map_gives_the_optimum_and_the_same_route_as_a_new_one(prices, diagonal):
+    rng = np.random.default_rng(4)
+    blocked, cost = rng.random((80, 80)) < 0.05, rng.choice(prices, (80, 80))
+    blocked[:, 60] = True  # No landmark reaches the far side.
+    used = NavMap.from_array(blocked, CELL, cost=cost, allow_diagonals=diagonal)
+    for start, goal in itertools.pairwise(open_cells(rng, blocked, 600)):
+        used.find_path(at(*start), at(*goal))
+    for start in open_cells(rng, blocked, 4):
+        goals = open_cells(rng, blocked, 15)
+        assert_optimal(used, dijkstra(blocked, cost, start, diagonal), start, goals)
+        for goal in goals:
+            new = NavMap.from_array(blocked, CELL, cost=cost, allow_diagonals=diagonal)
+            question = at(*start), at(*goal), 0, None, False
+            assert used.find_path(*question) == new.find_path(*question)
 
 
 @given(rngs, st.booleans())
