@@ -180,8 +180,9 @@ class Signature:
 
     A question is answered at once, an order is handed to the host to apply later, and a wait
     gives the host something to resume the hook on. An order with a result promises a node. A
-    question may be `given`: the name of what generated code has in place of a call. With
-    `takes_lanes` a Vec2 is passed as two floats. `review` is shown the arguments that are
+    question may be `given`: the name of what generated code has in place of a call. One that
+    `is_steady` has no parameters, and only a game's own function can change its answer in a run.
+    With `takes_lanes` a Vec2 is passed as two floats. `review` is shown the arguments that are
     constant, with None for the others, and the names of the game's own components.
     """
 
@@ -190,6 +191,7 @@ class Signature:
     result: Type
     kind: Literal["question", "order", "wait"]
     given: str | None = None
+    is_steady: bool = False
     takes_lanes: bool = False
     review: Callable[[Sequence[object], Collection[str]], Objection | None] | None = None
     access: Access | None = None

@@ -1,29 +1,34 @@
 """The `cameras` system."""
 
 from ecs_keep.components.cameras import Camera, Confiner
-from ecs_keep.core import Node, Pair, Vec2, write
+from ecs_keep.core import Node, Pair, Vec2
+from ecs_keep.core.inner import row_of
+from ecs_keep.core.validation import write_struct
 from ecs_keep.runtime.state import State
+from ecs_keep.systems.spatial.kernels.places import position_at
+from ecs_keep.systems.spatial.records import transforms_of
 
 
 def cameras(state: State) -> None:
     for node, camera in state.store.all(Camera):
-        if camera.smoothing or any(camera.dead_zone):
+        if camera.smoothing or camera.dead_zone != (0.0, 0.0):
             _lag_behind(camera, node.global_position, state.dt)
         elif camera.focus is not None:
-            write(camera, "focus", None)
-            write(camera, "last_move", Vec2())
+            write_struct(camera, "focus", None)
+            write_struct(camera, "last_move", Vec2())
         view_size = camera.width / camera.zoom, camera.extent / camera.zoom
-        write(camera, "center", confine(state, focus_of(node, camera), view_size))
+        focus = camera.focus or position_at(transforms_of(state), row_of(node))
+        write_struct(camera, "center", confine(state, focus, view_size))
 
 
 def _lag_behind(camera: Camera, target: Vec2, dt: float) -> None:
     focus = target if camera.focus is None else camera.focus
-    (x, y), (slack_x, slack_y) = target - focus, camera.dead_zone / 2
-    lag = Vec2(x - min(max(x, -slack_x), slack_x), y - min(max(y, -slack_y), slack_y))
+    (x, y), (width, height) = target - focus, camera.dead_zone
+    lag = Vec2(x - _within(x, width), y - _within(y, height))
     # Near enough to 1 - exp(-dt / smoothing), and the same on every machine.
     move = lag * (dt / (camera.smoothing + dt))
-    write(camera, "focus", focus + move)
-    write(camera, "last_move", move)
+    write_struct(camera, "focus", focus + move)
+    write_struct(camera, "last_move", move)
 
 
 def focus_of(node: Node, camera: Camera) -> Vec2:
@@ -35,16 +40,23 @@ def active_camera(state: State) -> tuple[Node, Camera] | None:
     return next((pair for pair in state.store.all(Camera) if pair[1].active), None)
 
 
-def confine(state: State, point: Vec2, view_size: Pair) -> Vec2:
+def confine(state: State, point: Pair, view_size: Pair) -> Vec2:
     """The middle of a view that looks at a point, kept inside the first confiner round it.
 
     A window calls this with the size that it really shows, which the game's state cannot
     depend on.
     """
+    x, y = point
     for node, confiner in state.store.all(Confiner):
-        middle, (width, height) = node.global_position, confiner.bounds
-        x, y = point - middle
-        if abs(x) <= width / 2 and abs(y) <= height / 2:
-            slack_x, slack_y = max(width - view_size[0], 0) / 2, max(height - view_size[1], 0) / 2
-            return middle + (min(max(x, -slack_x), slack_x), min(max(y, -slack_y), slack_y))
-    return point
+        middle_x, middle_y = position_at(transforms_of(state), row_of(node))
+        across, down, bounds = x - middle_x, y - middle_y, confiner.bounds
+        if abs(across) <= bounds.x / 2 and abs(down) <= bounds.y / 2:
+            x = middle_x + _within(across, bounds.x - view_size[0])
+            y = middle_y + _within(down, bounds.y - view_size[1])
+            break
+    return tuple.__new__(Vec2, (x, y))
+
+
+def _within(offset: float, span: float) -> float:
+    half = span / 2 if span > 0 else 0.0
+    return -half if offset < -half else half if offset > half else offset

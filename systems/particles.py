@@ -28,7 +28,7 @@ from ecs_keep.systems.particle_kernels import (
     keep_living,
     with_puffs,
 )
-from ecs_keep.systems.spatial.records import columns_of, transforms_of
+from ecs_keep.systems.spatial.records import transforms_of
 
 _Finite: TypeAlias = Annotated[float, about("")]
 _Count: TypeAlias = Annotated[int, about("", ge=0, le=2**53)]
@@ -77,7 +77,7 @@ class Puffs(SavedResource[PuffsData], saved_as="particles", data=PuffsData):
     def advance(self) -> None:
         state = self.state
         living = keep_living(self.rows, self._lifetimes, state.step_number, state.dt)
-        self.rows, emitters = self.rows[:living], columns_of(state, Particles, Emitters)
+        self.rows, emitters = self.rows[:living], self._table.named[Emitters]
         shown = state.store.transforms["shown"]
         rows, counts = births(self._table.rows(), emitters, shown, state.dt)
         if len(rows):
@@ -86,7 +86,7 @@ class Puffs(SavedResource[PuffsData], saved_as="particles", data=PuffsData):
     def emit(self, rows: NDArray[np.int64], counts: NDArray[np.float64]) -> None:
         """Add a puff for each of these rows of the `Particles` table."""
         self._refresh_styles()
-        state, emitters = self.state, columns_of(self.state, Particles, Emitters)
+        state, emitters = self.state, self._table.named[Emitters]
         scene = emitters, self._table["style"], transforms_of(state), state.step_number
         self.rows, self._total = with_puffs(self.rows, self._total, rows, counts, *scene)
 

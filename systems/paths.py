@@ -5,12 +5,15 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from ecs_keep.components.paths import Path, PathFollow
-from ecs_keep.core import Node, write
+from ecs_keep.core import Node
 from ecs_keep.core.curves import Curve, curve_through
-from ecs_keep.core.inner import components_of, parent_of, placement_of
+from ecs_keep.core.inner import components_of, parent_of, put, row_of, turn
+from ecs_keep.core.validation import write_struct
 from ecs_keep.runtime.problem import Problem, problem
 from ecs_keep.runtime.signals import MAX_PER_STEP
 from ecs_keep.runtime.state import EPSILON, State
+from ecs_keep.systems.path_kernels import pose_on
+from ecs_keep.systems.spatial.records import transforms_of
 
 Event = tuple[str, float]
 
@@ -22,11 +25,11 @@ def path_follow(state: State) -> None:
         path_node, path = found
         curve = curve_through(path.points, path.closed, path.smooth)
         if path.closed and curve.length:
-            write(follower, "progress", follower.progress % curve.length)
+            write_struct(follower, "progress", follower.progress % curve.length)
         if follower.playing and follower.speed:
             for name, value in _advance(follower, curve, path.closed, state.dt)[:MAX_PER_STEP]:
                 state.signals.send(node, name, value, node)
-        _place(node, follower, curve, path_node)
+        _place(state, node, follower, curve, path_node)
 
 
 def _path_of(node: Node, follower: PathFollow) -> tuple[Node, Path] | None:
@@ -55,7 +58,7 @@ def _advance(follower: PathFollow, curve: Curve, closed: bool, dt: float) -> lis
         events += _points_passed(curve.marks, here, end)
         here, to_go = end, max(to_go - abs(end - here), 0.0)
         if stops:
-            write(follower, "playing", False)
+            write_struct(follower, "playing", False)
             events.append(("path:ended", 0.0))
             break
         if wraps:
@@ -65,9 +68,9 @@ def _advance(follower: PathFollow, curve: Curve, closed: bool, dt: float) -> lis
                 events.append(("path:point", 0.0))
             events.append(("path:looped", 0.0))
         else:
-            write(follower, "speed", -follower.speed)
+            write_struct(follower, "speed", -follower.speed)
             events.append(("path:turned", 0.0))
-    write(follower, "progress", here)
+    write_struct(follower, "progress", here)
     return events
 
 
@@ -82,20 +85,21 @@ def _points_passed(marks: list[float], start: float, end: float) -> list[Event]:
     return [("path:point", float(index)) for index in indexes] if indexes else []
 
 
-def _place(node: Node, follower: PathFollow, curve: Curve, path_node: Node) -> None:
-    point, chord = curve.at(follower.progress, backwards=follower.speed < 0)
-    placed, offset = placement_of(path_node), follower.offset
-    if follower.rotate and chord != (0, 0):
-        heading = placed._replace(x=0.0, y=0.0).to_world(-chord if follower.speed < 0 else chord)
-        angle = math.atan2(heading.y, heading.x)
-        offset = offset.rotated(angle)
-        if node.global_rotation != angle:
-            node.global_rotation = angle
-    position = placed.to_world(point) + offset
-    if (parent := parent_of(node)) is not None:
-        position = (placed if parent is path_node else placement_of(parent)).to_local(position)
-    if node.position != position:  # So that a standing door does not rebake the maps.
-        node.position = position
+def _place(state: State, node: Node, follower: PathFollow, curve: Curve, path_node: Node) -> None:
+    turns, angle, moves, x, y = pose_on(
+        transforms_of(state),
+        row_of(node),
+        row_of(path_node),
+        curve.rows,
+        follower.progress,
+        follower.speed < 0,
+        follower.rotate,
+        follower.offset,
+    )
+    if turns:
+        turn(node, angle)
+    if moves:  # So that a standing door does not rebake the maps.
+        put(node, x, y)
 
 
 def problems(state: State) -> Iterator[Problem]:

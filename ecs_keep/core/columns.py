@@ -7,7 +7,7 @@ import dataclasses
 from collections.abc import Iterable, Sequence
 from itertools import repeat
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, dataclass_transform
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypeVar, dataclass_transform
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -27,6 +27,8 @@ DTYPES: dict[Any, DTypeLike] = {float: np.float64, int: np.int64, bool: np.bool_
 
 _new = tuple.__new__  # Twice as fast as calling the class.
 
+Names = TypeVar("Names")
+
 
 class Borrower(Protocol):
     """Counts on a table's values to stay as they are."""
@@ -35,20 +37,35 @@ class Borrower(Protocol):
         """A field is about to be assigned. Kernels give no such warning."""
 
 
+class _Named(dict[Any, Any]):
+    """For a NamedTuple's class, the columns that its fields name."""
+
+    def __init__(self, arrays: dict[str, NDArray[Any]]) -> None:
+        self._arrays = arrays
+
+    if TYPE_CHECKING:
+
+        def __getitem__(self, names: type[Names]) -> Names: ...
+
+    def __missing__(self, names: Any) -> Any:
+        return self.setdefault(names, names(*map(self._arrays.__getitem__, names._fields)))
+
+
 class Table:
     """The columns of one component type. A component keeps its row for as long as it is on a node.
 
-    `table[name]` is a column as an array, for kernels. `table.cells[name]` is the same memory
-    for one value at a time, as plain Python numbers. Both go stale when the table grows, so
-    fetch them afresh after anything that may spawn. A `Vec2` field `f` is the columns `f_x` and
-    `f_y`, a choice is its index, and any other field is a list in `cells` alone. The column
-    `entity` is 0 in a free row.
+    `table[name]` is a column as an array, for kernels, and `table.named[Names]` a NamedTuple of
+    them. `table.cells[name]` is the same memory for one value at a time, as plain Python numbers.
+    All go stale when the table grows, so fetch them afresh after anything that may spawn. A `Vec2`
+    field `f` is the columns `f_x` and `f_y`, a choice is its index, and any other field is a list
+    in `cells` alone. The column `entity` is 0 in a free row.
     """
 
     def __init__(self, cls: type[ColumnComponent]) -> None:
         self.cells: dict[str, Any] = {}
         self.nodes: list[Node | None] = [None] * _FIRST_CAPACITY
         self._arrays: dict[str, NDArray[Any]] = {}
+        self.named = _Named(self._arrays)
         self._blanks: dict[str, Any] = {}
         self._free = list(range(_FIRST_CAPACITY))[::-1]
         self._ordered: NDArray[np.int64] | None = None
@@ -119,7 +136,7 @@ class Table:
         """Gives a table of those rows alone, for their components to go on reading."""
         part = copy.copy(self)
         part.cells, part._arrays, part.nodes, part._free = {}, {}, [], []
-        part.borrowers = set()
+        part.borrowers, part.named = set(), _Named(part._arrays)
         for name, blank in self._blanks.items():
             values = self.take(name, rows)
             if isinstance(values, list):
@@ -143,6 +160,7 @@ class Table:
     def _keep(self, name: str, array: NDArray[Any]) -> None:
         self._arrays[name] = array
         self.cells[name] = array if array.dtype.names else array.data
+        self.named.clear()
 
     def _grow(self, needed: int) -> None:
         old = len(self.nodes)

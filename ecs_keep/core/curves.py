@@ -1,9 +1,11 @@
 """The line through a path's or a shape's points."""
 
-import bisect
 import functools
 import itertools
 import math
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ecs_keep.core.vec2 import Vec2
 
@@ -24,18 +26,10 @@ class Curve:
         self.marks = self.distances[:: CHORDS_PER_SPAN if smooth else 1][: len(points)]
         """How far along each of the given points is."""
 
-    def at(self, distance: float, backwards: bool = False) -> tuple[Vec2, Vec2]:
-        """The point that far along, and its chord. On a corner, the chord it is about to take."""
-        if not self.length:
-            return self.corners[0], Vec2()
-        distance = min(max(distance, 0.0), self.length)
-        looks_back = distance == self.length or (backwards and distance > 0)
-        after = (bisect.bisect_left if looks_back else bisect.bisect_right)(
-            self.distances, distance
-        )
-        start, end = self.corners[after - 1], self.corners[after]
-        begins, ends = self.distances[after - 1], self.distances[after]
-        return start.lerp(end, (distance - begins) / (ends - begins)), end - start
+    @functools.cached_property
+    def rows(self) -> NDArray[np.float64]:
+        """Each corner's x, y and distance, for a kernel."""
+        return np.column_stack((self.corners, self.distances))
 
 
 @functools.lru_cache(maxsize=1024)

@@ -4,12 +4,14 @@ The readers skip the test that it is alive, and are as quick as a call can be.
 """
 
 from collections.abc import Callable, Iterable
+from math import isfinite
 from operator import attrgetter
 from typing import Any
 
 from ecs_keep.core.callbacks import Callbacks
 from ecs_keep.core.columns import ColumnComponent
 from ecs_keep.core.node import Node
+from ecs_keep.core.placement import world_rotation
 from ecs_keep.core.store import Store
 from ecs_keep.core.vec2 import Vec2
 
@@ -19,6 +21,7 @@ row_of: Callable[[Node | ColumnComponent], int] = attrgetter("_row")
 """A node's row of the transforms, negative once it is dead; or a component's, of its table."""
 parent_of: Callable[[Node], Node | None] = attrgetter("_parent")
 children_of: Callable[[Node], Iterable[Node] | None] = attrgetter("_children")
+is_visible: Callable[[Node], bool] = attrgetter("_visible")
 groups_of: Callable[[Node], tuple[str, ...]] = attrgetter("_groups")
 components_of: Callable[[Node], dict[type, Any]] = attrgetter("_components")
 callbacks_of: Callable[[Node], Callbacks | None] = attrgetter("_callbacks")
@@ -42,6 +45,27 @@ def whereabouts(node: Node | None) -> Vec2 | None:
     if node._row >= 0:
         return node.global_position
     return store_of(node).last_places.get(node._entity)
+
+
+def put(node: Node, x: float, y: float) -> None:
+    """Set a living node's `position`."""
+    if not isfinite(x + y):
+        node.position = x, y
+        return
+    cells, row = node._store.transforms.cells, node._row
+    cells["position_x"][row], cells["position_y"][row] = x, y
+    node._store.note_move(node)
+
+
+def turn(node: Node, angle: float) -> None:
+    """Set a living node's `global_rotation`."""
+    cells, parent = node._store.transforms.cells, node._parent
+    own = angle if parent is None else angle - world_rotation(cells, parent._row)
+    if not isfinite(own):
+        node.global_rotation = angle
+        return
+    cells["rotation"][node._row] = own
+    node._store.note_move(node)
 
 
 def set_callbacks(node: Node, callbacks: Callbacks | None) -> None:

@@ -11,7 +11,7 @@ A = TypeVar("A")
 
 class Clock:
     def __init__(self, steps_per_second: float) -> None:
-        self.steps_per_second = steps_per_second
+        self.set_rate(steps_per_second)
         self.steps = 0
         """How many steps have finished."""
         self.stepping = False
@@ -23,9 +23,8 @@ class Clock:
         self.faults: list[Exception] = []
         """Raised when the step ends."""
 
-    @property
-    def dt(self) -> float:
-        return 1 / self.steps_per_second
+    def set_rate(self, steps_per_second: float) -> None:
+        self.steps_per_second, self.dt = steps_per_second, 1 / steps_per_second
 
     @property
     def time(self) -> float:

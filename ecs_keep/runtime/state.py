@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Collection
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Protocol, TypeVar
 
 from ecs_keep.assets.cache import Assets
 from ecs_keep.core import Node, Store, Vec2
@@ -19,6 +19,20 @@ P = TypeVar("P", bound="Resource")
 
 EPSILON = 1e-9
 """Times and distances this close are equal, so that rounding never costs a step."""
+
+
+class _Finder(Protocol):
+    def __call__(self, cls: type[P], /) -> P: ...
+
+
+class _Resources(dict[type["Resource"], Any]):
+    def __init__(self, state: "State", made: dict[type["Resource"], Any]) -> None:
+        super().__init__(made)
+        self._state = state
+
+    def __missing__(self, cls: type[P]) -> P:
+        resource = self[cls] = cls(self._state)
+        return resource
 
 
 class State(Clock):
@@ -39,14 +53,13 @@ class State(Clock):
         self.time_scale = 1.0
         self.on_sound: Callable[[Path, float, float], object] | None = None
         """Set by a window. It takes a file, a volume and a pitch."""
-        self.resources: dict[type[Resource], Any] = {}
+        self.use_resources({})
         self.signals = Signals(self)
 
-    def resource(self, cls: type[P]) -> P:
-        resource: P | None = self.resources.get(cls)
-        if resource is None:
-            resource = self.resources[cls] = cls(self)
-        return resource
+    def use_resources(self, resources: dict[type["Resource"], Any]) -> None:
+        self.resources = _Resources(self, resources)
+        # A step asks many times, and this way runs no Python for one that is there.
+        self.resource: _Finder = self.resources.__getitem__
 
     def clear(self, keep: Collection[Node] = (), new_scene: bool = False) -> None:
         """Despawn every node but these and those under them, and drop what served the scene."""

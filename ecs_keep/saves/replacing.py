@@ -42,7 +42,8 @@ class _FormerGame:
         ]
         self.nodes = SetAside(state.store)
         state.store.branch = secrets.randbits(48)
-        state.resources, state.signals, state.unpaused = lasting, Signals(state), ()
+        state.use_resources(lasting)
+        state.signals, state.unpaused = Signals(state), ()
         state.signals.listeners = listeners
 
     def put_back(self) -> None:

@@ -101,7 +101,7 @@ class FileRestore:
         state, file = self._state, self._file
         state.assets.folder = self._assets
         state.seed = state.seed if file.seed is None else file.seed
-        state.steps_per_second = file.steps_per_second or state.steps_per_second
+        state.set_rate(file.steps_per_second or state.steps_per_second)
         state.steps, state.paused = file.steps, file.paused
         state.input.load(file.input)
         state.random.seed(state.seed)

@@ -52,7 +52,8 @@ class SnapshotRestore:
         state, store, game = self._state, self._state.store, self._game
         unpacker = Unpacker(store, functools.cache(self._class_at))
         settings = unpacker.unpack(game.settings)
-        state.seed, state.steps_per_second, state.steps, state.paused = settings[:4]
+        state.seed, rate, state.steps, state.paused = settings[:4]
+        state.set_rate(rate)
         folder, random, next_entity, name_counts, dead_names = settings[4:]
         state.assets.folder = Path(folder)
         state.random.setstate(random)

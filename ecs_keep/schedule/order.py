@@ -1,9 +1,9 @@
 """The systems of a world, in the one order that they run in."""
 
 import dataclasses
-import functools
 from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
+from types import MethodType
 
 import numpy as np
 
@@ -103,7 +103,7 @@ class Schedule:
         self.systems = [
             System(
                 fn.__name__,
-                functools.partial(fn, self._state),
+                MethodType(fn, self._state),  # Unlike a partial, it is called with no detour.
                 count,
                 always=fn in ALWAYS,
                 yields_name=fn not in _OF_1_0,

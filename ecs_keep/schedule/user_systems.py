@@ -1,6 +1,5 @@
 """Turns a user's function or esper processor into an entry of the schedule."""
 
-import functools
 import itertools
 from collections.abc import Callable
 from typing import Any
@@ -24,7 +23,7 @@ def make_system(
     if not isinstance(system, esper.Processor) and not callable(system):
         raise KeepError(f"A system is a def f(world) or an esper.Processor, not {system!r}.")
 
-    def run(state: State) -> None:
+    def run() -> None:
         with state.store.esper:
             if isinstance(system, esper.Processor):
                 state.call_game(system.process, state.dt)
@@ -35,4 +34,4 @@ def make_system(
         own = getattr(system, "__name__", type(system).__name__)
         names = itertools.chain([own], (f"{own}_{number}" for number in itertools.count(2)))
         name = next(each for each in names if not schedule.has(each))
-    return System(as_text(name, "a system's name"), functools.partial(run, state), always=always)
+    return System(as_text(name, "a system's name"), run, always=always)

@@ -5,10 +5,12 @@ round a search for `at`.
 """
 
 import ast
+from collections import Counter
 
 from ecs_keep.rgs_compiler import ir, typed_tree
-from ecs_keep.rgs_compiler.codegen.instructions import Globals, Instructions, name_of
+from ecs_keep.rgs_compiler.codegen.instructions import Globals, Instructions, answer_of, name_of
 from ecs_keep.rgs_compiler.codegen.templates import at, fill, literal, load, targets, tuple_of
+from ecs_keep.rgs_compiler.types import Signature
 
 PLAIN = "def function(node, me, third):\n global turns, calls\n body"
 WAITING = """
@@ -24,7 +26,7 @@ def function(node, me, third, at=0, saved=blank, outcome=None):
 def define(graph: ir.Graph, shared: Globals, *, as_hook: bool) -> ast.stmt:
     function = graph.function
     line = function.source.line_of(function.span)
-    writer = _Writer(shared, as_hook, function.source.file, function.component)
+    writer = _Writer(shared, as_hook, function.source.file, function.component, _asked_twice(graph))
     writer.may_wait = function.is_async or function.waits
     cases = {label: writer.blocks(block) for label, block in graph.labels.items()}
     cases[0][:0] = _prologue(graph, line, as_hook=as_hook)
@@ -46,11 +48,20 @@ def define(graph: ir.Graph, shared: Globals, *, as_hook: bool) -> ast.stmt:
             )
         [definition] = fill(PLAIN, line, body=body)
     assert isinstance(definition, ast.FunctionDef)
+    definition.body[1:1] = writer.forget(line)
     definition.name = function.name if as_hook else shared.function(function)
     definition.args.args[2].arg = "dt" if as_hook else "depth"
     if not as_hook and not writer.may_wait:
         definition.args.args += [at(line, ast.arg(name_of(local))) for local in graph.parameters]
     return definition
+
+
+def _asked_twice(graph: ir.Graph) -> list[str]:
+    callees = (
+        step.callee for block in graph.blocks for step in block.code if type(step) is ir.Call
+    )
+    asked = Counter(answer_of(one) for one in callees if type(one) is Signature and one.is_steady)
+    return [answer for answer, count in asked.items() if count > 1]
 
 
 def _prologue(graph: ir.Graph, line: int, *, as_hook: bool) -> list[ast.stmt]:

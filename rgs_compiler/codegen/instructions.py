@@ -66,12 +66,23 @@ def name_of(local: ir.Local) -> str:
     return f"{local.name}#{local.serial}"
 
 
+def answer_of(verb: Signature) -> str:
+    return f"answer {verb.name}"
+
+
 @dataclass(slots=True)
 class Instructions:
     shared: Globals
     as_hook: bool
     file: str
     component: str
+    remembered: list[str]
+    """The steady questions that this function asks more than once. Each has a local."""
+
+    def forget(self, line: int) -> list[ast.stmt]:
+        return [
+            step for name in self.remembered for step in fill("answer = None", line, answer=name)
+        ]
 
     def value(self, line: int, value: ir.Value) -> ast.expr:
         match value:
@@ -122,6 +133,7 @@ class Instructions:
                 return [
                     *([] if self.as_hook else fill(COUNT_CALL, line)),
                     _assign(line, locals_, call),
+                    *self.forget(line),
                 ]
         raise AssertionError(step)
 
@@ -130,8 +142,13 @@ class Instructions:
         if verb.takes_lanes:
             values = [[lane] for lanes in values for lane in lanes]
         name, arguments = self.shared.verb(verb), self.boxed(line, values)
+        if verb.is_steady and (answer := answer_of(verb)) in self.remembered:
+            [asked] = fill("answer or (answer := verb(node))", line, answer=answer, verb=name)
+            assert isinstance(asked, ast.Expr)
+            return [_assign(line, call.targets, asked.value)]
         if verb.kind != "order":
-            return [_assign(line, call.targets, _call(line, name, arguments))]
+            asking = _assign(line, call.targets, _call(line, name, arguments))
+            return [asking] if verb.is_built_in or verb.access else [asking, *self.forget(line)]
         arguments = [tuple_of(line, [load(line, "node"), *arguments])]
         order = tuple_of(
             line, [load(line, name), *arguments, load(line, "me"), literal(line, (self.file, line))]

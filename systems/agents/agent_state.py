@@ -1,7 +1,6 @@
 """What the agents of one world are doing."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -33,11 +32,6 @@ NOBODY: Ints = np.empty(0, np.int64)
 _SIGNALS = [f"nav:{outcome}" for outcome in OUTCOMES]
 
 
-class Columns(NamedTuple):
-    agents: Agents
-    transforms: Transforms
-
-
 class Walks(Resource):
     """A `Walk` record for each `NavAgent`, their routes, and the planning that is half done."""
 
@@ -64,9 +58,6 @@ class Walks(Resource):
         self._agents = self.watch(NavAgent)
         self._bodies = self.watch(CharacterBody)
         self._sprites = self.watch(Sprite)
-        self._columns: Columns | None = None
-        self._sizes = 0, 0
-        """Of the two tables. Their columns go stale when they grow."""
 
     @property
     def records(self) -> WalkRecords:
@@ -77,15 +68,8 @@ class Walks(Resource):
         """The number of the step under way, or else of the next: never 0."""
         return self.state.steps + 1
 
-    def columns(self) -> Columns:
-        transforms, known = self.state.store.transforms, self._columns
-        if known is None or self._sizes != (len(self.table.nodes), len(transforms.nodes)):
-            self._sizes = len(self.table.nodes), len(transforms.nodes)
-            known = self._columns = Columns(
-                Agents(*(self.table[name] for name in Agents._fields)),
-                Transforms(*(transforms[name] for name in Transforms._fields)),
-            )
-        return known
+    def columns(self) -> tuple[Agents, Transforms]:
+        return self.table.named[Agents], self.state.store.transforms.named[Transforms]
 
     def node(self, row: int) -> Node:
         node = self.table.nodes[row]
@@ -111,17 +95,17 @@ class Walks(Resource):
 
     def was_set_off(self, row: int) -> bool:
         """Whether a walk has been stopped through `moving`, and has yet to be ended."""
-        return walk_state.was_set_off(row, self.records, self.columns().agents)
+        return walk_state.was_set_off(row, self.records, self.table.named[Agents])
 
     def begin(self, row: int, target: Vec2) -> None:
         """Start a walk, in place of any other."""
         if self.was_set_off(row):
             self.end(row, STOPPED)
         self.last_number, self.awake = self.last_number + 1, True
-        walk_state.begin(row, self.records, self.columns().agents, *target, self.last_number)
+        walk_state.begin(row, self.records, self.table.named[Agents], *target, self.last_number)
 
     def end(self, row: int, outcome: int) -> None:
-        if not walk_state.end(row, self.records, self.columns().agents, outcome):
+        if not walk_state.end(row, self.records, self.table.named[Agents], outcome):
             return
         self.table.cells["outcome"][row], node = outcome, self.node(row)
         self.state.signals.send(node, _SIGNALS[outcome], 0.0, node)

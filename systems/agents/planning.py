@@ -34,6 +34,7 @@ def follow_maps(walks: Walks) -> None:
             for key, (x, y, _) in walks.floods.items():
                 if key[0] == entity:
                     walks.floods[key] = x, y, 0
+    maps_of(walks.state).news_for_walkers = False
 
 
 def forget_lost_maps(walks: Walks) -> None:
@@ -139,6 +140,7 @@ def _adopt(walks: Walks, nav_map: SceneMap | None) -> int:
     if entity_of(node) not in walks.maps:
         walks.maps[entity_of(node)] = node
         nav_map.take_changes()
+        maps_of(walks.state).note_news()
     return entity_of(node)
 
 

@@ -8,11 +8,13 @@ from ecs_keep.systems.agents import planning, walkable
 from ecs_keep.systems.agents.agent_state import Walks, mover_of
 from ecs_keep.systems.agents.kernels import path_following, path_queue
 from ecs_keep.systems.agents.records import NONE, STOPPED
+from ecs_keep.systems.navigation import maps_of
 
 
 def navigate(walks: Walks) -> None:
     state, records, (agents, transforms) = walks.state, walks.records, walks.columns()
-    planning.forget_lost_maps(walks)
+    if has_news := walks.maps and maps_of(state).has_news_for_walkers():
+        planning.forget_lost_maps(walks)
     walks.active, upset, strays, walkers, walks.avoiders = path_queue.survey(
         walks.table.rows(), records, agents, transforms, walks.now
     )
@@ -20,7 +22,8 @@ def navigate(walks: Walks) -> None:
     for row in upset.tolist():
         _interrupt(walks, row)
     if walkers:
-        planning.follow_maps(walks)
+        if has_news:
+            planning.follow_maps(walks)
         if len(strays):
             walkable.rejoin(walks, strays)
         planning.plan(walks)

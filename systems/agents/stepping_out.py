@@ -12,7 +12,7 @@ from ecs_keep.systems.agents.agent_state import Walks
 from ecs_keep.systems.agents.kernels.path_queue import standers
 from ecs_keep.systems.agents.records import STEPPING_OUT
 from ecs_keep.systems.agents.verbs import question_of
-from ecs_keep.systems.navigation import SceneMap, maps_of
+from ecs_keep.systems.navigation import Maps, SceneMap, maps_of
 from ecs_keep.systems.navigation.footprints import Obstacle
 from ecs_keep.systems.navigation.scene_grid import is_map
 from ecs_keep.systems.physics.shapes import is_walker
@@ -22,13 +22,19 @@ LOOK_EVERY = 60
 
 
 def step_out_of_new_walls(walks: Walks) -> None:
-    store = walks.state.store
-    if not (store.count(NavRegion) or store.count(TileMap)):
+    state = walks.state
+    if not (state.store.count(NavRegion) or state.store.count(TileMap)):
         return
-    maps = maps_of(walks.state)
+    maps = state.resource(Maps)
     maps.catch_up()
-    if not maps.new_walls or walks.now % LOOK_EVERY == 0:
+    if not maps.new_walls or (state.steps + 1) % LOOK_EVERY == 0:
         _watch_where_they_stand(walks)
+    if maps.news_for_standers:
+        maps.news_for_standers = False
+        _look_for_walls(walks, maps)
+
+
+def _look_for_walls(walks: Walks, maps: Maps) -> None:
     for node in walks.maps.values():
         if node not in maps.new_walls and is_map(node):
             _watch(walks, node)

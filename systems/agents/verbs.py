@@ -8,7 +8,7 @@ from ecs_keep.runtime.verb import verb
 from ecs_keep.systems.agents.agent_state import Walks, mover_of
 from ecs_keep.systems.agents.kernels import walk_state
 from ecs_keep.systems.agents.query_filters import named_map, style_fields
-from ecs_keep.systems.agents.records import STOPPED
+from ecs_keep.systems.agents.records import STOPPED, Agents
 from ecs_keep.systems.navigation import Options, SceneMap, maps_of
 
 
@@ -89,7 +89,7 @@ def walk_result(node: Node, number: int) -> bool | None:
     if (agent := node.get(NavAgent)) is None:
         return False
     walks = state_of(node).resource(Walks)
-    progress = walk_state.progress(row_of(agent), walks.records, walks.columns().agents, number)
+    progress = walk_state.progress(row_of(agent), walks.records, walks.table.named[Agents], number)
     return None if progress == walk_state.GOES_ON else progress == walk_state.HAS_ARRIVED
 
 

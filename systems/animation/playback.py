@@ -16,7 +16,6 @@ from ecs_keep.runtime.state import EPSILON, Resource, State
 from ecs_keep.systems.animation.art import Art
 from ecs_keep.systems.animation.clips import animations_of
 from ecs_keep.systems.animation.kernels import Clocks, tick
-from ecs_keep.systems.spatial.records import columns_of
 
 
 class Timeline(NamedTuple):
@@ -59,7 +58,7 @@ class Playback(Resource):
         state = self.state
         if not state.store.count(AnimatedSprite):
             return
-        if len(rows := tick(columns_of(state, AnimatedSprite, Clocks), state.dt)):
+        if len(rows := tick(self._table.named[Clocks], state.dt)):
             self._move_on(rows.tolist())
 
     def _cue(self, sprite: AnimatedSprite) -> None:

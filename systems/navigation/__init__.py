@@ -19,6 +19,7 @@ from ecs_keep.systems.navigation.route import Options, Plans, Route, Routes
 __all__ = [
     "Changes",
     "FlowField",
+    "Maps",
     "NavMap",
     "Options",
     "Plans",

@@ -141,6 +141,11 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
         self._lookouts: dict[Node, Lookout] = {}
         self.new_walls: dict[Node, NewWalls] = {}
         self._preferred: list[SceneMap] | None = None
+        self.note_news()
+
+    def note_news(self) -> None:
+        """Some map may have changed. Each who looks at them all puts its own flag off."""
+        self._needs_baking = self.news_for_standers = self.news_for_walkers = True
 
     def of(self, node: Node, walkable_painted: bool | None = None) -> SceneMap:
         if not is_map(node):
@@ -191,6 +196,7 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
         if self._walkers:
             self._read_walkers()
         if self._changed or self._mapped or self._linked:
+            self.note_news()
             mapped = self._mapped.drain()
             self._read_footprints([*self._changed.drain(), *mapped])
             if sum(map(self.footprints.read_link, self._linked.drain())):
@@ -199,12 +205,18 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
             if mapped:
                 self._read_settings(mapped)
 
+    def has_news_for_walkers(self) -> bool:
+        self.catch_up()
+        return self.news_for_walkers
+
     def bake(self) -> None:
         """Bring up to date every map that has been asked about."""
         self.catch_up()
-        for baked in self.grids_of(*self._maps):
-            if baked.is_baked:
-                baked.bake()
+        if self._needs_baking:
+            for baked in self.grids_of(*self._maps):
+                if baked.is_baked:
+                    baked.bake()
+            self._needs_baking = False
 
     def drop_caches(self) -> None:
         """Forget all that can be worked out again. It changes nothing in the game."""

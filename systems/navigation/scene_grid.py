@@ -32,6 +32,7 @@ class Maps(Protocol):
     def catch_up(self) -> None: ...
     def check_room(self, wanted: dict[SceneGrid, int]) -> None: ...
     def grids_of(self, *nodes: Node) -> list[SceneGrid]: ...
+    def note_news(self) -> None: ...
     def successor(self, node: Node, walkable_painted: bool | None) -> SceneGrid: ...
 
 
@@ -75,11 +76,13 @@ class SceneGrid(BakedGrid):
     def bake(self) -> None:
         if not self.is_baked:
             self.check_size()
+            self.maps.note_news()
         super().bake()
 
     def set_blocked(self, bounds: Box, blocked: bool) -> None:
         self.check_size()
         super().set_blocked(bounds, blocked)
+        self.maps.note_news()
         for baked in self.maps.grids_of(self.node):
             if baked is not self:
                 baked.invalidate(bounds)
@@ -110,6 +113,7 @@ class SceneGrid(BakedGrid):
 
     def forget(self) -> None:
         super().forget()
+        self.maps.note_news()
         self._edges = None
         self._outlines = Outlines(self.frame, self.clearance, self.settings.has_shapes)
 

@@ -9,7 +9,7 @@ from ecs_keep.runtime.state import Resource, State
 from ecs_keep.runtime.verb import verb
 from ecs_keep.systems.physics.records import TRAIL, Bodies
 from ecs_keep.systems.physics.space import Space
-from ecs_keep.systems.spatial.records import columns_of, new_tree, transforms_of
+from ecs_keep.systems.spatial.records import new_tree, transforms_of
 
 
 class Motion(Resource):
@@ -33,7 +33,7 @@ class Motion(Resource):
         across, jump = float(held("right") - held("left")), state.input.pressed("jump")
         moved = self._sliding.move_bodies(
             self._space.walls(),
-            columns_of(state, CharacterBody, Bodies),
+            self._table.named[Bodies],
             self._order,
             self._tree,
             transforms_of(state),

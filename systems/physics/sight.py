@@ -49,7 +49,7 @@ def nearest_seen(node: Node, group: str, mask: int = 1, within: float = math.inf
     state, (x, y) = state_of(node), node.global_position
     mask = as_mask(mask, "nearest_seen: the mask", node)
     reach = as_reach(within, "nearest_seen: within", node)
-    space, tree = state.resource(Space), state.resource(Groups).crowd(group).tree
+    space, tree = state.resource(Space), state.resource(Groups).crowd(group).tree()
     row = space.rays.nearest_seen(space.walls(), tree, x, y, row_of(node), mask, reach)
     return state.store.transforms.nodes[row] if row >= 0 else None
 

@@ -26,7 +26,7 @@ from ecs_keep.systems.physics.records import (
 from ecs_keep.systems.physics.shape_table import ShapeTable, scratch_box
 from ecs_keep.systems.physics.shapes import OUTLINE_LAYER, box_polygon, centered_box, is_walker
 from ecs_keep.systems.physics.tile_walls import TileWalls
-from ecs_keep.systems.spatial.records import columns_of, transforms_of
+from ecs_keep.systems.spatial.records import transforms_of
 
 
 class Space(Resource):
@@ -44,7 +44,7 @@ class Space(Resource):
         self._walkers = self.watch(CharacterBody, NavAgent)
         self._carried: dict[Node, Node] = {}
         """For an agent that moves its parent, that parent."""
-        self._bodies = state.store.table(CharacterBody)
+        self._bodies, self._agents = state.store.table(CharacterBody), state.store.table(NavAgent)
         for name in ("layer_bits", "mask_bits"):
             self._bodies.add_column(name, np.int64, 0)
         self._walls = Walls(self._tiles.arrays, self.solids.arrays)
@@ -59,16 +59,12 @@ class Space(Resource):
 
     def walkers(self) -> Walkers:
         """Ask for `walls` first."""
-        state, table = self.state, self.state.store.table
-        rows, known = (self._bodies.rows(), table(NavAgent).rows()), self._walkers_known
-        if known is not None and known.body_rows is rows[0] and known.agent_rows is rows[1]:
-            return known  # A table grows only when a row is claimed.
-        bodies, agents = (
-            columns_of(state, CharacterBody, Bodies),
-            columns_of(state, NavAgent, Discs),
-        )
-        self._walkers_known = Walkers(bodies, rows[0], agents, rows[1])
-        return self._walkers_known
+        known, bodies, agents = self._walkers_known, self._bodies.rows(), self._agents.rows()
+        # A table grows only when a row is claimed.
+        if known is None or known.body_rows is not bodies or known.agent_rows is not agents:
+            known = Walkers(self._bodies.named[Bodies], bodies, self._agents.named[Discs], agents)
+            self._walkers_known = known
+        return known
 
     def gather(self, kernel: Callable[..., int], *arguments: Any) -> Ints2:
         """What a kernel of `overlaps` finds. It is good until the next call."""

@@ -120,6 +120,7 @@ def _verb_offer(function: Callable[..., Any], is_order: bool) -> Binding:
     signature = replace(
         signature,
         given=shortcuts.GIVEN.get(signature.name),
+        is_steady=signature.name in shortcuts.STEADY,
         takes_lanes=signature.name in shortcuts.TAKE_LANES,
         review=reflection.REVIEWS.get(signature.name),
         is_built_in=True,

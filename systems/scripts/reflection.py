@@ -5,12 +5,14 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from ecs_keep import components
-from ecs_keep.core import KeepError, Node, Vec2, as_number, as_text, fields_of, suggest
+from ecs_keep.core import KeepError, Node, Store, Vec2, as_number, as_text, fields_of, suggest
 from ecs_keep.core.component import Checked
 from ecs_keep.core.inner import components_of, live_row, row_of
 from ecs_keep.rgs_compiler.diagnostics import near_name
 from ecs_keep.rgs_compiler.types import Objection
 from ecs_keep.runtime.verb import verb
+
+_IN_DOUBT = object, "", None
 
 
 class Slot(NamedTuple):
@@ -71,6 +73,32 @@ def set_number(node: Node, component: str, field: str, value: float) -> None:
 
 def is_named(cls: type, name: str) -> bool:
     return cls.__name__.removesuffix("Component") == name.removesuffix("Component")
+
+
+class KnownSlots(dict[tuple[str, str], tuple[type, str, int | None]]):
+    """The class, attribute and axis that two names mean in one world; `object`, if in doubt.
+
+    Clear it when the world meets a new class.
+    """
+
+    def __init__(self, store: Store, *, is_flag: bool) -> None:
+        self._store, self._is_flag = store, is_flag
+
+    def __missing__(self, names: tuple[str, str]) -> tuple[type, str, int | None]:
+        current = (cls for cls in self._store.indexes if cls not in self._store.successors)
+        found = [
+            (cls, _attribute(cls, slot.field), slot.axis)
+            for cls in current
+            if is_named(cls, names[0]) and (slot := _slots(cls, self._is_flag).get(names[1]))
+        ]
+        if found:
+            self[names] = found[0] if len(found) == 1 else _IN_DOUBT
+        return self.get(names, _IN_DOUBT)
+
+
+def _attribute(cls: type, name: str) -> str:
+    """A script's field is read from its slot, which is stale only while the machine runs it."""
+    return next((one.slot for one in getattr(cls, "__declared__", ()) if one.name == name), name)
 
 
 def _find(node: Node, name: str, field: str, *, is_flag: bool) -> tuple[object, Slot]:

@@ -101,8 +101,9 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
                 self._schedule(actor)
 
     def notice_changes(self) -> None:
-        for actor in self._newcomers():
-            self._schedule(actor)
+        if any(self._changes) or self._types_seen < len(self.state.store.indexes):
+            for actor in self._newcomers():
+                self._schedule(actor)
 
     def _newcomers(self) -> list[Actor]:
         indexes, newcomers = self.state.store.indexes, []

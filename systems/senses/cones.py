@@ -38,7 +38,7 @@ class _Watch:
     def look(self, state: State, group: str) -> list[tuple[Node, Sight, tuple[Node, ...]]]:
         """Those who see something else than they did, and what."""
         members, walls = state.resource(Groups).of(group), state.resource(Space).walls()
-        scene = walls, self._cones, members.crowd.tree, transforms_of(state), self._ends
+        scene = walls, self._cones, members.crowd().tree(), transforms_of(state), self._ends
         while (count := self._kernel(*scene, self._seen, self._distances)) > len(self._seen):
             self._seen, self._distances = np.empty(2 * count, np.int64), np.empty(2 * count)
         found = tuple(map(members.nodes.__getitem__, self._seen[:count].tolist()))

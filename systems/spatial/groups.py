@@ -1,19 +1,17 @@
 """Who of a group is near a place."""
 
 from collections.abc import Sequence
-from math import hypot, inf
+from math import inf
 
 import numpy as np
 
 from ecs_keep.core import Node
 from ecs_keep.core.index import Index
-from ecs_keep.core.inner import parent_of, row_of
+from ecs_keep.core.inner import is_shown, row_of
 from ecs_keep.runtime.arrays import Floats, Ints
 from ecs_keep.runtime.state import Resource, State
 from ecs_keep.systems.spatial.records import Tree, new_tree, transforms_of
 
-FEW = 16
-"""Among so few, looking at each from Python is quicker than calling a kernel."""
 _POINTS: Floats = np.empty(0)
 # Answering for every node at once costs about as much as answering one in so many singly.
 _NODES_PER_ASKER = 16
@@ -38,7 +36,6 @@ class Crowd:
         self._entities = state.store.transforms["entity"][rows]
         self._tree, self._found, self._moves = new_tree(rows), np.empty_like(rows), -1
 
-    @property
     def tree(self) -> Tree:
         if self._moves != self._state.store.moves:
             self._follow(self._tree, transforms_of(self._state), self._radii)
@@ -55,10 +52,10 @@ class Crowd:
         return True
 
     def within(self, x: float, y: float, asker: int, radius: float) -> list[Node]:
-        return self._nodes(self._within(self.tree, x, y, asker, radius, self._found))
+        return self._nodes(self._within(self.tree(), x, y, asker, radius, self._found))
 
     def in_box(self, left: float, top: float, right: float, bottom: float) -> list[Node]:
-        return self._nodes(self._in_box(self.tree, left, top, right, bottom, self._found))
+        return self._nodes(self._in_box(self.tree(), left, top, right, bottom, self._found))
 
     def _nodes(self, count: int) -> list[Node]:
         nodes: list[Node] = self._state.store.transforms.nodes  # type: ignore[assignment]
@@ -73,67 +70,44 @@ class Members:
         self.nodes: list[Node] = []
         self._joins: tuple[Index[None], int] | None = None
         self._crowd: Crowd | None = None
-        self.few: list[tuple[float, float, Node]] | None = None
-        """The shown members of a small group, and where they stand."""
         self.only: Node | None = None
-        """The one shown member of a small group."""
+        """The member of a group of one, if it is shown."""
         self.nearest_by_row: list[Node | None] = []
         """Every node's answer, once many have asked with no limit and nothing has moved."""
-        self._askers_left = 0
+        self._askers = 0
 
     def enrol(self, group: Index[None]) -> None:
         joins = group, group.additions
         if not (self._crowd and joins == self._joins and self._crowd.drop_dead(len(group))):
             self._crowd = None
         self.nodes, self._joins, self.moves = group.nodes(), joins, -1
-        self.few = self.only = None
 
     def refresh(self) -> None:
-        store = self._state.store
-        cells, self.moves, self.nearest_by_row = store.transforms.cells, store.moves, []
-        xs, ys, shown = cells["position_x"], cells["position_y"], cells["shown"]
-        self._askers_left = _MIN_ASKERS + len(xs) // _NODES_PER_ASKER
-        if len(self.nodes) <= FEW:
-            self.few = few = [
-                (xs[row], ys[row], node) if not parent_of(node) else (*node.global_position, node)
-                for node in self.nodes
-                if shown[row := row_of(node)]
-            ]
-            self.only = few[0][2] if len(few) == 1 else None
+        store, nodes = self._state.store, self.nodes
+        self.moves, self.nearest_by_row, self._askers = store.moves, [], 0
+        self.only = nodes[0] if len(nodes) == 1 and is_shown(nodes[0]) else None
 
-    @property
     def crowd(self) -> Crowd:
         if self._crowd is None:
             self._crowd = Crowd(self._state, rows_of(self.nodes))
         return self._crowd
 
     def nearest(self, node: Node, x: float, y: float, reach: float = inf) -> Node | None:
+        nodes = self._state.store.transforms.nodes
         if reach == inf:
-            self._askers_left -= 1
-            if not self._askers_left:
+            self._askers += 1
+            if self._askers == _MIN_ASKERS + len(nodes) // _NODES_PER_ASKER:
                 self.nearest_by_row = self._nearest_to_every_row()
-        if self.few is None:
-            crowd = self.crowd
-            row = crowd.nearest(crowd.tree, x, y, row_of(node), reach)
-            return self._state.store.transforms.nodes[row] if row >= 0 else None
-        found = None
-        for other_x, other_y, other in self.few:
-            distance = hypot(other_x - x, other_y - y)
-            if (distance < reach or (found is None and distance == reach)) and other is not node:
-                found, reach = other, distance
-        return found
+        crowd = self.crowd()
+        row = crowd.nearest(crowd.tree(), x, y, row_of(node), reach)
+        return nodes[row] if row >= 0 else None
 
     def within(self, node: Node | None, x: float, y: float, radius: float) -> list[Node]:
-        if self.few is None:
-            return self.crowd.within(x, y, row_of(node) if node else -1, radius)
-        return [
-            other
-            for other_x, other_y, other in self.few
-            if hypot(other_x - x, other_y - y) <= radius and other is not node
-        ]
+        return self.crowd().within(x, y, row_of(node) if node else -1, radius)
 
     def nearest_each(self, rows: Ints, reach: float) -> tuple[Ints, Floats]:
-        return self.crowd.nearest_each(self.crowd.tree, transforms_of(self._state), rows, reach)
+        crowd = self.crowd()
+        return crowd.nearest_each(crowd.tree(), transforms_of(self._state), rows, reach)
 
     def _nearest_to_every_row(self) -> list[Node | None]:
         orders, _ = self.nearest_each(np.arange(len(self._state.store.transforms.nodes)), inf)
@@ -166,7 +140,7 @@ class Groups(Resource):
     def crowd(self, group: str | None) -> Crowd:
         """A group, or with None every node."""
         if group is not None:
-            return self.of(group).crowd
+            return self.of(group).crowd()
         rows = self.state.store.transforms.rows()
         if self._everyone is None or self._everyone.rows is not rows:
             self._everyone = Crowd(self.state, rows)

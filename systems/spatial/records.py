@@ -1,15 +1,11 @@
 """The arrays that the spatial kernels read."""
 
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ecs_keep.core.columns import ColumnComponent, Table
-from ecs_keep.core.transform import Transform
 from ecs_keep.runtime.arrays import Flags, Floats, Floats2, Ints
-from ecs_keep.runtime.state import Resource, State
-
-Columns = TypeVar("Columns")
+from ecs_keep.runtime.state import State
 
 Tree: TypeAlias = Floats2
 """A bounding volume hierarchy, laid out as a binary heap: row 1 is the root, and row `i` holds the
@@ -49,22 +45,6 @@ class Transforms(NamedTuple):
     watched: Flags
 
 
-class _Columns(Resource):
-    def __init__(self, state: State) -> None:
-        super().__init__(state)
-        self.kept: dict[type, tuple[Table, object, Any]] = {}
-
-
-def columns_of(state: State, cls: type[ColumnComponent], names: type[Columns]) -> Columns:
-    """The columns that a NamedTuple names. Ask again after anything that may spawn."""
-    kept = state.resource(_Columns).kept
-    if names not in kept or kept[names][1] is not kept[names][0].cells["entity"]:
-        table = state.store.table(cls)
-        fields: tuple[str, ...] = names._fields  # type: ignore[attr-defined]
-        kept[names] = table, table.cells["entity"], names(*map(table.__getitem__, fields))
-    columns: Columns = kept[names][2]
-    return columns
-
-
 def transforms_of(state: State) -> Transforms:
-    return columns_of(state, Transform, Transforms)
+    """Ask again after anything that may spawn."""
+    return state.store.transforms.named[Transforms]

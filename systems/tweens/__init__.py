@@ -4,22 +4,25 @@ import math
 from typing import TypeVar
 
 from ecs_keep.components.tweens import Ease, Slide, Turn, Tween
-from ecs_keep.core import Node, Pair, as_number, as_point, write
-from ecs_keep.core.inner import components_of
+from ecs_keep.core import Node, Pair, as_number, as_point
+from ecs_keep.core.inner import components_of, live_row, store_of, turn
+from ecs_keep.core.validation import write_struct
 from ecs_keep.runtime.state import EPSILON, State
 from ecs_keep.runtime.verb import verb
+from ecs_keep.systems.spatial.kernels.places import rotation_at
+from ecs_keep.systems.spatial.records import Transforms
 from ecs_keep.systems.tweens.easing import eased
 
 T = TypeVar("T", bound=Tween)
 
 
 def tweens(state: State) -> None:
-    for node, turn in state.store.all(Turn):
-        done = _advance(turn, state.dt)
-        if turn.pulse:
+    for node, turning in state.store.all(Turn):
+        done = _advance(turning, state.dt)
+        if turning.pulse:
             done = 1 - abs(1 - done % 2)
-        node.global_rotation = turn.start + turn.by * eased(turn.ease, min(done, 1.0))
-        if not turn.pulse and done >= 1 - EPSILON:
+        turn(node, turning.start + turning.by * eased(turning.ease, 1.0 if done > 1 else done))
+        if done >= 1 - EPSILON and not turning.pulse:
             node.remove(Turn)
     for node, slide in state.store.all(Slide):
         if (done := _advance(slide, state.dt)) >= 1 - EPSILON:
@@ -30,30 +33,30 @@ def tweens(state: State) -> None:
 
 def _advance(tween: Tween, dt: float) -> float:
     """Count a step, and give how many times its length it has run."""
-    write(tween, "steps", tween.steps + 1)
+    write_struct(tween, "steps", tween.steps + 1)
     return tween.steps * dt / tween.seconds if tween.seconds > EPSILON else 1.0
 
 
 def _start(node: Node, cls: type[T], seconds: float, ease: Ease) -> T:
-    seconds = max(as_number(seconds, "a tween's seconds", node), 0.0)
+    seconds = as_number(seconds, "a tween's seconds", node)
     tween: T = components_of(node).get(cls) or node.add(cls())
     if tween.ease is not ease:
         tween.ease = ease
-    write(tween, "seconds", seconds)
-    write(tween, "steps", 0)
+    write_struct(tween, "seconds", 0.0 if seconds < 0 else seconds)
+    write_struct(tween, "steps", 0)
     return tween
 
 
-def _aim(turn: Turn, start: float, by: float, *, pulse: bool) -> None:
-    write(turn, "start", start)
-    write(turn, "by", by)
-    write(turn, "pulse", pulse)
+def _aim(turning: Turn, start: float, by: float, *, pulse: bool) -> None:
+    write_struct(turning, "start", start)
+    write_struct(turning, "by", by)
+    write_struct(turning, "pulse", pulse)
 
 
 @verb
 def anneal_rotation(node: Node, angle: float, seconds: float, ease: Ease = Ease.Linear) -> None:
     """Turn to an angle in the world, the short way. Call it every step to track a target."""
-    start = node.global_rotation
+    start = rotation_at(store_of(node).transforms.named[Transforms], live_row(node))
     by = math.remainder(as_number(angle, "anneal_rotation: the angle", node) - start, math.tau)
     _aim(_start(node, Turn, seconds, ease), start, by, pulse=False)
 
@@ -63,8 +66,8 @@ def anneal_position(node: Node, point: Pair, seconds: float, ease: Ease = Ease.L
     """Slide to a point in the world. Call it every step to track a target."""
     end = as_point(point, "anneal_position: the point", node)
     slide = _start(node, Slide, seconds, ease)
-    write(slide, "start", node.global_position)
-    write(slide, "end", end)
+    write_struct(slide, "start", node.global_position)
+    write_struct(slide, "end", end)
 
 
 @verb

@@ -1,6 +1,5 @@
 """Robert Penner's easing curves."""
 
-import functools
 import math
 from collections.abc import Callable
 
@@ -30,10 +29,9 @@ _EASE_IN: dict[str, Callable[[float], float]] = {
 
 def eased(ease: Ease, t: float) -> float:
     """How far a tween has got when `t` of its time has gone."""
-    return t if t in (0.0, 1.0) else _curve(ease)(t)
+    return t if t in (0.0, 1.0) else _CURVES[ease._name_](t)
 
 
-@functools.cache
 def _curve(ease: Ease) -> Callable[[float], float]:
     if ease is Ease.Linear:
         return float
@@ -41,3 +39,6 @@ def _curve(ease: Ease) -> Callable[[float], float]:
     if ease.name.startswith("InOut"):
         return lambda t: curve(2 * t) / 2 if t < 0.5 else 1 - curve(2 - 2 * t) / 2
     return curve if ease.name.startswith("In") else lambda t: 1 - curve(1 - t)
+
+
+_CURVES = {ease.name: _curve(ease) for ease in Ease}  # By name, since a member hashes slowly.

@@ -16,7 +16,7 @@ from ecs_keep.core import (
     hierarchy,
     suggest,
 )
-from ecs_keep.core.inner import groups_of, store_of
+from ecs_keep.core.inner import components_of, groups_of, is_visible, row_of, store_of
 from ecs_keep.runtime.state import state_of
 from ecs_keep.runtime.verb import order, verb
 from ecs_keep.systems.spatial.groups import Groups
@@ -70,7 +70,7 @@ def find(node: Node, name: str) -> Node | None:
 @verb
 def alive(node: Node, other: Node | None) -> bool:
     """Is that somebody, and not despawned?"""
-    return other is not None and other.alive
+    return other is not None and row_of(other) >= 0
 
 
 @verb
@@ -169,14 +169,16 @@ def set_rotation(node: Node, angle: float) -> None:
 @verb
 def set_visible(node: Node, visible: bool) -> None:
     """Show or hide this node and all under it."""
-    node.visible = visible
+    if is_visible(node) is not visible or row_of(node) < 0:
+        node.visible = visible
 
 
 @verb
 def set_text(node: Node, text: str) -> None:
     """Change this node's `Label`."""
-    if node[Label].text != text:
-        node[Label].text = text
+    label = components_of(node).get(Label) or node[Label]
+    if label.text != text:
+        label.text = text
 
 
 @order

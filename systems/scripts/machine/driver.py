@@ -270,7 +270,7 @@ class Machine:
     def _move(self, start: int, end: int) -> int:
         store, output = self._state.store, self._output
         entities = store.transforms["entity"]
-        transforms = self._transforms if entities is self._entities else transforms_of(self._state)
+        transforms = transforms_of(self._state)
         reached = kernels.move(self._seating, entities, transforms, output, start, end)
         store.moves += 1
         if self._progress[m.NOTED]:

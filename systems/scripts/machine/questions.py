@@ -49,7 +49,7 @@ class Questions:
         trees, end, spans = [], 0, self._span_cells
         for mark in self._wanted:
             if mark < m.MAX_WORDS:
-                trees.append(tree := self._crowd(mark).tree)
+                trees.append(tree := self._crowd(mark).tree())
                 spans[mark, 0], spans[mark, 1] = end, (end := end + len(tree))
             else:
                 self._fill(mark - m.MAX_WORDS)

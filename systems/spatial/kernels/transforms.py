@@ -26,7 +26,7 @@ def placement(transforms: Transforms, row: int) -> tuple[float, float, float, fl
             child = transforms.parent[child]
         dx, dy = transforms.position_x[child] * scale_x, transforms.position_y[child] * scale_y
         if rotation:
-            dx, dy = _rotated(dx, dy, rotation)
+            dx, dy = rotated(dx, dy, rotation)
         x, y, rotation = x + dx, y + dy, rotation + transforms.rotation[child]
         scale_x, scale_y = scale_x * transforms.scale_x[child], scale_y * transforms.scale_y[child]
         placed = child
@@ -35,11 +35,17 @@ def placement(transforms: Transforms, row: int) -> tuple[float, float, float, fl
 
 @subkernel
 def set_world_position(transforms: Transforms, row: int, x: float, y: float) -> None:
+    transforms.position_x[row], transforms.position_y[row] = to_local(transforms, row, x, y)
+
+
+@inlined
+def to_local(transforms: Transforms, row: int, x: float, y: float) -> tuple[float, float]:
+    """The position that puts a row at that point of the world."""
     if transforms.parent[row] >= 0:
         left, top, rotation, scale_x, scale_y = placement(transforms, transforms.parent[row])
-        x, y = _rotated(x - left, y - top, -rotation)
+        x, y = rotated(x - left, y - top, -rotation)
         x, y = x / scale_x if scale_x else scale_x, y / scale_y if scale_y else scale_y
-    transforms.position_x[row], transforms.position_y[row] = x, y
+    return x, y
 
 
 @inlined
@@ -51,6 +57,6 @@ def is_under(parents: Ints, row: int, top: int) -> bool:
 
 
 @inlined
-def _rotated(x: float, y: float, angle: float) -> tuple[float, float]:
+def rotated(x: float, y: float, angle: float) -> tuple[float, float]:
     cos, sin = math.cos(angle), math.sin(angle)
     return x * cos - y * sin, x * sin + y * cos

@@ -8,7 +8,6 @@ import pytest
 
 from ecs_keep import KeepError, World, verbs
 from ecs_keep.components import NavAgent, NavRegion
-from ecs_keep.systems.spatial.groups import FEW
 from tests.effort import ROUNDS
 
 
@@ -26,7 +25,7 @@ def closest(found):
     return min(found, key=lambda pair: pair[0], default=(math.inf, None))
 
 
-@pytest.mark.parametrize("size", [1, FEW, FEW + 1, 150])
+@pytest.mark.parametrize("size", [1, 2, 17, 150])
 @pytest.mark.parametrize("unit", [0.1, 1e-170, 1e170])
 @pytest.mark.parametrize("seed", range(ROUNDS))
 def test_answers_follow_every_kind_of_change(world, size, unit, seed):
@@ -120,7 +119,7 @@ def test_answers_follow_walkers_and_orders():
     script = world.compile_script(
         "component Hop { fn on_create() { look(); translate(vec2(-99.0, 0.0)); look(); } }"
     )
-    for _ in range(FEW):
+    for _ in range(16):
         world.spawn("far", position=(400, 400), groups=["all"])
     walker = world.spawn("walker", NavAgent(speed=60), position=(0, 99), groups=["all"])
     hopper = world.spawn("hopper", script.Hop(), position=(99, 0), groups=["all"])

@@ -1,0 +1,19 @@
+"""One node's place in the world, for systems that ask on every step.
+
+Up a chain of parents these are several times quicker than `Node`'s own sums, and give the same.
+"""
+
+from ecs_keep.runtime.jit import kernel
+from ecs_keep.systems.spatial.kernels.transforms import placement, world_position
+from ecs_keep.systems.spatial.records import Transforms
+
+
+@kernel
+def position_at(transforms: Transforms, row: int) -> tuple[float, float]:
+    x, y = world_position(transforms, row)
+    return float(x), float(y)
+
+
+@kernel
+def rotation_at(transforms: Transforms, row: int) -> float:
+    return float(placement(transforms, row)[2])
