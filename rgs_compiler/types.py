@@ -182,8 +182,9 @@ class Signature:
     gives the host something to resume the hook on. An order with a result promises a node. A
     question may be `given`: the name of what generated code has in place of a call. One that
     `is_steady` has no parameters, and only a game's own function can change its answer in a run.
-    With `takes_lanes` a Vec2 is passed as two floats. `review` is shown the arguments that are
-    constant, with None for the others, and the names of the game's own components.
+    With `takes_lanes` a Vec2 is passed as two floats. If its last so many arguments are
+    `looked_up`, the host gives a mapping from those to a function of the others. `review` is shown
+    the arguments that are constant, with None for the others, and the game's components' names.
     """
 
     name: str
@@ -192,6 +193,7 @@ class Signature:
     kind: Literal["question", "order", "wait"]
     given: str | None = None
     is_steady: bool = False
+    looked_up: int = 0
     takes_lanes: bool = False
     review: Callable[[Sequence[object], Collection[str]], Objection | None] | None = None
     access: Access | None = None

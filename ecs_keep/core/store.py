@@ -96,7 +96,9 @@ class Store:
 
     def all(self, cls: type[C]) -> list[tuple[Node, C]]:
         """Every component of a type with its node, in spawn order."""
-        return self.indexes.get(cls, _NOBODY).items()
+        if cls not in self.indexes:
+            return []
+        return self.indexes[cls]._items or self.indexes[cls].items()
 
     def count(self, cls: type) -> int:
         return len(self.indexes[cls]._values) if cls in self.indexes else 0

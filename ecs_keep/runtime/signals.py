@@ -101,6 +101,8 @@ class Signals:
         self._storms.clear()
 
     def deliver(self) -> None:
+        if not (self._next or self._later or self.heard):
+            return
         due, self._next = self._next, []
         if self._clock.in_paused_step:
             unpaused = self._clock.unpaused

@@ -146,6 +146,10 @@ class Instructions:
             [asked] = fill("answer or (answer := verb(node))", line, answer=answer, verb=name)
             assert isinstance(asked, ast.Expr)
             return [_assign(line, call.targets, asked.value)]
+        if count := verb.looked_up:
+            key = tuple_of(line, arguments[-count:])
+            found = at(line, ast.Subscript(load(line, name), key, ast.Load()))
+            return [_assign(line, call.targets, at(line, ast.Call(found, arguments[:-count], [])))]
         if verb.kind != "order":
             asking = _assign(line, call.targets, _call(line, name, arguments))
             return [asking] if verb.is_built_in or verb.access else [asking, *self.forget(line)]

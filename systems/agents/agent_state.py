@@ -61,7 +61,8 @@ class Walks(Resource):
 
     @property
     def records(self) -> WalkRecords:
-        return self.table["walk"]
+        records: WalkRecords = self.table.cells["walk"]
+        return records
 
     @property
     def now(self) -> int:

@@ -20,7 +20,9 @@ class DrivenBodies:
 
     def __init__(self, store: Store) -> None:
         self._store, self._drives = store, _NONE
+        self._bodies = store.table(CharacterBody)
         self._rows: Ints | None = None
+        self._size = 0
 
     def let_go(self) -> None:
         if len(self._drives):
@@ -45,10 +47,10 @@ class DrivenBodies:
         self._drives = np.array(drives, np.float64).reshape(-1, WIDTH)
 
     def _current_scene(self) -> tuple[Ints, Ints, Velocities]:
-        table, entities = self._store.table(CharacterBody), self._store.transforms["entity"]
-        if self._rows is not (rows := table.rows()) or self._scene[0] is not entities:
-            body_of = np.full(len(entities), -1)
-            body_of[table["transform"][rows]] = rows
-            velocities = Velocities(*map(table.__getitem__, Velocities._fields))
-            self._rows, self._scene = rows, (entities, body_of, velocities)
+        bodies, transforms = self._bodies, self._store.transforms
+        if self._rows is not bodies.rows() or self._size != len(transforms.nodes):
+            self._rows, self._size = bodies.rows(), len(transforms.nodes)
+            body_of = np.full(self._size, -1)
+            body_of[bodies["transform"][self._rows]] = self._rows
+            self._scene = transforms["entity"], body_of, bodies.named[Velocities]
         return self._scene

@@ -2,58 +2,67 @@
 
 from math import hypot
 
+import numpy as np
+
 from ecs_keep.components.agents import NavAgent
 from ecs_keep.components.animation import AnimatedSprite, StateMachine
 from ecs_keep.components.bodies import CharacterBody
 from ecs_keep.core import KeepError, Node, ScriptError, write
 from ecs_keep.core.frozen_map import FrozenMap
+from ecs_keep.core.index import spawn_order
 from ecs_keep.core.inner import components_of, row_of
 from ecs_keep.runtime.state import Resource, State
 from ecs_keep.systems.animation.art import Art
-from ecs_keep.systems.animation.graphs import Graph, Values, graph_of
+from ecs_keep.systems.animation.graphs import Exit, Graph, Values, graph_of
+from ecs_keep.systems.animation.kernels import Agents, Bodies, read_motion
 from ecs_keep.systems.animation.playback import start_clip
 
 
 class Machines(Resource):
+    """A machine is tried only when something that it goes by has changed."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._changed = self.watch(StateMachine)
+        self.stirred = self.watch(AnimatedSprite)
+        """Those to try in this step, whether or not they move as they did."""
         self._graphs: dict[Node, Graph] = {}
-        self._idle: dict[Node, tuple[object, ...]] = {}
-        """All that a machine went by, when it last had nothing to do."""
+        self._bodies, self._agents = state.store.table(CharacterBody), state.store.table(NavAgent)
+        self._line_up()
 
     def run(self) -> None:
-        for node in self._changed.drain() if self._changed else ():
-            self._graphs.pop(node, None)
-            self._idle.pop(node, None)
-            if (machine := components_of(node).get(StateMachine)) is not None:
-                self._cue(node, machine)
+        if self._changed:
+            for node in self._changed.drain():
+                self._graphs.pop(node, None)
+                if (machine := components_of(node).get(StateMachine)) is not None:
+                    self._cue(node, machine)
+            if self._graphs.keys() != self._places.keys():
+                self._line_up()
         if not self._graphs:
+            self.stirred.clear()
             return
-        store, idle = self.state.store, self._idle
-        bodies, sprites = store.table(CharacterBody).cells, store.table(AnimatedSprite).cells
-        for node, machine in store.all(StateMachine):
-            held, x, y, grounded = components_of(node), 0.0, 0.0, False
-            if CharacterBody in held:
-                row = row_of(held[CharacterBody])
-                x, y, grounded = (
-                    bodies["moved_x"][row],
-                    bodies["moved_y"][row],
-                    bodies["grounded"][row],
-                )
-            elif NavAgent in held:
-                x, y = held[NavAgent].velocity + (0.0, 0.0)  # No -0, which `==` would take for 0.
-            clip = AnimatedSprite in held and sprites["clip"][row_of(held[AnimatedSprite])]
-            inputs = x, y, grounded, clip, machine.state, machine.parameters
-            if idle.get(node) != inputs and node in self._graphs:
-                motion = {
-                    "speed": hypot(x, y),
-                    "velocity_x": x,
-                    "velocity_y": y,
-                    "grounded": grounded,
-                }
-                if not self._follow(node, machine, {**machine.parameters, **motion}):
-                    idle[node] = inputs
+        bodies, agents = self._bodies, self._agents
+        if bodies.rows() is not self._rows[0] or agents.rows() is not self._rows[1]:
+            self._line_up()
+        due = read_motion(self._sources, bodies.named[Bodies], agents.named[Agents], self._motions)
+        if len(due) or self.stirred:
+            places = {*due.tolist(), *(self._places[n] for n in self.stirred if n in self._places)}
+            self.stirred.clear()
+            for place in sorted(places):
+                self._follow(self._nodes[place], *self._motions[place].tolist())
+
+    def _line_up(self) -> None:
+        """Find where each machine's motion is. All are then tried."""
+        self._nodes = sorted(self._graphs, key=spawn_order)
+        self._places = {node: place for place, node in enumerate(self._nodes)}
+        self._rows = self._bodies.rows(), self._agents.rows()
+        rows = [
+            row_of(held[cls]) if cls in held else -1
+            for held in map(components_of, self._nodes)
+            for cls in (CharacterBody, NavAgent)
+        ]
+        self._sources = np.array(rows, np.int64).reshape(-1, 2)
+        self._motions = np.full((len(self._nodes), 3), np.nan)
 
     def _cue(self, node: Node, machine: StateMachine) -> None:
         """Take up whatever was assigned to a machine."""
@@ -69,25 +78,31 @@ class Machines(Resource):
             return
         write(machine, "state", graph.state_of(machine))
         write(machine, "parameters", FrozenMap(graph.parameters_of(machine)))
+        self.stirred.add(node)
 
-    def _follow(self, node: Node, machine: StateMachine, values: Values) -> bool:
-        """Says whether it changed anything."""
-        graph, sprite = self._graphs[node], components_of(node).get(AnimatedSprite)
-        if is_astray := sprite is not None and sprite.clip != graph.clips[machine.state]:
+    def _follow(self, node: Node, x: float, y: float, grounded: float) -> None:
+        graph, held = self._graphs[node], components_of(node)
+        machine, sprite = held[StateMachine], held.get(AnimatedSprite)
+        if sprite is not None and sprite.clip != graph.clips[machine.state]:
             sprite.clip = graph.clips[machine.state]
-        for way_out in graph.exits[machine.state]:
+        values = dict(
+            machine.parameters, speed=hypot(x, y), velocity_x=x, velocity_y=y, grounded=grounded > 0
+        )
+        if (taken := self._first_open(node, graph.exits[machine.state], values)) is not None:
+            write(machine, "state", taken.target)
+            self.stirred.add(node)
+            self.state.signals.send(node, "state:changed", sender=node)
+            if sprite is not None:
+                start_clip(sprite, graph.clips[taken.target], taken.blend)
+
+    def _first_open(self, node: Node, exits: list[Exit], values: Values) -> Exit | None:
+        for way_out in exits:
             try:
                 if way_out.is_open(values):
-                    break
+                    return way_out
             except ScriptError as error:
                 self.state.resource(Art).report(ScriptError(f"{node}: {error}"))
-        else:
-            return is_astray
-        write(machine, "state", way_out.target)
-        self.state.signals.send(node, "state:changed", sender=node)
-        if sprite is not None:
-            start_clip(sprite, graph.clips[way_out.target], way_out.blend)
-        return True
+        return None
 
 
 def state_machines(state: State) -> None:

@@ -52,13 +52,13 @@ class Playback(Resource):
         self._table.add_column("due", np.float64, math.inf)  # The `elapsed` that ends the frame.
 
     def advance(self) -> None:
-        for node in self._changed.drain() if self._changed else ():
-            if (sprite := components_of(node).get(AnimatedSprite)) is not None:
-                self._cue(sprite)
-        state = self.state
-        if not state.store.count(AnimatedSprite):
-            return
-        if len(rows := tick(self._table.named[Clocks], state.dt)):
+        if self._changed:
+            for node in self._changed.drain():
+                if (sprite := components_of(node).get(AnimatedSprite)) is not None:
+                    self._cue(sprite)
+        if self.state.store.count(AnimatedSprite) and len(
+            rows := tick(self._table.named[Clocks], self.state.dt)
+        ):
             self._move_on(rows.tolist())
 
     def _cue(self, sprite: AnimatedSprite) -> None:

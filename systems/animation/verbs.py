@@ -6,6 +6,7 @@ from ecs_keep.core.frozen_map import FrozenMap
 from ecs_keep.runtime.state import state_of
 from ecs_keep.runtime.verb import verb
 from ecs_keep.systems.animation.graphs import MOTION, Graph, graph_of
+from ecs_keep.systems.animation.machines import Machines
 
 _is_flag = checker(bool)
 
@@ -42,6 +43,7 @@ def _set(node: Node, name: str, value: bool | float) -> None:
         kind = "number" if type(value) is bool else "flag"
         raise KeepError(f'{node}: the parameter "{name}" is a {kind}. Use set_param_{kind}.')
     write(machine, "parameters", FrozenMap({**graph.parameters_of(machine), name: value}))
+    state_of(node).resource(Machines).stirred.add(node)
 
 
 def _machine_of(node: Node) -> tuple[StateMachine, Graph]:

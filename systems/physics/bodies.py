@@ -26,25 +26,26 @@ class Motion(Resource):
         self._moved_in = -1
 
     def move(self) -> None:
-        state, held = self.state, self.state.input.held
+        state, keys = self.state, self.state.input
         if self._table.rows() is not self._order:
             self._order, self._movers = self._table.rows(), list(self._table.nodes)
             self._tree, self._trails = new_tree(self._order), np.zeros((len(self._movers), TRAIL))
-        across, jump = float(held("right") - held("left")), state.input.pressed("jump")
-        moved = self._sliding.move_bodies(
+        any_moved, watched = self._sliding.move_bodies(
             self._space.walls(),
             self._table.named[Bodies],
             self._order,
             self._tree,
             transforms_of(state),
             self._trails,
-            self._sliding.Keys(*state.input.direction(), across, jump),
+            keys.direction(),
+            keys.pressed("jump"),
             state.dt,
             state.steps_per_second,
         )
         self._moved_in = state.step_number
-        if len(moved):
-            state.store.note_moves(moved)
+        state.store.moves += any_moved
+        if len(watched):
+            state.store.note_moves(watched)
 
     def trails(self) -> Floats2:
         """The way that each row of the bodies has come in this step."""

@@ -121,6 +121,7 @@ def _verb_offer(function: Callable[..., Any], is_order: bool) -> Binding:
         signature,
         given=shortcuts.GIVEN.get(signature.name),
         is_steady=signature.name in shortcuts.STEADY,
+        looked_up=shortcuts.LOOKED_UP.get(signature.name, 0),
         takes_lanes=signature.name in shortcuts.TAKE_LANES,
         review=reflection.REVIEWS.get(signature.name),
         is_built_in=True,

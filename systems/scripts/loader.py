@@ -208,7 +208,7 @@ class Loader(Resource):
                 find_class = self.class_finder(origin, verb.access.shape.key)
                 names[name] = accessor(verb.access, find_class, orders)
             elif verb.is_built_in:
-                names[name] = shortcuts.get(verb.name) or ours[verb.name].function
+                names[name] = shortcuts.get(verb.name, ours[verb.name].function)
             else:
                 names[name] = self._added[verb.name].function
         declared = program.script.components

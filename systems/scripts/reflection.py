@@ -5,14 +5,12 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from ecs_keep import components
-from ecs_keep.core import KeepError, Node, Store, Vec2, as_number, as_text, fields_of, suggest
+from ecs_keep.core import KeepError, Node, Vec2, as_number, as_text, fields_of, suggest
 from ecs_keep.core.component import Checked
 from ecs_keep.core.inner import components_of, live_row, row_of
 from ecs_keep.rgs_compiler.diagnostics import near_name
 from ecs_keep.rgs_compiler.types import Objection
 from ecs_keep.runtime.verb import verb
-
-_IN_DOUBT = object, "", None
 
 
 class Slot(NamedTuple):
@@ -75,32 +73,6 @@ def is_named(cls: type, name: str) -> bool:
     return cls.__name__.removesuffix("Component") == name.removesuffix("Component")
 
 
-class KnownSlots(dict[tuple[str, str], tuple[type, str, int | None]]):
-    """The class, attribute and axis that two names mean in one world; `object`, if in doubt.
-
-    Clear it when the world meets a new class.
-    """
-
-    def __init__(self, store: Store, *, is_flag: bool) -> None:
-        self._store, self._is_flag = store, is_flag
-
-    def __missing__(self, names: tuple[str, str]) -> tuple[type, str, int | None]:
-        current = (cls for cls in self._store.indexes if cls not in self._store.successors)
-        found = [
-            (cls, _attribute(cls, slot.field), slot.axis)
-            for cls in current
-            if is_named(cls, names[0]) and (slot := _slots(cls, self._is_flag).get(names[1]))
-        ]
-        if found:
-            self[names] = found[0] if len(found) == 1 else _IN_DOUBT
-        return self.get(names, _IN_DOUBT)
-
-
-def _attribute(cls: type, name: str) -> str:
-    """A script's field is read from its slot, which is stale only while the machine runs it."""
-    return next((one.slot for one in getattr(cls, "__declared__", ()) if one.name == name), name)
-
-
 def _find(node: Node, name: str, field: str, *, is_flag: bool) -> tuple[object, Slot]:
     carried, is_text = components_of(node), type(name) is type(field) is str
     if not is_text:
@@ -110,7 +82,7 @@ def _find(node: Node, name: str, field: str, *, is_flag: bool) -> tuple[object, 
         return carried[found[0]], found[1]
     live_row(node)
     if named := [cls for cls in components_of(node) if is_named(cls, name)]:
-        hint = suggest(field, _slots(named[0], is_flag))
+        hint = suggest(field, slots_of(named[0], is_flag))
         raise KeepError(f"{node}: {_lacks(named[0], field, is_flag)}.{hint}")
     held = ", ".join(cls.__name__ for cls in components_of(node))
     raise KeepError(f"{node} has no {name}. Add one; it has {held}.")
@@ -121,13 +93,13 @@ def _slot_among(
     held: tuple[type, ...], name: str, field: str, is_flag: bool
 ) -> tuple[type, Slot] | None:
     for cls in held:
-        if is_named(cls, name) and (slot := _slots(cls, is_flag).get(field)):
+        if is_named(cls, name) and (slot := slots_of(cls, is_flag).get(field)):
             return cls, slot
     return None
 
 
 @lru_cache(maxsize=1024)
-def _slots(cls: type, is_flag: bool) -> dict[str, Slot]:
+def slots_of(cls: type, is_flag: bool) -> dict[str, Slot]:
     """A class's flags, or its numbers, by each name that they go by."""
     slots: dict[str, Slot] = {}
     for name, field in fields_of(cls).items():
@@ -156,10 +128,10 @@ def _review(
     if not isinstance(found, type) or not issubclass(found, Checked) or found.__name__ in own:
         return None
     cls: Any = found
-    if field in _slots(cls, is_flag):
+    if field in slots_of(cls, is_flag):
         return None
-    hint = near_name(field, _slots(cls, is_flag))
-    if field in _slots(cls, not is_flag):
+    hint = near_name(field, slots_of(cls, is_flag))
+    if field in slots_of(cls, not is_flag):
         kind = "number" if is_flag else "flag"
         hint = f"it is a {kind}: use `{kind}`, `{kind}_of` or `set_{kind}`"
     return Objection(at + 1, _lacks(cls, field, is_flag), hint)

@@ -5,14 +5,12 @@ Each takes the plainest case, with a point as two floats, and leaves every other
 
 # ruff: noqa: SLF001 (a call for each reading of a node would double their cost)
 
-from collections.abc import Callable
 from math import inf, isfinite
-from typing import Any
 
-from ecs_keep.core import BuiltIn, Node
+from ecs_keep.core import Node
 from ecs_keep.core.inner import put
 from ecs_keep.runtime.state import State
-from ecs_keep.systems.scripts import reflection
+from ecs_keep.systems.scripts.named_fields import ByName, flag_reader, flag_setter, number_reader
 from ecs_keep.systems.spatial.groups import StillGroups
 from ecs_keep.systems.spatial.kernels.places import position_at
 from ecs_keep.systems.spatial.records import Transforms
@@ -22,18 +20,18 @@ GIVEN = {"this": "node", "time": "now"}
 """These need no call at all."""
 STEADY = ("position",)
 """A function that asks one of these twice needs only one call."""
+LOOKED_UP = {"flag_of": 2, "number_of": 2}
 TAKE_LANES = ("move_to", "translate")
 
 
 class Shortcuts:
     """It holds what goes stale, so `catch_up` has to follow any change to the world."""
 
-    __slots__ = ("_flags", "_numbers", "_store", "_transforms", "_types", "_xs", "_ys", "census")
-
     def __init__(self, state: State) -> None:
         self._store, self.census = state.store, StillGroups(state)
-        self._flags = reflection.KnownSlots(state.store, is_flag=True)
-        self._numbers = reflection.KnownSlots(state.store, is_flag=False)
+        self._flags = ByName(state.store, flag_reader, is_flag=True)
+        self._numbers = ByName(state.store, number_reader, is_flag=False)
+        self._setters = ByName(state.store, flag_setter, is_flag=True)
         self._types = 0
         self._find_columns()
 
@@ -44,18 +42,18 @@ class Shortcuts:
             self._find_columns()
         if self._types != len(store.indexes):
             self._types = len(store.indexes)
-            self._flags.clear()
-            self._numbers.clear()
+            for functions in (self._flags, self._numbers, self._setters):
+                functions.clear()
 
     def _find_columns(self) -> None:
         table = self._store.transforms
         self._transforms = table.named[Transforms]
         self._xs, self._ys = table.cells["position_x"], table.cells["position_y"]
 
-    def by_verb(self) -> dict[str, Callable[..., Any]]:
-        places = (self.position, self.position_of, self.nearest, self.within, move_to, translate)
-        fields = (self.flag_of, self.number_of, self.set_flag)
-        return {function.__name__: function for function in (*places, *fields)}
+    def by_verb(self) -> dict[str, object]:
+        own = (self.position, self.position_of, self.nearest, self.within, self.set_flag)
+        functions = {function.__name__: function for function in (*own, move_to, translate)}
+        return {**functions, "flag_of": self._flags, "number_of": self._numbers}
 
     def position(self, node: Node) -> tuple[float, float]:
         row = node._row
@@ -68,26 +66,8 @@ class Shortcuts:
             return self._xs[row], self._ys[row]
         return nodes.position_of(node, other)
 
-    def flag_of(self, node: Node, other: Node | None, component: str, field: str) -> bool:
-        cls, name, _ = self._flags[component, field]
-        holder = other and other._components.get(cls)
-        if holder is None or getattr(holder, "__lodging__", None):
-            return reflection.flag_of(node, other, component, field)
-        return bool(getattr(holder, name))
-
-    def number_of(self, node: Node, other: Node | None, component: str, field: str) -> float:
-        cls, name, axis = self._numbers[component, field]
-        holder = other and other._components.get(cls)
-        if holder is None or getattr(holder, "__lodging__", None):
-            return reflection.number_of(node, other, component, field)
-        value = getattr(holder, name)
-        return float(value if axis is None else value[axis]) if value else 0.0
-
     def set_flag(self, node: Node, component: str, field: str, value: bool) -> None:
-        cls, name, _ = self._flags[component, field]
-        holder = node._components.get(cls)
-        if not (isinstance(holder, BuiltIn) and getattr(holder, name) is value):
-            reflection.set_flag(node, component, field, value)
+        self._setters[component, field](node, value)
 
     def nearest(self, node: Node, group: str, within: float = inf) -> Node | None:
         members = self.census[group]

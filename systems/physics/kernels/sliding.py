@@ -68,11 +68,16 @@ def move_bodies(
     tree: Tree,
     transforms: Transforms,
     trails: Floats2,
-    keys: Keys,
+    direction: tuple[float, float],
+    jump: bool,
     dt: float,
     rate: float,
-) -> Ints:
-    """Gives the rows of the transforms that moved. `tree` has a leaf for each body in `order`."""
+) -> tuple[bool, Ints]:
+    """Gives whether any moved, and the watched transforms that did.
+
+    `tree` has a leaf for each body in `order`.
+    """
+    keys, any_moved = Keys(direction[0], direction[1], np.sign(direction[0]), jump), False
     layers, masks, has_loads = 0, 0, False
     for body in order:
         row = bodies.transform[body]
@@ -99,7 +104,7 @@ def move_bodies(
         if end_x == x and end_y == y:
             continue
         set_world_position(transforms, row, end_x, end_y)
-        moved[count], count = row, count + 1
+        moved[count], count, any_moved = row, count + transforms.watched[row], True
         load = heads[_carrier(transforms, heads, row)] if has_loads else index
         while load >= 0:
             if load >= len(order):
@@ -107,7 +112,7 @@ def move_bodies(
             elif collide:
                 move_leaf(tree, leaves[load], body_box(bodies, transforms, order[load]))
             load = links[load] if has_loads else -1
-    return moved[:count].copy()
+    return any_moved, moved[:count]
 
 
 @subkernel
