@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from enum import Enum
+from functools import lru_cache
 from typing import Any, NoReturn, TypeVar
 
 import msgspec
@@ -140,11 +141,11 @@ def within_limit(string: str) -> str:
 
 
 def text(value: object) -> str:
+    if isinstance(value, float):
+        return _number(value)
     match value:
         case bool():
             return "true" if value else "false"
-        case float():
-            return repr(value + 0.0).removesuffix(".0")  # Adding zero drops the sign of -0.
         case Enum():
             return value.name
         case Vec2():
@@ -164,6 +165,13 @@ def text(value: object) -> str:
 _FIXED = {decimals: f"z.{decimals}f" for decimals in range(MAX_DECIMALS + 1)}
 
 
+# A HUD writes the same numbers on every step, and finding a float's digits is slow.
+@lru_cache(maxsize=256, typed=True)
+def _number(value: float) -> str:
+    return repr(value + 0.0).removesuffix(".0")  # Adding zero drops the sign of -0.
+
+
+@lru_cache(maxsize=256)
 def fixed(number: float, decimals: int) -> str:
     return format(number, _FIXED.get(decimals) or _FIXED[0 if decimals < 0 else MAX_DECIMALS])
 

@@ -1,10 +1,11 @@
 """The `cameras` system."""
 
 from ecs_keep.components.cameras import Camera, Confiner
-from ecs_keep.core import Node, Pair, Vec2
+from ecs_keep.core import Node, Vec2
 from ecs_keep.core.inner import row_of
 from ecs_keep.core.validation import write_struct
 from ecs_keep.runtime.state import State
+from ecs_keep.systems.camera_kernels import confined, within
 from ecs_keep.systems.spatial.kernels.places import position_at
 from ecs_keep.systems.spatial.records import transforms_of
 
@@ -24,7 +25,7 @@ def cameras(state: State) -> None:
 def _lag_behind(camera: Camera, target: Vec2, dt: float) -> None:
     focus = target if camera.focus is None else camera.focus
     (x, y), (width, height) = target - focus, camera.dead_zone
-    lag = Vec2(x - _within(x, width), y - _within(y, height))
+    lag = Vec2(x - within(x, width), y - within(y, height))
     # Near enough to 1 - exp(-dt / smoothing), and the same on every machine.
     move = lag * (dt / (camera.smoothing + dt))
     write_struct(camera, "focus", focus + move)
@@ -40,23 +41,16 @@ def active_camera(state: State) -> tuple[Node, Camera] | None:
     return next((pair for pair in state.store.all(Camera) if pair[1].active), None)
 
 
-def confine(state: State, point: Pair, view_size: Pair) -> Vec2:
+def confine(state: State, point: tuple[float, float], view_size: tuple[float, float]) -> Vec2:
     """The middle of a view that looks at a point, kept inside the first confiner round it.
 
     A window calls this with the size that it really shows, which the game's state cannot
     depend on.
     """
-    x, y = point
     for node, confiner in state.store.all(Confiner):
-        middle_x, middle_y = position_at(transforms_of(state), row_of(node))
-        across, down, bounds = x - middle_x, y - middle_y, confiner.bounds
-        if abs(across) <= bounds.x / 2 and abs(down) <= bounds.y / 2:
-            x = middle_x + _within(across, bounds.x - view_size[0])
-            y = middle_y + _within(down, bounds.y - view_size[1])
-            break
-    return tuple.__new__(Vec2, (x, y))
-
-
-def _within(offset: float, span: float) -> float:
-    half = span / 2 if span > 0 else 0.0
-    return -half if offset < -half else half if offset > half else offset
+        is_inside, x, y = confined(
+            transforms_of(state), row_of(node), confiner.bounds, point, view_size
+        )
+        if is_inside:
+            return tuple.__new__(Vec2, (x, y))
+    return tuple.__new__(Vec2, point)

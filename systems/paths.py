@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ecs_keep.components.paths import Path, PathFollow
 from ecs_keep.core import Node
 from ecs_keep.core.curves import Curve, curve_through
-from ecs_keep.core.inner import components_of, parent_of, put, row_of, turn
+from ecs_keep.core.inner import components_of, parent_of, put, row_of
 from ecs_keep.core.validation import write_struct
 from ecs_keep.runtime.problem import Problem, problem
 from ecs_keep.runtime.signals import MAX_PER_STEP
@@ -97,7 +97,7 @@ def _place(state: State, node: Node, follower: PathFollow, curve: Curve, path_no
         follower.offset,
     )
     if turns:
-        turn(node, angle)
+        node.global_rotation = angle
     if moves:  # So that a standing door does not rebake the maps.
         put(node, x, y)
 

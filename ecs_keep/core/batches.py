@@ -98,7 +98,7 @@ def _claim(store: Store, table: Table, nodes: list[Node]) -> NDArray[np.int64]:
 def _enrol(store: Store, cls: type, nodes: list[Node], components: list[Any]) -> None:
     store.esper.add_components(cls, list(map(spawn_order, nodes)), components)
     for_each(setitem, map(_components, nodes), repeat(cls), components)
-    store.indexes.setdefault(cls, Index()).extend(nodes, components)
+    store.index_for(cls).extend(nodes, components)
     for query in store._queries_with.get(cls, ()):
         for_each(query.consider, nodes)
     if issubclass(cls, Checked):

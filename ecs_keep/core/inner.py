@@ -11,7 +11,6 @@ from typing import Any
 from ecs_keep.core.callbacks import Callbacks
 from ecs_keep.core.columns import ColumnComponent
 from ecs_keep.core.node import Node
-from ecs_keep.core.placement import world_rotation
 from ecs_keep.core.store import Store
 from ecs_keep.core.vec2 import Vec2
 
@@ -54,17 +53,6 @@ def put(node: Node, x: float, y: float) -> None:
         return
     cells, row = node._store.transforms.cells, node._row
     cells["position_x"][row], cells["position_y"][row] = x, y
-    node._store.note_move(node)
-
-
-def turn(node: Node, angle: float) -> None:
-    """Set a living node's `global_rotation`."""
-    cells, parent = node._store.transforms.cells, node._parent
-    own = angle if parent is None else angle - world_rotation(cells, parent._row)
-    if not isfinite(own):
-        node.global_rotation = angle
-        return
-    cells["rotation"][node._row] = own
     node._store.note_move(node)
 
 

@@ -56,6 +56,8 @@ class Store:
         """Further checks by component type, from the layers above. They raise `KeepError`."""
         self.on_spawn: Callable[[Node], object] | None = None
         """For `check`, which notes the line that made each node."""
+        self.on_new_type: Callable[[], object] = lambda: None
+        """For the schedule, which wakes systems when a component or resource is first used."""
         self._watchers: dict[type, list[Changes]] = {}
         self._placement_watchers: dict[type, list[Changes]] = {}
         self._tally = Tally()
@@ -153,7 +155,13 @@ class Store:
 
     def register(self, types: Iterable[type]) -> None:
         for cls in types:
-            self.indexes.setdefault(self._resolve(cls), Index())
+            self.index_for(self._resolve(cls))
+
+    def index_for(self, cls: type) -> Index[Any]:
+        if cls not in self.indexes:
+            self.indexes[cls] = Index()
+            self.on_new_type()
+        return self.indexes[cls]
 
     def _resolve(self, kind: type | str) -> type:
         if isinstance(kind, str):
@@ -258,9 +266,7 @@ class Store:
         with self.esper:
             esper.add_component(node._entity, component)
         node._components[cls] = component
-        if cls not in self.indexes:
-            self.indexes[cls] = Index()
-        self.indexes[cls].add(node, component)
+        self.index_for(cls).add(node, component)
         for query in self._queries_with.get(cls, ()):
             query.consider(node)
         if isinstance(component, Checked):

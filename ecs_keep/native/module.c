@@ -32,16 +32,21 @@ static const struct {
 };
 
 typedef struct {
+    PyObject *object; /* A dtype or a class. */
+    PyObject *empty;  /* For a result: an array of that dtype with no items, once one is made. */
+} Known;
+
+typedef struct {
     PyMethodDef method;
     Entry *entry;
     const unsigned char *plan;
-    PyObject *objects, *check, *new_array;
+    PyObject *check, *new_array;
+    Known known[];
 } Kernel;
 
 typedef struct {
     const unsigned char *plan;
-    PyObject *objects;
-    Py_ssize_t next_object;
+    Known *known;
     Slot *slot;
 } Cursor;
 
@@ -57,6 +62,7 @@ typedef struct {
 } PyArrayObject;
 
 enum { NPY_ARRAY_C_CONTIGUOUS = 0x1, NPY_ARRAY_WRITEABLE = 0x400 };
+enum { EQUAL = 2 };
 enum { WRITABLE = 0x1, NO_GAPS = 0x20 };
 
 /* The memory of an array that a kernel made. Its items follow. */
@@ -72,8 +78,6 @@ void *NRT_MemInfo_alloc_aligned(size_t size, unsigned alignment) {
     return block;
 }
 
-static PyObject *next_object(Cursor *at) { return PyTuple_GetItem(at->objects, at->next_object++); }
-
 /* The caller holds the array, and no Python runs until the kernel is done. */
 static int read_array(Cursor *at, PyObject *value) {
     int rank = *at->plan++, needs = *at->plan++;
@@ -81,7 +85,8 @@ static int read_array(Cursor *at, PyObject *value) {
                 (needs & NO_GAPS ? NPY_ARRAY_C_CONTIGUOUS : 0);
     PyArrayObject *array = (PyArrayObject *)value;
     if (value->type != ndarray && !PyType_IsSubtype(value->type, ndarray)) return 0;
-    if (PyObject_RichCompareBool(array->descr, next_object(at), 2 /* == */) != 1) return 0;
+    PyObject *dtype = at->known++->object;
+    if (array->descr != dtype && PyObject_RichCompareBool(array->descr, dtype, EQUAL) != 1) return 0;
     if (array->nd != rank || (array->flags & flags) != flags) return 0;
     at->slot++->address = array->data;
     for (int axis = 0; axis < rank; axis++) at->slot++->integer = array->dimensions[axis];
@@ -108,21 +113,35 @@ static int read_value(Cursor *at, PyObject *value) {
     return 1;
 }
 
-static PyObject *make_array(Cursor *at, Kernel *kernel) {
-    int rank = at->plan[0];
-    at->plan += 2;
-    Block *block = at->slot++->address;
-    void *items = at->slot++->address;
+static PyObject *copy_of(void *items, int rank, Slot *sizes, PyObject *dtype, Kernel *kernel) {
     PyObject *shape = PyTuple_New(rank), *array = NULL;
     int is_empty = 0;
     for (int axis = 0; shape && axis < rank; axis++) {
-        is_empty |= !at->slot->integer;
-        PyTuple_SetItem(shape, axis, PyLong_FromLongLong(at->slot++->integer));
+        is_empty |= !sizes[axis].integer;
+        PyTuple_SetItem(shape, axis, PyLong_FromLongLong(sizes[axis].integer));
     }
-    if (shape) array = PyObject_CallFunctionObjArgs(kernel->new_array, shape, next_object(at), NULL);
+    if (shape) array = PyObject_CallFunctionObjArgs(kernel->new_array, shape, dtype, NULL);
     Py_DecRef(shape);
     PyArrayObject *made = (PyArrayObject *)array;
     if (made && !is_empty) memcpy(made->data, items, made->dimensions[0] * made->strides[0]);
+    return array;
+}
+
+/* Most lists of news are empty, and a new array for each costs more than its kernel. */
+static PyObject *no_items(Slot *sizes, Known *known, Kernel *kernel) {
+    if (!known->empty) known->empty = copy_of(NULL, 1, sizes, known->object, kernel);
+    Py_IncRef(known->empty);
+    return known->empty;
+}
+
+static PyObject *make_array(Cursor *at, Kernel *kernel) {
+    int rank = at->plan[0];
+    Block *block = at->slot[0].address;
+    Slot *sizes = at->slot + 2;
+    PyObject *array = rank == 1 && !sizes->integer
+                          ? no_items(sizes, at->known, kernel)
+                          : copy_of(at->slot[1].address, rank, sizes, at->known->object, kernel);
+    at->plan += 2, at->slot += 2 + rank, at->known++;
     if (block && !--block->references) free(block);
     return array;
 }
@@ -142,7 +161,7 @@ static PyObject *make_value(Cursor *at, Kernel *kernel) {
         return make_array(at, kernel);
     }
     int count = *at->plan++;
-    PyObject *cls = next_object(at), *items = PyTuple_New(count);
+    PyObject *cls = at->known++->object, *items = PyTuple_New(count);
     for (int index = 0; items && index < count; index++) {
         PyObject *item = make_value(at, kernel);
         if (!item) return Py_DecRef(items), NULL;
@@ -174,7 +193,7 @@ static PyObject *refuse(Kernel *kernel, PyObject *const *arguments, Py_ssize_t c
 static PyObject *call(PyObject *self, PyObject *const *arguments, Py_ssize_t count) {
     Kernel *kernel = PyLong_AsVoidPtr(self);
     Slot given[MOST_SLOTS], results[MOST_SLOTS];
-    Cursor at = {kernel->plan + 2, kernel->objects, 0, given};
+    Cursor at = {kernel->plan + 2, kernel->known, given};
     int fits = count == kernel->plan[1];
     for (Py_ssize_t index = 0; fits && index < count; index++)
         fits = read_value(&at, arguments[index]);
@@ -189,7 +208,8 @@ static PyObject *call(PyObject *self, PyObject *const *arguments, Py_ssize_t cou
 
 /* bind(index, name, plan, objects, check, new_array, ndarray): a function that lives for ever. */
 static PyObject *bind(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
-    Kernel *kernel = malloc(sizeof(Kernel));
+    Py_ssize_t objects = PyTuple_Size(arguments[3]);
+    Kernel *kernel = malloc(sizeof(Kernel) + objects * sizeof(Known));
     if (!kernel) return PyErr_NoMemory();
     for (Py_ssize_t index = 0; index < count; index++) Py_IncRef(arguments[index]);
     ndarray = arguments[6];
@@ -197,10 +217,11 @@ static PyObject *bind(PyObject *module, PyObject *const *arguments, Py_ssize_t c
         .method = {PyUnicode_AsUTF8AndSize(arguments[1], NULL), call, METH_FASTCALL},
         .entry = kernels[PyLong_AsLongLong(arguments[0])].entry,
         .plan = (unsigned char *)PyBytes_AsString(arguments[2]),
-        .objects = arguments[3],
         .check = arguments[4],
         .new_array = arguments[5],
     };
+    for (Py_ssize_t index = 0; index < objects; index++)
+        kernel->known[index] = (Known){PyTuple_GetItem(arguments[3], index), NULL};
     return PyCFunction_NewEx(&kernel->method, PyLong_FromVoidPtr(kernel), NULL);
 }
 

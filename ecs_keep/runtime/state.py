@@ -32,6 +32,7 @@ class _Resources(dict[type["Resource"], Any]):
 
     def __missing__(self, cls: type[P]) -> P:
         resource = self[cls] = cls(self._state)
+        self._state.store.on_new_type()
         return resource
 
 

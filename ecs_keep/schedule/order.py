@@ -16,7 +16,7 @@ from ecs_keep.systems.agents import avoidance, movement, navigation
 from ecs_keep.systems.animation import animation, state_machines
 from ecs_keep.systems.cameras import cameras
 from ecs_keep.systems.navigation import nav_maps
-from ecs_keep.systems.particles import particles
+from ecs_keep.systems.particles import Puffs, particles
 from ecs_keep.systems.paths import path_follow
 from ecs_keep.systems.physics.areas import areas
 from ecs_keep.systems.screen_effects import ScreenEffects, screen_effects
@@ -26,7 +26,7 @@ from ecs_keep.systems.signals import signals
 from ecs_keep.systems.sound import sounds
 from ecs_keep.systems.timers import timers
 from ecs_keep.systems.tweens import tweens
-from ecs_keep.systems.ui import ui
+from ecs_keep.systems.ui.menus import Menus, ui
 
 
 def _carriers(*types: type) -> Callable[[State], int]:
@@ -63,6 +63,16 @@ BUILT_IN: dict[Callable[[State], None], Callable[[State], int]] = {
 ALWAYS: tuple[Callable[[State], None], ...] = (ui, screen_effects)
 """Those that run while the world is paused too."""
 
+_NEEDS: dict[Callable[[State], None], tuple[type, ...]] = {
+    ui: (c.Panel, c.Button, c.Slider, Menus),
+    sight: (c.Sight,),
+    fog: (c.Fog,),
+    particles: (c.Particles, Puffs),
+    sounds: (c.Sound,),
+    screen_effects: (ScreenEffects,),
+}
+"""These are not even called until the world has one of those components or resources."""
+
 _OF_1_0 = (
     *(signals, scripts, timers, nav_maps, navigation, avoidance, movement, path_follow),
     *(tweens, areas, state_machines, animation, cameras),
@@ -85,9 +95,11 @@ class System:
     """Such a one is neither listed nor timed until it has had something to work on."""
     serves_unpaused: bool = False
     """It runs in a pause while there are `State.unpaused` nodes."""
+    needs: tuple[type, ...] = ()
 
 
 _is_enabled = attrgetter("enabled")
+_ASLEEP = System("", lambda: None, enabled=False)
 
 
 class Schedule:
@@ -96,6 +108,12 @@ class Schedule:
         self.systems: list[System] = []
         self.stopwatch: Callable[[Iterable[System]], None] | None = None
         """While profiling, this runs the systems."""
+        self._met: set[type] = set()
+        """It never shrinks, since a failed restore gives back resources without a word."""
+        self._under_way: list[System] = []
+        self._awake: list[System] = []
+        """Those of the last step, with `_ASLEEP` in the place of each that lacks what it needs."""
+        state.store.on_new_type = self._wake
         self.reset()
 
     def reset(self) -> None:
@@ -109,6 +127,7 @@ class Schedule:
                 yields_name=fn not in _OF_1_0,
                 unlisted=fn not in _OF_1_0,
                 serves_unpaused=fn in (signals, scripts),
+                needs=_NEEDS.get(fn, ()),
             )
             for fn, count in BUILT_IN.items()
         ]
@@ -119,7 +138,10 @@ class Schedule:
     def run(self, paused: bool) -> None:
         # The list is replaced and never changed, so a system may add or remove others.
         if not paused:
-            self._run(filter(_is_enabled, self.systems))
+            if self._under_way is not self.systems:
+                self._under_way = self.systems
+                self._wake()
+            self._run(filter(_is_enabled, self._awake))
             return
         self._run(
             each
@@ -161,6 +183,14 @@ class Schedule:
         gone = self.find(name)
         gone.enabled = False
         self.systems = [system for system in self.systems if system is not gone]
+
+    def _wake(self) -> None:
+        """In place, so that what one system spawns has its own run later in the same step."""
+        self._met.update(self._state.store.indexes, self._state.resources)
+        self._awake[:] = [
+            _ASLEEP if each.needs and self._met.isdisjoint(each.needs) else each
+            for each in self._under_way
+        ]
 
     def _run(self, systems: Iterable[System]) -> None:
         if self.stopwatch is not None:

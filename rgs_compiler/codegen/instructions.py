@@ -36,6 +36,7 @@ class Globals:
     constants: dict[str, object] = field(default_factory=dict)
     verbs: dict[str, Signature] = field(default_factory=dict)
     functions: dict[typed_tree.Function, str] = field(default_factory=dict)
+    given: set[str] = field(default_factory=set)
     setters: dict[str, tuple[str, str]] = field(default_factory=dict)
     """For each, a component and its slot. They spare a field's assignment Python's checks."""
 
@@ -97,6 +98,7 @@ class Instructions:
             case ir.Constant(other):
                 return load(line, self.shared.constant(other))
             case ir.Given(name):
+                self.shared.given.add(name)
                 return load(line, name)
             case ir.Load(field):
                 return at(line, ast.Attribute(load(line, "me"), field.slot, ast.Load()))

@@ -2,7 +2,7 @@
 
 from ecs_keep.components.agents import NavAgent
 from ecs_keep.core import Node, Pair, Vec2, as_point
-from ecs_keep.core.inner import row_of
+from ecs_keep.core.inner import components_of, row_of
 from ecs_keep.runtime.state import state_of
 from ecs_keep.runtime.verb import verb
 from ecs_keep.systems.agents.agent_state import Walks, mover_of
@@ -30,7 +30,8 @@ def stop_walking(node: Node) -> None:
 @verb
 def is_walking(node: Node) -> bool:
     """Whether this node's agent is on a walk."""
-    return node[NavAgent].moving
+    agent: NavAgent = components_of(node).get(NavAgent) or node[NavAgent]
+    return agent.moving
 
 
 @verb

@@ -45,11 +45,14 @@ class Machines(Resource):
         if bodies.rows() is not self._rows[0] or agents.rows() is not self._rows[1]:
             self._line_up()
         due = read_motion(self._sources, bodies.named[Bodies], agents.named[Agents], self._motions)
-        if len(due) or self.stirred:
-            places = {*due.tolist(), *(self._places[n] for n in self.stirred if n in self._places)}
+        places = due.tolist()
+        if self.stirred:
+            places = sorted(
+                {*places, *(self._places[n] for n in self.stirred if n in self._places)}
+            )
             self.stirred.clear()
-            for place in sorted(places):
-                self._follow(self._nodes[place], *self._motions[place].tolist())
+        for place in places:
+            self._follow(self._nodes[place], *self._motions[place].tolist())
 
     def _line_up(self) -> None:
         """Find where each machine's motion is. All are then tried."""

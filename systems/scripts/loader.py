@@ -73,6 +73,8 @@ class Loader(Resource):
         """Goes up whenever the world may have changed under the scripts."""
         self.functions: dict[str, Callable[..., Any]] = {}
         self._added: dict[str, Binding] = {}
+        self._timed: dict[Origin, dict[str, Any]] = {}
+        """The names of each script that asks the time."""
         self._handles: dict[Origin, Script] = {}
         self._classes: dict[Origin, dict[type, None]] = {}
         """Every version of each script's classes that this world has met."""
@@ -142,6 +144,9 @@ class Loader(Resource):
         origin, successors = loaded.origin, self.state.store.successors
         self.scripts[origin] = loaded
         self.version += 1
+        self._timed.pop(origin, None)
+        if "now" in loaded.linked.program.module.globals.given:
+            self._timed[origin] = loaded.linked.names
         present = self._present.setdefault(origin, {})
         present.clear()
         present.update({cls.__name__: cls for cls in loaded.behaviours})
@@ -160,9 +165,8 @@ class Loader(Resource):
         """Let generated code see the world as it is now."""
         self.epoch += 1
         self.shortcuts.catch_up()
-        now = self.state.time
-        for loaded in self.scripts.values():
-            loaded.linked.names["now"] = now
+        for names in self._timed.values():
+            names["now"] = self.state.time
 
     def class_finder(self, origin: Origin, key: Hashable) -> Callable[[], type | None]:
         """For the key of a `Shape` that the script at `origin` names."""

@@ -5,11 +5,11 @@ from typing import TypeVar
 
 from ecs_keep.components.tweens import Ease, Slide, Turn, Tween
 from ecs_keep.core import Node, Pair, as_number, as_point
-from ecs_keep.core.inner import components_of, live_row, store_of, turn
+from ecs_keep.core.inner import components_of, live_row, row_of, store_of
 from ecs_keep.core.validation import write_struct
 from ecs_keep.runtime.state import EPSILON, State
 from ecs_keep.runtime.verb import verb
-from ecs_keep.systems.spatial.kernels.places import rotation_at
+from ecs_keep.systems.spatial.kernels.places import rotation_at, turn_to
 from ecs_keep.systems.spatial.records import Transforms
 from ecs_keep.systems.tweens.easing import eased
 
@@ -17,14 +17,18 @@ T = TypeVar("T", bound=Tween)
 
 
 def tweens(state: State) -> None:
-    for node, turning in state.store.all(Turn):
-        done = _advance(turning, state.dt)
-        if turning.pulse:
+    store = state.store
+    for node, turn in store.all(Turn):
+        done = _advance(turn, state.dt)
+        if turn.pulse:
             done = 1 - abs(1 - done % 2)
-        turn(node, turning.start + turning.by * eased(turning.ease, 1.0 if done > 1 else done))
-        if done >= 1 - EPSILON and not turning.pulse:
+        angle = turn.start + turn.by * eased(turn.ease, 1.0 if done > 1 else done)
+        if not turn_to(store.transforms.named[Transforms], row_of(node), angle):
+            node.global_rotation = angle  # It words the error.
+        store.note_move(node)
+        if done >= 1 - EPSILON and not turn.pulse:
             node.remove(Turn)
-    for node, slide in state.store.all(Slide):
+    for node, slide in store.all(Slide):
         if (done := _advance(slide, state.dt)) >= 1 - EPSILON:
             node.global_position = node.remove(Slide).end
         else:
@@ -47,10 +51,10 @@ def _start(node: Node, cls: type[T], seconds: float, ease: Ease) -> T:
     return tween
 
 
-def _aim(turning: Turn, start: float, by: float, *, pulse: bool) -> None:
-    write_struct(turning, "start", start)
-    write_struct(turning, "by", by)
-    write_struct(turning, "pulse", pulse)
+def _aim(turn: Turn, start: float, by: float, *, pulse: bool) -> None:
+    write_struct(turn, "start", start)
+    write_struct(turn, "by", by)
+    write_struct(turn, "pulse", pulse)
 
 
 @verb
