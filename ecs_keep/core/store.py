@@ -308,14 +308,14 @@ class Store:
         if not self.groups[group]:
             del self.groups[group]
 
-    def watch(self, *types: type, placement: bool = False) -> Changes:
+    def watch(self, *types: type, placement: bool = False, into: Changes | None = None) -> Changes:
         """Collect the nodes on which one of these components is added, assigned or removed.
 
         With `placement`, also those that move, turn, stretch, show or hide while they carry one,
         by themselves or with a parent. It starts with all that carry one now. Drain it
         regularly, and `unwatch` it when done, for it keeps dead nodes in memory.
         """
-        changes = Changes()
+        changes = Changes() if into is None else into
         for cls in types:
             carriers = self.indexes.get(cls, _NOBODY).nodes()
             changes.update(carriers)

@@ -128,8 +128,14 @@ static PyObject *copy_of(void *items, int rank, Slot *sizes, PyObject *dtype, Ke
 }
 
 /* Most lists of news are empty, and a new array for each costs more than its kernel. */
-static PyObject *no_items(Slot *sizes, Known *known, Kernel *kernel) {
-    if (!known->empty) known->empty = copy_of(NULL, 1, sizes, known->object, kernel);
+static PyObject *no_items(int rank, Slot *sizes, Known *known, Kernel *kernel) {
+    if (!known->empty && !(known->empty = copy_of(NULL, rank, sizes, known->object, kernel)))
+        return NULL;
+    PyArrayObject *empty = (PyArrayObject *)known->empty;
+    int fits = empty->nd == rank;
+    for (int axis = 0; fits && axis < rank; axis++)
+        fits = empty->dimensions[axis] == sizes[axis].integer;
+    if (!fits) return copy_of(NULL, rank, sizes, known->object, kernel);
     Py_IncRef(known->empty);
     return known->empty;
 }
@@ -138,9 +144,9 @@ static PyObject *make_array(Cursor *at, Kernel *kernel) {
     int rank = at->plan[0];
     Block *block = at->slot[0].address;
     Slot *sizes = at->slot + 2;
-    PyObject *array = rank == 1 && !sizes->integer
-                          ? no_items(sizes, at->known, kernel)
-                          : copy_of(at->slot[1].address, rank, sizes, at->known->object, kernel);
+    PyObject *array = sizes->integer
+                          ? copy_of(at->slot[1].address, rank, sizes, at->known->object, kernel)
+                          : no_items(rank, sizes, at->known, kernel);
     at->plan += 2, at->slot += 2 + rank, at->known++;
     if (block && !--block->references) free(block);
     return array;

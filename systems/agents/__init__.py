@@ -40,13 +40,9 @@ def avoidance(state: State) -> None:
 
 def movement(state: State) -> None:
     walks: Walks | None = state.resources.get(Walks)
-    if walks is not None:
-        walks.driven.let_go()
-    if walks is None or not len(walks.active):
+    if walks is None:
         move_bodies(state)
-        return
-    rows = stepping.take_strides(walks)
-    state.store.moves += 1
-    move_bodies(state)
-    if len(rows):
-        stepping.conclude(walks, rows)
+    elif len(walks.active):
+        stepping.take_strides(walks)
+    else:
+        walks.driven.move_all()

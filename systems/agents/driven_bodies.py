@@ -8,12 +8,13 @@ from ecs_keep.core.inner import entity_of, row_of
 from ecs_keep.runtime.arrays import Floats2, Ints
 from ecs_keep.systems.agents.kernels import driving
 from ecs_keep.systems.agents.kernels.driving import ENTITY, WIDTH, Velocities, X, Y
+from ecs_keep.systems.physics.bodies import move_bodies
 
 _NONE: Floats2 = np.empty((0, WIDTH))
 
 
 class DrivenBodies:
-    """In a step: `let_go` of the last step's, `drive`, move the bodies, and `look_back`."""
+    """An agent sets its body's velocity for one step."""
 
     _scene: tuple[Ints, Ints, Velocities]
     """The transforms' entities, the row of each one's body or -1, and the bodies."""
@@ -24,18 +25,15 @@ class DrivenBodies:
         self._rows: Ints | None = None
         self._size = 0
 
-    def let_go(self) -> None:
+    def move_all(self, drives: Floats2 = _NONE) -> None:
+        """Move every body: these by their agents' velocities, and the last step's no more so."""
+        if len(drives) or len(self._drives):
+            count = driving.drive(self._drives, drives, *self._current_scene())
+            self._drives = drives if count == len(drives) else drives[:count]
+        move_bodies(self._store.state)
         if len(self._drives):
-            driving.let_go(self._drives, *self._current_scene())
-            self._drives = _NONE
-
-    def drive(self, drives: Floats2) -> None:
-        if len(drives):
-            self._drives = drives[: driving.drive(drives, *self._current_scene())]
-
-    def look_back(self) -> None:
-        if len(self._drives):
-            driving.look_back(self._drives, *self._scene[1:])
+            _, body_of, bodies = self._scene
+            driving.look_back(self._drives, body_of, bodies)
 
     def snapshot(self) -> list[tuple[Node, Vec2]]:
         """Each with the velocity that it was left with."""

@@ -3,62 +3,62 @@
 from ecs_keep.components.sprites import Sprite
 from ecs_keep.core import Node
 from ecs_keep.core.inner import row_of
-from ecs_keep.runtime.arrays import Ints
 from ecs_keep.systems.agents import planning, walkable
 from ecs_keep.systems.agents.agent_state import Walks, mover_of
 from ecs_keep.systems.agents.kernels import path_following, path_queue
 from ecs_keep.systems.agents.records import NONE, STOPPED
-from ecs_keep.systems.navigation import maps_of
+from ecs_keep.systems.navigation import Maps
 
 
 def navigate(walks: Walks) -> None:
     state, records, (agents, transforms) = walks.state, walks.records, walks.columns()
-    if has_news := walks.maps and maps_of(state).has_news_for_walkers():
+    if has_news := walks.maps and state.resource(Maps).has_news_for_walkers():
         planning.forget_lost_maps(walks)
-    walks.active, upset, strays, walkers, walks.avoiders = path_queue.survey(
+    active, upset, strays, walkers, walks.avoiders, askers = path_queue.survey(
         walks.table.rows(), records, agents, transforms, walks.now
     )
-    walks.awake = len(walks.active) > 0
+    walks.active, walks.awake = active, len(active) > 0
     for row in upset.tolist():
         _interrupt(walks, row)
-    if walkers:
+    if walkers and (has_news or askers or len(strays) or walks.floods):
         if has_news:
             planning.follow_maps(walks)
         if len(strays):
             walkable.rejoin(walks, strays)
         planning.plan(walks)
     points = walks.routes.points
-    path_following.stride(
-        walks.active, records, points, agents.velocity_x, agents.velocity_y, state.dt
-    )
+    path_following.stride(active, records, points, agents.velocity_x, agents.velocity_y, state.dt)
 
 
-def take_strides(walks: Walks) -> Ints:
-    """Move those with no body, and set the velocities of the others. Gives the rows to conclude."""
-    records, points = walks.records, walks.routes.points
-    moved, drives, rest = path_following.take_strides(
-        walks.active, records, points, *walks.columns(), walks.state.dt
-    )
-    if len(moved):
-        walks.state.store.note_moves(moved)
-    walks.driven.drive(drives)
-    return rest
-
-
-def conclude(walks: Walks, rows: Ints) -> None:
-    """After the bodies have moved: signal links, turn sprites, and end walks."""
+def take_strides(walks: Walks) -> None:
+    """Move those with no body, have the bodies carry the others, and see where all got to."""
     state, records, points = walks.state, walks.records, walks.routes.points
-    walks.driven.look_back()
-    news: Ints = path_following.conclude(
-        rows, records, points, *walks.columns(), walks.now, state.dt
+    agents, transforms = walks.columns()
+    moved, drives, rest = path_following.take_strides(
+        walks.active, records, points, agents, transforms, state.dt
     )
-    for row, was_next, was_crossing, face, outcome in news.tolist():
-        if records[row]["on_link"]:
-            _signal_links(walks, row, was_next, was_crossing)
-        if face:
-            _face(walks, mover_of(walks.node(row)), face)
-        if outcome != NONE:
-            walks.end(row, outcome)
+    state.store.moves += 1
+    if len(moved):
+        state.store.note_moves(moved)
+    walks.driven.move_all(drives)
+    if len(rest):
+        news = path_following.conclude(
+            rest, records, points, agents, transforms, walks.now, state.dt
+        )
+        for line in news.tolist():
+            _attend(walks, *line)
+
+
+def _attend(
+    walks: Walks, row: int, was_next: int, was_crossing: bool, face: int, outcome: int
+) -> None:
+    """Signal links, turn the sprite, and end the walk."""
+    if walks.records[row]["on_link"]:
+        _signal_links(walks, row, was_next, was_crossing)
+    if face:
+        _face(walks, mover_of(walks.node(row)), face)
+    if outcome != NONE:
+        walks.end(row, outcome)
 
 
 def _interrupt(walks: Walks, row: int) -> None:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from ecs_keep.core import Node
 from ecs_keep.core.bulk import for_each
-from ecs_keep.core.index import Changes
 from ecs_keep.core.inner import components_of, entity_of
 from ecs_keep.rgs_compiler.runtime import Goto
 from ecs_keep.runtime.resource import SavedResource
@@ -43,7 +42,7 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
         self.by_node: dict[Node, list[Actor]] = {}
         self._library = state.resource(Loader)
         self._turns = Turns(state, self._library.orders)
-        self._changes: list[Changes] = []
+        self._changes = self.watch()
         self._types_seen = 0
         self._busy: dict[Actor, None] = {}
         """Those that have a routine for Python to run."""
@@ -101,7 +100,7 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
                 self._schedule(actor)
 
     def notice_changes(self) -> None:
-        if any(self._changes) or self._types_seen < len(self.state.store.indexes):
+        if self._changes or self._types_seen < len(self.state.store.indexes):
             for actor in self._newcomers():
                 self._schedule(actor)
 
@@ -111,11 +110,10 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
             cls = list(indexes)[self._types_seen]
             if issubclass(cls, ScriptComponent):
                 self._library.adopt(cls)
-                self._changes.append(self.watch(cls))
+                self.state.store.watch(cls, into=self._changes)
             self._types_seen += 1
-        for changes in self._changes:
-            while changes:
-                newcomers += self._enrol(changes.pop())
+        while self._changes:
+            newcomers += self._enrol(self._changes.pop())
         return newcomers
 
     def _enrol(self, node: Node, *, afresh: bool = False) -> list[Actor]:
@@ -239,23 +237,29 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
         agenda, roused = self._busy_in_turn, self._roused()
         if roused and (others := roused.difference(self._busy)):
             agenda = sorted([*agenda, *others], key=_turn)
+        if self._machine and self._machine.has_work:
+            self._share_turns(self._machine, agenda, roused)
+        elif timer:
+            self._take_timed_turns(timer, agenda, roused)
+        else:
+            self._take_turns(agenda, roused)
+
+    def _share_turns(self, machine: "Machine", agenda: list[Actor], roused: set[Actor]) -> None:
+        timer = self._library.timer
         take_turns = partial(self._take_timed_turns, timer) if timer else self._take_turns
-        if not (self._machine and self._machine.has_work):
-            take_turns(agenda, roused)
-            return
 
         def in_python(actor: Actor) -> None:
             actor.seat.check_out()
             take_turns([actor], roused)
             self._schedule(actor)
 
-        self._machine.begin(timer)
+        machine.begin(timer)
         for actor in agenda:
-            self._machine.run_before(actor.turn, in_python)
+            machine.run_before(actor.turn, in_python)
             take_turns([actor], roused)
-        self._machine.run_before(_LAST_TURN, in_python)
+        machine.run_before(_LAST_TURN, in_python)
         if timer:
-            self._machine.report_time(timer)
+            machine.report_time(timer)
 
     def _take_timed_turns(self, timer: HookTimer, agenda: list[Actor], roused: set[Actor]) -> None:
         """Lone hooks are timed in batches, for timing each would cost more than running it."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs_keep.runtime.arrays import Floats, Floats2, Ints
-from ecs_keep.runtime.jit import kernel
+from ecs_keep.runtime.jit import kernel, subkernel
 
 MOVER, ENTITY, X, Y, ON_LINK = range(5)
 """A drive: a body's row of the transforms, its entity, and a velocity."""
@@ -22,8 +22,11 @@ class Velocities(NamedTuple):
 
 
 @kernel
-def drive(drives: Floats2, entities: Ints, body_of: Ints, bodies: Velocities) -> int:
+def drive(
+    former: Floats2, drives: Floats2, entities: Ints, body_of: Ints, bodies: Velocities
+) -> int:
     """Set the velocities. The drives are cut down to the last of each body, which it counts."""
+    _let_go(former, entities, body_of, bodies)
     places, count = np.full(len(bodies.velocity_x), -1, np.int64), 0
     for index in range(len(drives)):
         mover = int(drives[index, MOVER])
@@ -53,8 +56,8 @@ def look_back(drives: Floats2, body_of: Ints, bodies: Velocities) -> None:
         drives[index, X], drives[index, Y] = bodies.velocity_x[body], bodies.velocity_y[body]
 
 
-@kernel
-def let_go(drives: Floats2, entities: Ints, body_of: Ints, bodies: Velocities) -> None:
+@subkernel
+def _let_go(drives: Floats2, entities: Ints, body_of: Ints, bodies: Velocities) -> None:
     """Stop the bodies, unless something else has set a velocity since."""
     for index in range(len(drives)):
         mover, x, y = int(drives[index, MOVER]), drives[index, X], drives[index, Y]

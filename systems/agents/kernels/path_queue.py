@@ -60,15 +60,15 @@ def cut_route(walk: Walk, at: int, now: int) -> None:
 @kernel
 def survey(
     rows: Ints, walks: WalkRecords, agents: Agents, transforms: Transforms, now: int
-) -> tuple[Ints, Ints, Ints, int, int]:
+) -> tuple[Ints, Ints, Ints, int, int, int]:
     """Notice walks begun, targets changed and agents moved.
 
     Gives the active rows, those that were stopped or taken off a link, those off their
-    routes, and the numbers of walkers and avoiders.
+    routes, and the numbers of walkers, of avoiders and of those who want a plan.
     """
     active, upset = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
     strays = np.empty(len(rows), np.int64)
-    active_count = upset_count = stray_count = walkers = avoiders = 0
+    active_count = upset_count = stray_count = walkers = avoiders = askers = 0
     for i in range(len(rows)):
         row = uint(rows[i])
         walk: Walk = walks[row]
@@ -96,6 +96,7 @@ def survey(
         if walk.errand:
             _notice_target(walk, walk.goal_x, walk.goal_y, now)
         walkers += moving or walk.errand != NO_ERRAND
+        askers += walk.ticket != 0
         if walk.astray:
             strays[stray_count] = row
             stray_count += 1
@@ -103,7 +104,14 @@ def survey(
             upset[upset_count] = row
             upset_count += 1
             walk.to_crossing = was_crossing
-    return active[:active_count], upset[:upset_count], strays[:stray_count], walkers, avoiders
+    return (
+        active[:active_count],
+        upset[:upset_count],
+        strays[:stray_count],
+        walkers,
+        avoiders,
+        askers,
+    )
 
 
 @inlined
