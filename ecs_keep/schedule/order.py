@@ -137,17 +137,18 @@ class Schedule:
 
     def run(self, paused: bool) -> None:
         # The list is replaced and never changed, so a system may add or remove others.
-        if not paused:
-            if self._under_way is not self.systems:
-                self._under_way = self.systems
-                self._wake()
+        if self._under_way is not self.systems:
+            self._under_way = self.systems
+            self._wake()
+        if paused:
+            self._run(filter(self._runs_in_a_pause, self._awake))
+        elif self.stopwatch is not None:
             self._run(filter(_is_enabled, self._awake))
-            return
-        self._run(
-            each
-            for each in self.systems
-            if each.enabled and (each.always or (each.serves_unpaused and self._state.unpaused))
-        )
+        else:
+            for system in self._awake:
+                if system.enabled:
+                    run = system.run  # Python would first look for a method of that name.
+                    run()
 
     def run_one(self, name: str) -> None:
         self._run([self.find(name)])
@@ -183,6 +184,10 @@ class Schedule:
         gone = self.find(name)
         gone.enabled = False
         self.systems = [system for system in self.systems if system is not gone]
+
+    def _runs_in_a_pause(self, system: System) -> bool:
+        has_work = system.always or (system.serves_unpaused and bool(self._state.unpaused))
+        return system.enabled and has_work
 
     def _wake(self) -> None:
         """In place, so that what one system spawns has its own run later in the same step."""

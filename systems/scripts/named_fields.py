@@ -24,8 +24,8 @@ class Meaning(NamedTuple):
 _IN_DOUBT = Meaning(object, "", None)  # No node has that class.
 
 
-class ByName(dict[tuple[str, str], Callable[..., Any]]):
-    """A function for each component's name and field's name. Clear it on meeting a new class."""
+class ByName(dict[tuple[str, str], Any]):
+    """What `make` makes of each component's and field's name. Clear it on meeting a new class."""
 
     def __init__(
         self, store: Store, make: Callable[[Meaning, str, str], Any], *, is_flag: bool
@@ -40,10 +40,10 @@ class ByName(dict[tuple[str, str], Callable[..., Any]]):
             if reflection.is_named(cls, component) and cls not in self._store.successors
             if (slot := reflection.slots_of(cls, self._is_flag).get(field))
         ]
-        function = self._make(found[0] if len(found) == 1 else _IN_DOUBT, component, field)
+        made = self._make(found[0] if len(found) == 1 else _IN_DOUBT, component, field)
         if found:  # A script can make up any number of other names.
-            self[names] = function
-        return function
+            self[names] = made
+        return made
 
 
 def _attribute(cls: type, name: str) -> str:
@@ -78,12 +78,6 @@ def number_reader(meaning: Meaning, component: str, field: str) -> Callable[[Nod
     return number_of
 
 
-def flag_setter(meaning: Meaning, component: str, field: str) -> Callable[[Node, bool], None]:
-    cls, attribute, _ = meaning if is_built_in(meaning.cls) else _IN_DOUBT
-
-    def set_flag(node: Node, value: bool) -> None:
-        holder = node._components.get(cls)
-        if holder is None or getattr(holder, attribute) is not value:
-            reflection.set_flag(node, component, field, value)
-
-    return set_flag
+def built_in_flag(meaning: Meaning, component: str, field: str) -> tuple[type, str]:
+    """Its class and attribute. To set one of these to what it is would change nothing."""
+    return (meaning if is_built_in(meaning.cls) else _IN_DOUBT)[:2]

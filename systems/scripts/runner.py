@@ -283,7 +283,8 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
             try:
                 try:
                     for code in actor.routine:
-                        if met := code.function(actor.node, actor.component, dt):
+                        hook = code.function  # Python would first look for a method of that name.
+                        if met := hook(actor.node, actor.component, dt):
                             break
                     else:
                         continue

@@ -10,8 +10,9 @@ from math import inf, isfinite
 from ecs_keep.core import Node
 from ecs_keep.core.inner import put
 from ecs_keep.runtime.state import State
-from ecs_keep.systems.scripts.named_fields import ByName, flag_reader, flag_setter, number_reader
-from ecs_keep.systems.spatial.groups import StillGroups
+from ecs_keep.systems.scripts import reflection
+from ecs_keep.systems.scripts.named_fields import ByName, built_in_flag, flag_reader, number_reader
+from ecs_keep.systems.spatial.groups import Groups, Members
 from ecs_keep.systems.spatial.kernels.places import position_at
 from ecs_keep.systems.spatial.records import Transforms
 from ecs_keep.systems.verbs import nodes
@@ -28,10 +29,12 @@ class Shortcuts:
     """It holds what goes stale, so `catch_up` has to follow any change to the world."""
 
     def __init__(self, state: State) -> None:
-        self._store, self.census = state.store, StillGroups(state)
+        self._state, self._store = state, state.store
+        self.census: dict[str, Members] = {}
+        """The groups that have been asked about, for while nothing moves."""
         self._flags = ByName(state.store, flag_reader, is_flag=True)
         self._numbers = ByName(state.store, number_reader, is_flag=False)
-        self._setters = ByName(state.store, flag_setter, is_flag=True)
+        self._own_flags = ByName(state.store, built_in_flag, is_flag=True)
         self._types = 0
         self._find_columns()
 
@@ -42,7 +45,7 @@ class Shortcuts:
             self._find_columns()
         if self._types != len(store.indexes):
             self._types = len(store.indexes)
-            for functions in (self._flags, self._numbers, self._setters):
+            for functions in (self._flags, self._numbers, self._own_flags):
                 functions.clear()
 
     def _find_columns(self) -> None:
@@ -67,19 +70,27 @@ class Shortcuts:
         return nodes.position_of(node, other)
 
     def set_flag(self, node: Node, component: str, field: str, value: bool) -> None:
-        self._setters[component, field](node, value)
+        cls, attribute = self._own_flags[component, field]
+        if cls not in node._components or getattr(node._components[cls], attribute) is not value:
+            reflection.set_flag(node, component, field, value)
 
     def nearest(self, node: Node, group: str, within: float = inf) -> Node | None:
-        members = self.census[group]
+        members = self.census.get(group) or self._count(group)
         if within == inf:
             if (only := members.only) is not None and only is not node:
                 return only
             if members.nearest_by_row and node._row >= 0:
                 return members.nearest_by_row[node._row]
-        return members.nearest(node, *self.position(node), within)
+        x, y = self.position(node)
+        return members.nearest(node, x, y, within)
 
     def within(self, node: Node, group: str, radius: float) -> tuple[Node, ...]:
-        return tuple(self.census[group].within(node, *self.position(node), radius))
+        members = self.census.get(group) or self._count(group)
+        return tuple(members.within(node, *self.position(node), radius))
+
+    def _count(self, group: str) -> Members:
+        members = self.census[group] = self._state.resource(Groups).of(group)
+        return members
 
 
 def translate(node: Node, x: float, y: float) -> None:

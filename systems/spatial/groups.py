@@ -147,17 +147,6 @@ class Groups(Resource):
         return self._everyone
 
 
-class StillGroups(dict[str, Members]):
-    """`Groups.of` as a look-up, for while nothing moves. Clear it afterwards."""
-
-    def __init__(self, state: State) -> None:
-        self._state = state
-
-    def __missing__(self, group: str) -> Members:
-        members = self[group] = self._state.resource(Groups).of(group)
-        return members
-
-
 def nearest_each(state: State, group: str, other: str, reach: float) -> tuple[Ints, Floats]:
     groups = state.resource(Groups)
     return groups.of(other).nearest_each(groups.crowd(group).rows, reach)
