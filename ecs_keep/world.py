@@ -309,7 +309,7 @@ class World:
 
     def enable_system(self, name: str, enabled: bool = True) -> None:
         """Skip a system, or run it again."""
-        self._schedule.find(name).enabled = enabled
+        self._schedule.enable(name, enabled)
 
     def run_system(self, name: str) -> None:
         """Run one system alone, once, without advancing the clock."""

@@ -99,7 +99,6 @@ class System:
 
 
 _is_enabled = attrgetter("enabled")
-_ASLEEP = System("", lambda: None, enabled=False)
 
 
 class Schedule:
@@ -111,8 +110,8 @@ class Schedule:
         self._met: set[type] = set()
         """It never shrinks, since a failed restore gives back resources without a word."""
         self._under_way: list[System] = []
-        self._awake: list[System] = []
-        """Those of the last step, with `_ASLEEP` in the place of each that lacks what it needs."""
+        self._calls: list[Callable[[], object] | None] = []
+        """For each of those, None if it is off or lacks what it needs."""
         state.store.on_new_type = self._wake
         self.reset()
 
@@ -137,18 +136,20 @@ class Schedule:
 
     def run(self, paused: bool) -> None:
         # The list is replaced and never changed, so a system may add or remove others.
-        if self._under_way is not self.systems:
-            self._under_way = self.systems
-            self._wake()
         if paused:
-            self._run(filter(self._runs_in_a_pause, self._awake))
+            self._run(filter(self._runs_in_a_pause, self.systems))
         elif self.stopwatch is not None:
-            self._run(filter(_is_enabled, self._awake))
+            self._run(filter(_is_enabled, self.systems))
         else:
-            for system in self._awake:
-                if system.enabled:
-                    run = system.run  # Python would first look for a method of that name.
-                    run()
+            if self._under_way is not self.systems:
+                self._under_way = self.systems
+                self._wake()
+            for run in filter(None, self._calls):
+                run()
+
+    def enable(self, name: str, enabled: bool) -> None:
+        self.find(name).enabled = enabled
+        self._wake()
 
     def run_one(self, name: str) -> None:
         self._run([self.find(name)])
@@ -182,7 +183,7 @@ class Schedule:
 
     def remove(self, name: str) -> None:
         gone = self.find(name)
-        gone.enabled = False
+        self.enable(name, False)
         self.systems = [system for system in self.systems if system is not gone]
 
     def _runs_in_a_pause(self, system: System) -> bool:
@@ -190,10 +191,12 @@ class Schedule:
         return system.enabled and has_work
 
     def _wake(self) -> None:
-        """In place, so that what one system spawns has its own run later in the same step."""
+        """In place, so that it counts for the rest of a step that is under way."""
         self._met.update(self._state.store.indexes, self._state.resources)
-        self._awake[:] = [
-            _ASLEEP if each.needs and self._met.isdisjoint(each.needs) else each
+        self._calls[:] = [
+            each.run
+            if each.enabled and not (each.needs and self._met.isdisjoint(each.needs))
+            else None
             for each in self._under_way
         ]
 

@@ -56,9 +56,11 @@ def flag_reader(meaning: Meaning, component: str, field: str) -> Callable[[Node 
     may_lodge = issubclass(cls, ScriptComponent)
 
     def flag_of(other: Node | None) -> bool:
-        holder: Any = other and other._components.get(cls)
+        if other is None:
+            return False
+        holder = other._components.get(cls)
         if holder is None or (may_lodge and holder.__lodging__):
-            return other is not None and reflection.flag_of(other, other, component, field)
+            return reflection.flag_of(other, other, component, field)
         return bool(getattr(holder, attribute))
 
     return flag_of
@@ -69,9 +71,11 @@ def number_reader(meaning: Meaning, component: str, field: str) -> Callable[[Nod
     may_lodge = issubclass(cls, ScriptComponent)
 
     def number_of(other: Node | None) -> float:
-        holder: Any = other and other._components.get(cls)
+        if other is None:
+            return 0.0
+        holder = other._components.get(cls)
         if holder is None or (may_lodge and holder.__lodging__):
-            return reflection.number_of(other, other, component, field) if other else 0.0
+            return reflection.number_of(other, other, component, field)
         value = getattr(holder, attribute)
         return float(value if axis is None else value[axis]) if value else 0.0
 

@@ -276,7 +276,7 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
     def _take_turns(self, actors: Iterable[Actor], roused: set[Actor]) -> None:
         dt = self.state.dt
         for actor in actors:
-            if actor in roused:
+            if roused and actor in roused:
                 self._visit(actor)
                 continue
             # This is where most of a step's runs go.

@@ -10,6 +10,7 @@ from math import inf, isfinite
 from ecs_keep.core import Node
 from ecs_keep.core.inner import put
 from ecs_keep.runtime.state import State
+from ecs_keep.systems import signals
 from ecs_keep.systems.scripts import reflection
 from ecs_keep.systems.scripts.named_fields import ByName, built_in_flag, flag_reader, number_reader
 from ecs_keep.systems.spatial.groups import Groups, Members
@@ -54,7 +55,14 @@ class Shortcuts:
         self._xs, self._ys = table.cells["position_x"], table.cells["position_y"]
 
     def by_verb(self) -> dict[str, object]:
-        own = (self.position, self.position_of, self.nearest, self.within, self.set_flag)
+        own = (
+            self.position,
+            self.position_of,
+            self.nearest,
+            self.within,
+            self.heard,
+            self.set_flag,
+        )
         functions = {function.__name__: function for function in (*own, move_to, translate)}
         return {**functions, "flag_of": self._flags, "number_of": self._numbers}
 
@@ -68,6 +76,9 @@ class Shortcuts:
         if other is not None and other._parent is None and (row := other._row) >= 0:
             return self._xs[row], self._ys[row]
         return nodes.position_of(node, other)
+
+    def heard(self, node: Node, name: str) -> bool:
+        return node in self._state.signals.heard and signals.heard(node, name)
 
     def set_flag(self, node: Node, component: str, field: str, value: bool) -> None:
         cls, attribute = self._own_flags[component, field]

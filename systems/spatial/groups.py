@@ -82,9 +82,8 @@ class Members:
             self._crowd = None
         self.nodes, self._joins, self.moves = group.nodes(), joins, -1
 
-    def refresh(self) -> None:
-        store, nodes = self._state.store, self.nodes
-        self.moves, self.nearest_by_row, self._askers = store.moves, [], 0
+    def refresh(self, moves: int) -> None:
+        nodes, self.moves, self.nearest_by_row, self._askers = self.nodes, moves, [], 0
         self.only = nodes[0] if len(nodes) == 1 and is_shown(nodes[0]) else None
 
     def crowd(self) -> Crowd:
@@ -119,7 +118,6 @@ class Groups(Resource):
         super().__init__(state)
         self._members: dict[str, Members] = {}
         self._nobody = Members(state)
-        self._nobody.refresh()
         self._everyone: Crowd | None = None
 
     def of(self, group: str) -> Members:
@@ -134,7 +132,7 @@ class Groups(Resource):
         if members.nodes is not nodes:
             members.enrol(store.groups[group])
         if members.moves != store.moves:
-            members.refresh()
+            members.refresh(store.moves)
         return members
 
     def crowd(self, group: str | None) -> Crowd:
