@@ -99,6 +99,8 @@ def _condition(
 
     def holds(values: Mapping[str, bool | float]) -> bool:
         try:
+            if len(keys) == 1:  # As most have. Unpacking would double the cost.
+                return bool(run(None, None, 0, values[keys[0]]))
             return bool(run(None, None, 0, *map(values.__getitem__, keys)))
         except (ArithmeticError, ValueError) as error:
             raise ScriptError(f"{name}: {explain(error)} in `{text}`") from None

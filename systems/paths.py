@@ -17,6 +17,8 @@ from ecs_keep.systems.spatial.records import transforms_of
 
 Event = tuple[str, float]
 
+_WELL_CLEAR = 1e-3
+
 
 def path_follow(state: State) -> None:
     for node, follower in state.store.all(PathFollow):
@@ -26,7 +28,7 @@ def path_follow(state: State) -> None:
         curve = curve_through(path.points, path.closed, path.smooth)
         if path.closed and curve.length:
             write_struct(follower, "progress", follower.progress % curve.length)
-        if follower.playing and follower.speed:
+        if follower.playing and follower.speed and not _glide(follower, curve, state.dt):
             for name, value in _advance(follower, curve, path.closed, state.dt)[:MAX_PER_STEP]:
                 state.signals.send(node, name, value, node)
         _place(state, node, follower, curve, path_node)
@@ -38,6 +40,17 @@ def _path_of(node: Node, follower: PathFollow) -> tuple[Node, Path] | None:
         return None
     path: Path | None = components_of(path_node).get(Path)
     return (path_node, path) if path is not None and path.points else None
+
+
+def _glide(follower: PathFollow, curve: Curve, dt: float) -> bool:
+    """Move one step's distance, if that begins and ends well between two points, as most do."""
+    here, marks = follower.progress, curve.marks
+    there, after = here + follower.speed * dt, bisect_right(marks, here)
+    low = marks[after - 1] + _WELL_CLEAR
+    high = (marks[after] if after < len(marks) else curve.length) - _WELL_CLEAR
+    if is_clear := low < here < high and low < there < high:
+        write_struct(follower, "progress", there)
+    return is_clear
 
 
 def _advance(follower: PathFollow, curve: Curve, closed: bool, dt: float) -> list[Event]:

@@ -33,6 +33,7 @@ class Areas(SavedResource[Occupants], saved_as="areas", data=Occupants):
         super().__init__(state)
         self.inside: Inside = {}
         """For each area that has somebody in it."""
+        self._space, self._motion = state.resource(Space), state.resource(Motion)
         self._colliders = self.watch(Collider, placement=True)
         self._walkers = self.watch(CharacterBody, NavAgent)
         self._resting: set[tuple[Node, Node]] = set()
@@ -41,17 +42,26 @@ class Areas(SavedResource[Occupants], saved_as="areas", data=Occupants):
         self._nodes: list[Node] = state.store.transforms.nodes  # type: ignore[assignment]
 
     def update(self) -> None:
-        space, is_changed = self.state.resource(Space), bool(self._walkers or self._colliders)
+        space = self._space
         space.walls()
-        if space.areas.slots or self.inside:
-            if self._colliders:
+        if is_changed := bool(self._walkers or self._colliders):
+            if self._colliders and (space.areas.slots or self.inside):
                 self._follow_colliders(space)
-            found = self._find_walkers(space)
+            self._colliders.clear()
+            self._walkers.clear()
+        if space.areas.slots or self.inside:
+            found = space.gather(
+                space.overlaps.walkers_in_areas,
+                space.areas.arrays,
+                space.walkers(),
+                space.scratch,
+                transforms_of(self.state),
+                self._motion.trails(),
+                self.state.dt,
+            )
             if is_changed or found.tobytes() != self._last_found:
                 self._last_found = found.tobytes()
                 self._announce(self._gather(found))
-        self._colliders.clear()
-        self._walkers.clear()
 
     def _follow_colliders(self, space: Space) -> None:
         changed, solids, areas = self._colliders, space.solids, space.areas
@@ -59,13 +69,6 @@ class Areas(SavedResource[Occupants], saved_as="areas", data=Occupants):
         found, nodes = space.gather(space.overlaps.colliders_in_areas, *shapes), self._nodes
         self._resting = set(filter(changed.isdisjoint, self._resting))
         self._resting.update((nodes[area], nodes[row]) for area, row in found[:, :2].tolist())
-
-    def _find_walkers(self, space: Space) -> Ints2:
-        state = self.state
-        scene = space.areas.arrays, space.walkers(), space.scratch, transforms_of(state)
-        return space.gather(
-            space.overlaps.walkers_in_areas, *scene, state.resource(Motion).trails(), state.dt
-        )
 
     def _gather(self, found: Ints2) -> Inside:
         inside: Inside = {}

@@ -44,12 +44,12 @@ def measure(options):
         copy = Path(shutil.copytree(release.folder() / "demos", Path(folder, "demos_1_0")))
         for file in copy.glob("*.py"):
             file.write_text(file.read_text("utf-8").replace("ecs_keep.demos", copy.name), "utf-8")
-        yield against_release("A step of 1.0's `keep` demo", 4, step_of_keep, folder)
+        yield against_release("A step of 1.0's `keep` demo", 4, step_of_keep, folder, turns=6)
 
 
-def against_release(work, goal, timed, *arguments):
-    turns = [(timed(*arguments), release.in_release(timed, *arguments)) for _ in range(2)]
-    return Result(work, "release 1.0", *map(min, zip(*turns, strict=True)), at_least=goal)
+def against_release(work, goal, timed, *arguments, turns=2):
+    times = [(timed(*arguments), release.in_release(timed, *arguments)) for _ in range(turns)]
+    return Result(work, "release 1.0", *map(min, zip(*times, strict=True)), at_least=goal)
 
 
 def scene():
