@@ -247,8 +247,8 @@ def _as_route(found: Found | None) -> Route | None:
         return None
     points, _, length, cost, partial = found
     # msgspec makes the points several times quicker than calling `Vec2` does.
-    fields = {"points": points.tolist(), "length": length, "cost": cost, "partial": partial}
-    return msgspec.convert(fields, Route)
+    sums = {"length": float(length), "cost": float(cost), "partial": bool(partial)}
+    return msgspec.convert({"points": points.tolist(), **sums}, Route)
 
 
 def _options(place: str, costs: Mapping[str, float] | None, *plain: Any) -> Options:

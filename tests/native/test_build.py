@@ -67,6 +67,15 @@ def test_every_kind_of_value_goes_in_and_comes_out_as_in_python(built):
     assert results == printed(built, as_python, ECS_KEEP_KERNELS="python")
 
 
+def test_an_empty_result_stays_as_declared_whatever_was_done_to_the_last(built):
+    code = """
+        first = zeros(0)
+        first.shape = 0, 3
+        print(zeros(0).shape, zeros(2).shape, zeros(0).shape, zeros(0).dtype == first.dtype)
+    """
+    assert printed(built, code) == ["(0,) (2,) (0,) True"]
+
+
 def test_a_wrong_argument_is_a_type_error_that_names_it(built):
     calls = {
         "scale(table.astype(np.float32), column)": "`table` must be a 2-d array of float64, not",

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ecs_keep import KeepError, Node, World, verbs
-from ecs_keep.components import Camera, NavAgent, PathFollow, Sprite, Timer, Transform
+from ecs_keep.components import Camera, NavAgent, PathFollow, Sight, Sprite, Timer, Transform
 
 
 class Friend(msgspec.Struct):
@@ -95,6 +95,44 @@ def test_systems_can_be_skipped_removed_and_run_alone(world):
     assert (timer.time_left, world.steps) == (pytest.approx(59 / 60), 1)
     world.remove_system("timers")
     assert "timers" not in world.systems
+
+
+def test_a_system_runs_in_the_very_step_that_first_gives_it_work(world):
+    heard = []
+
+    def begin(world):
+        if world.steps == 3:
+            eye = world.spawn("eye", Sight(group="prey"))
+            world.spawn("mouse", position=(5, 0), groups=["prey"])
+            eye.connect("fade:ended", lambda signal: heard.append(world.steps))
+            verbs.fade_to(eye, (0, 0, 0), 0)
+
+    world.add_system(begin)
+    world.step(4)
+    assert verbs.seen(world.find("eye")) == [world.find("mouse")]
+    world.step()
+    assert heard == [4]
+
+
+@pytest.mark.parametrize("stop", [World.remove_system, lambda *it: World.enable_system(*it, False)])
+def test_a_system_that_is_stopped_earlier_in_a_step_does_not_run_in_it(world, stop):
+    timer = world.spawn("n", Timer(wait_time=1))[Timer]
+    world.add_system(lambda world: stop(world, "timers"))
+    world.step()
+    assert timer.time_left == 0
+
+
+def test_a_fade_goes_on_after_a_restore_that_failed(world, tmp_path):
+    node, heard = world.spawn("n", Timer(wait_time=2)), []
+    world.save(path := tmp_path / "save.json")
+    path.write_text(path.read_text().replace('"wait_time"', '"wait_tame"'))
+    node.connect("fade:ended", heard.append)
+    verbs.fade_to(node, (0, 0, 0), 0.1)
+    world.step()
+    with pytest.raises(KeepError, match="wait_tame"):
+        world.restore(path)
+    world.step(10)
+    assert len(heard) == 1
 
 
 def test_a_processor_sees_its_own_world_through_esper():

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from ecs_keep import KeepError, LoadError, ScriptError, World
@@ -13,6 +15,7 @@ from ecs_keep.components import (
 )
 from ecs_keep.systems.animation import looks_of
 from ecs_keep.verbs import in_state, set_param_flag, set_param_number, walk_to
+from tests.effort import ROUNDS
 
 
 def spawn_imp(world, *components):
@@ -217,3 +220,52 @@ def test_a_restored_world_animates_alike(world, folder, saved_at):
     copy = World(assets=folder)
     copy.restore("game.json")
     assert list(play(copy, 50)) == list(play(world, 50))
+
+
+def next_state(state, boo, speed):
+    """imp.asm, by hand."""
+    if boo:
+        return "startled"
+    if state == "startled":
+        return "calm"
+    return "hurried" if speed > 10 else "calm"
+
+
+@pytest.mark.parametrize("seed", range(4 * ROUNDS))
+def test_a_machine_that_has_long_been_still_notices_every_kind_of_change(world, seed):
+    luck, clips = random.Random(seed), {"calm": "idle", "hurried": "run", "startled": "leap"}
+    imps = [spawn_imp(world) for _ in range(4)]
+
+    def toggle(node, component):
+        node.remove(type(component)) if type(component) in node else node.add(component)
+
+    def speed_of(node):
+        if CharacterBody in node:
+            return node[CharacterBody].moved.length()
+        return node[NavAgent].velocity.length() if NavAgent in node else 0
+
+    def push(node):
+        if CharacterBody in node:
+            node[CharacterBody].velocity = luck.choice([0, 30]), 0
+        elif NavAgent in node:
+            walk_to(node, node.position + (8, 0))
+
+    changes = [
+        push,
+        push,
+        lambda node: toggle(node, CharacterBody(driven_by="script", velocity=(20, 0), mask=0)),
+        lambda node: toggle(node, NavAgent()),
+        lambda node: set_param_flag(node, "boo", luck.random() < 0.3),
+        lambda node: setattr(node[StateMachine], "state", luck.choice([*clips])),
+        lambda node: setattr(node[AnimatedSprite], "clip", "leap"),
+        lambda node: (imps.remove(node), node.despawn(), imps.append(spawn_imp(world))),
+    ]
+    for _ in range(400):
+        if luck.random() < 0.3:
+            luck.choice(changes)(luck.choice(imps))
+        before = [imp[StateMachine].state or "calm" for imp in imps]
+        world.step()
+        for imp, state in zip(imps, before, strict=True):
+            machine = imp[StateMachine]
+            assert machine.state == next_state(state, machine.parameters["boo"], speed_of(imp))
+            assert imp[AnimatedSprite].clip == clips[machine.state]

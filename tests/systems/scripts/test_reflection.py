@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, make_dataclass
 
 import pytest
 
@@ -73,3 +73,37 @@ def test_a_scripts_own_component_may_have_a_built_in_name(world):
     node = world.spawn("a", script.Timer())
     world.step()
     assert node[script.Timer].n == 4
+
+
+READER = """component Reader {
+    whom: Node, coins: f32, open: bool,
+    fn loop() { coins = number_of(whom, "Purse", "coins"); open = flag_of(whom, "Purse", "open"); }
+}"""
+
+
+def test_a_name_means_the_first_class_that_the_node_has_though_another_comes_later(world):
+    other = make_dataclass("Purse", [("coins", int, 9), ("open", bool, True)])
+    reader = world.compile_script(READER).Reader(whom=world.spawn("first", Purse()))
+    world.spawn("reader", reader)
+    world.step()
+    assert (reader.coins, reader.open) == (3, False)
+    for purses in ([other(), Purse()], [Purse(), other()], [other()]):
+        reader.whom = world.spawn("later", *purses)
+        world.step()
+        assert (reader.coins, reader.open) == (purses[0].coins, purses[0].open)
+    reader.whom.despawn()
+    world.step()
+    assert (reader.coins, reader.open) == (0, False)
+
+
+@pytest.mark.parametrize("count", [1, 40])
+def test_a_scripts_fields_are_read_as_they_are_now_however_it_is_run(world, count):
+    script = world.compile_script(
+        READER
+        + "component Purse { coins: i32, open: bool, fn loop() { coins += 1; open = !open; } }"
+    )
+    purses = [world.spawn("purse", script.Purse()) for _ in range(count)]
+    reader = world.spawn("reader", script.Reader(whom=purses[-1]))[script.Reader]
+    for step in range(1, 6):
+        world.step()
+        assert (reader.coins, reader.open) == (step, step % 2 == 1)

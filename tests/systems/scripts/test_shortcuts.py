@@ -68,3 +68,27 @@ def test_a_throng_of_askers_gets_the_same_nearest(world, members, unit):
     world.step()
     for node, asked in world.query(asker):
         assert asked.n == verbs.nearest(node, "flock")
+
+
+@pytest.mark.parametrize("nudge", ["nudged()", "through_a_function()"])
+def test_position_is_asked_again_after_a_games_function_or_a_wait(world, nudge):
+    def nudged(node) -> bool:
+        node.position += (1, 0)
+        return True
+
+    world.add_script_function(nudged)
+    script = world.compile_script(f"""component A {{
+        xs: [f32],
+        fn through_a_function() -> bool {{ return nudged(); }}
+        fn on_create() {{
+            xs.push(position().x);
+            if {nudge} {{ xs.push(position().x); }}
+            translate(vec2(10.0, 0.0));
+            xs.push(position().x);
+            await wait(0.0);
+            xs.push(position().x);
+        }}
+    }}""")
+    node = world.spawn("a", script.A())
+    world.step(3)
+    assert node[script.A].xs == (0, 1, 1, 11)
