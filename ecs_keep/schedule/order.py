@@ -65,13 +65,18 @@ ALWAYS: tuple[Callable[[State], None], ...] = (ui, screen_effects)
 
 _NEEDS: dict[Callable[[State], None], tuple[type, ...]] = {
     ui: (c.Panel, c.Button, c.Slider, Menus),
+    timers: (c.Timer,),
+    path_follow: (c.PathFollow,),
+    tweens: (Turn, Slide),
     sight: (c.Sight,),
     fog: (c.Fog,),
+    state_machines: (c.StateMachine,),
+    animation: (c.AnimatedSprite,),
     particles: (c.Particles, Puffs),
     sounds: (c.Sound,),
     screen_effects: (ScreenEffects,),
+    cameras: (c.Camera,),
 }
-"""These are not even called until the world has one of those components or resources."""
 
 _OF_1_0 = (
     *(signals, scripts, timers, nav_maps, navigation, avoidance, movement, path_follow),
@@ -96,6 +101,7 @@ class System:
     serves_unpaused: bool = False
     """It runs in a pause while there are `State.unpaused` nodes."""
     needs: tuple[type, ...] = ()
+    """A plain step leaves it out until the world has one of these components or resources."""
 
 
 _is_enabled = attrgetter("enabled")
@@ -193,12 +199,10 @@ class Schedule:
     def _wake(self) -> None:
         """In place, so that it counts for the rest of a step that is under way."""
         self._met.update(self._state.store.indexes, self._state.resources)
-        self._calls[:] = [
-            each.run
-            if each.enabled and not (each.needs and self._met.isdisjoint(each.needs))
-            else None
-            for each in self._under_way
-        ]
+        self._calls[:] = [each.run if self._is_awake(each) else None for each in self._under_way]
+
+    def _is_awake(self, system: System) -> bool:
+        return system.enabled and not (system.needs and self._met.isdisjoint(system.needs))
 
     def _run(self, systems: Iterable[System]) -> None:
         if self.stopwatch is not None:

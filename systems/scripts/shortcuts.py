@@ -23,6 +23,7 @@ GIVEN = {"this": "node", "time": "now"}
 STEADY = ("position",)
 """A function that asks one of these twice needs only one call."""
 LOOKED_UP = {"flag_of": 2, "number_of": 2}
+"""The component's name and the field's pick a function, in `named_fields`."""
 TAKE_LANES = ("move_to", "translate")
 
 
@@ -55,15 +56,8 @@ class Shortcuts:
         self._xs, self._ys = table.cells["position_x"], table.cells["position_y"]
 
     def by_verb(self) -> dict[str, object]:
-        own = (
-            self.position,
-            self.position_of,
-            self.nearest,
-            self.within,
-            self.heard,
-            self.set_flag,
-        )
-        functions = {function.__name__: function for function in (*own, move_to, translate)}
+        places = (self.position, self.position_of, self.nearest, self.within, move_to, translate)
+        functions = {each.__name__: each for each in (*places, self.heard, self.set_flag)}
         return {**functions, "flag_of": self._flags, "number_of": self._numbers}
 
     def position(self, node: Node) -> tuple[float, float]:
@@ -86,7 +80,7 @@ class Shortcuts:
             reflection.set_flag(node, component, field, value)
 
     def nearest(self, node: Node, group: str, within: float = inf) -> Node | None:
-        members = self.census.get(group) or self._count(group)
+        members = self.census.get(group) or self._members(group)
         if within == inf:
             if (only := members.only) is not None and only is not node:
                 return only
@@ -96,10 +90,10 @@ class Shortcuts:
         return members.nearest(node, x, y, within)
 
     def within(self, node: Node, group: str, radius: float) -> tuple[Node, ...]:
-        members = self.census.get(group) or self._count(group)
+        members = self.census.get(group) or self._members(group)
         return tuple(members.within(node, *self.position(node), radius))
 
-    def _count(self, group: str) -> Members:
+    def _members(self, group: str) -> Members:
         members = self.census[group] = self._state.resource(Groups).of(group)
         return members
 

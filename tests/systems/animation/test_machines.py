@@ -234,6 +234,7 @@ def next_state(state, boo, speed):
 @pytest.mark.parametrize("seed", range(4 * ROUNDS))
 def test_a_machine_that_has_long_been_still_notices_every_kind_of_change(world, seed):
     luck, clips = random.Random(seed), {"calm": "idle", "hurried": "run", "startled": "leap"}
+    world.spawn("floor", NavRegion(size=(1000, 64)))
     imps = [spawn_imp(world) for _ in range(4)]
 
     def toggle(node, component):
@@ -254,7 +255,7 @@ def test_a_machine_that_has_long_been_still_notices_every_kind_of_change(world, 
         push,
         push,
         lambda node: toggle(node, CharacterBody(driven_by="script", velocity=(20, 0), mask=0)),
-        lambda node: toggle(node, NavAgent()),
+        lambda node: (toggle(node, NavAgent()), push(node)),
         lambda node: set_param_flag(node, "boo", luck.random() < 0.3),
         lambda node: setattr(node[StateMachine], "state", luck.choice([*clips])),
         lambda node: setattr(node[AnimatedSprite], "clip", "leap"),
