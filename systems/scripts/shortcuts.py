@@ -84,7 +84,7 @@ class Shortcuts:
         if within == inf:
             if (only := members.only) is not None and only is not node:
                 return only
-            if members.nearest_by_row and node._row >= 0:
+            if node._entity < members.answered_below and node._row >= 0:
                 return members.nearest_by_row[node._row]
         x, y = self.position(node)
         return members.nearest(node, x, y, within)

@@ -74,6 +74,8 @@ class Members:
         """The member of a group of one, if it is shown."""
         self.nearest_by_row: list[Node | None] = []
         """Every node's answer, once many have asked with no limit and nothing has moved."""
+        self.answered_below = 0
+        """The entity from which nodes are newer than those answers, or 0 if there are none."""
         self._askers = 0
 
     def enrol(self, group: Index[None]) -> None:
@@ -83,7 +85,7 @@ class Members:
         self.nodes, self._joins, self.moves = group.nodes(), joins, -1
 
     def refresh(self, moves: int) -> None:
-        nodes, self.moves, self.nearest_by_row, self._askers = self.nodes, moves, [], 0
+        nodes, self.moves, self.answered_below, self._askers = self.nodes, moves, 0, 0
         self.only = nodes[0] if len(nodes) == 1 and is_shown(nodes[0]) else None
 
     def crowd(self) -> Crowd:
@@ -97,6 +99,7 @@ class Members:
             self._askers += 1
             if self._askers == _MIN_ASKERS + len(nodes) // _NODES_PER_ASKER:
                 self.nearest_by_row = self._nearest_to_every_row()
+                self.answered_below = self._state.store.next_entity
         crowd = self.crowd()
         row = crowd.nearest(crowd.tree(), x, y, row_of(node), reach)
         return nodes[row] if row >= 0 else None

@@ -142,3 +142,19 @@ def test_scripts_may_limit_nearest(world):
 def test_a_limit_that_is_no_number_is_refused(world):
     with pytest.raises(KeepError, match="nearest_each: within must be a number"):
         world.nearest_each("a", "b", within="far")
+
+
+@pytest.mark.parametrize("newcomers", [1, 300])
+def test_a_newcomer_to_a_still_scene_gets_an_answer_of_its_own(world, newcomers):
+    def in_python(node) -> None:
+        pass
+
+    world.add_script_function(in_python)
+    source = 'component A { near: Node, fn loop() { in_python(); near = nearest("prey"); } }'
+    asker = world.compile_script(source).A
+    west, east = (world.spawn("prey", position=(x, 0), groups=["prey"]) for x in (-10, 100))
+    first = world.spawn("asker", asker())
+    world.step(100)
+    later = [world.spawn("asker", asker(), position=(90, 0)) for _ in range(newcomers)]
+    world.step()
+    assert first["A"].near is west and {node["A"].near for node in later} == {east}
