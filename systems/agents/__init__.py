@@ -28,8 +28,7 @@ def navigation(state: State) -> None:
         walks = state.resource(Walks)
         walks.notice_changes()
         step_out_of_new_walls(walks)
-        if walks.awake:
-            stepping.navigate(walks)
+        stepping.navigate(walks)
 
 
 def avoidance(state: State) -> None:

@@ -11,9 +11,12 @@ from ecs_keep.systems.navigation import Maps
 
 
 def navigate(walks: Walks) -> None:
-    state, records, (agents, transforms) = walks.state, walks.records, walks.columns()
+    state = walks.state
     if has_news := walks.maps and state.resource(Maps).has_news_for_walkers():
         planning.forget_lost_maps(walks)
+    if not walks.awake:
+        return
+    records, (agents, transforms) = walks.records, walks.columns()
     active, upset, strays, walkers, walks.avoiders, askers = path_queue.survey(
         walks.table.rows(), records, agents, transforms, walks.now
     )

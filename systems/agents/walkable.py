@@ -8,8 +8,9 @@ from ecs_keep.runtime.arrays import Ints
 from ecs_keep.systems.agents.agent_state import Walks, groups
 from ecs_keep.systems.agents.kernels import walls
 from ecs_keep.systems.agents.kernels.walls import Floor
-from ecs_keep.systems.navigation import Options, SceneMap
+from ecs_keep.systems.navigation import Options
 from ecs_keep.systems.navigation.grid import NO_EDGES, Grid, Walls
+from ecs_keep.systems.navigation.scene_grid import is_map
 
 _EMPTY, _NOTHING = np.zeros(4, np.uint8), np.zeros(2, np.int64)
 _NO_FRAME = 0.0, 0.0, 1.0, 1.0, 2
@@ -24,7 +25,7 @@ def floors(walks: Walks, rows: Ints, any_mapless: bool = False) -> Iterator[tupl
     """Each floor that some of these agents are on, after their indexes in `rows`."""
     records, styles = walks.records, walks.styles
     if len(walks.maps) == 1 and not (styles.have_costs or any_mapless):
-        yield np.arange(len(rows)), _floor(walks.nav_map(*walks.maps), Options())
+        yield np.arange(len(rows)), _floor(walks, next(iter(walks.maps)), Options())
         return
     keys = records["map"][rows]
     if styles.have_costs:
@@ -33,14 +34,13 @@ def floors(walks: Walks, rows: Ints, any_mapless: bool = False) -> Iterator[tupl
         keys = keys * len(alike) + alike[records["style"][rows]]
     for group in groups(keys):
         walk = records[rows[group[0]]]
-        if walk["map"]:
-            options = Options(costs=styles[walk["style"]].costs)
-            yield group, _floor(walks.nav_map(walk["map"]), options)
-        else:
-            yield group, NO_MAP
+        yield group, _floor(walks, walk["map"], Options(costs=styles[walk["style"]].costs))
 
 
-def _floor(nav_map: SceneMap, options: Options) -> Floor:
+def _floor(walks: Walks, entity: int, options: Options) -> Floor:
+    if not entity or not is_map(walks.maps[entity]):  # It may have gone since `navigation` ran.
+        return NO_MAP
+    nav_map = walks.nav_map(entity)
     exact = nav_map.walls(options)
     return Floor(nav_map.grid(options)._replace(cells=exact.squares), exact)
 

@@ -141,6 +141,8 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
         self._lookouts: dict[Node, Lookout] = {}
         self.new_walls: dict[Node, NewWalls] = {}
         self._preferred: list[SceneMap] | None = None
+        self._former: set[Node] = set()
+        """Maps no more. What was blocked by hand is kept until they die, which no watch tells."""
         self.note_news()
 
     def note_news(self) -> None:
@@ -195,6 +197,8 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
         """Read what has changed in the scene, and note it on each map for the next baking."""
         if self._walkers:
             self._read_walkers()
+        if self._former:
+            self._mapped.update(node for node in self._former if not node.alive)
         if self._changed or self._mapped or self._linked:
             self.note_news()
             mapped = self._mapped.drain()
@@ -264,9 +268,13 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
             )
 
     def restore(self, data: MapsData) -> None:
+        # Release 1.1 could save the map of a dead node.
+        data = MapsData(
+            [kept for kept in data.maps if kept.node.alive],
+            [watched for watched in data.watched if watched.node.alive],
+        )
         wanted = {}
         for kept in data.maps:
-            live_row(kept.node)
             grid = self._map(kept.node, None).baked
             cells = [math.prod(grid.frame[4:])]
             if kept.seen and kept.seen.shape:
@@ -275,7 +283,6 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
                 cells.append(kept.blocked.columns * kept.blocked.rows)
             wanted[grid] = min(max(cells), MAX_CELLS)  # One that is larger has an error of its own.
         for watched in data.watched:
-            live_row(watched.node)
             grid = self._map(watched.node, None).baked
             wanted.setdefault(grid, min(math.prod(grid.frame[4:]), MAX_CELLS))
         if wanted:
@@ -300,6 +307,8 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
             )
             baked.read_settings()
             variants[walkable_painted] = SceneMap(baked)
+            if not baked.is_map:
+                self._former.add(node)
         return variants[walkable_painted]
 
     def _read_walkers(self) -> None:
@@ -329,6 +338,7 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
             if not node.alive:
                 for kept in (self._maps, self._overrides, self._lookouts, self.new_walls):
                     kept.pop(node, None)
+        self._former = {node for node in self._maps if not is_map(node)}
         self._preferred = None
 
 
