@@ -63,8 +63,10 @@ def measure(options):
             for _entity, (health, poison) in esper.get_components(Health, Poison):
                 health.points -= poison.rate * 0.01
 
-    for spawning, remark in ((False, "nothing spawned"), (True, "one spawn a step")):
-        times = race(*(partial(work, spawning) for work in (ours, in_columns, theirs)), rounds=9)
+    # A turn of columns takes a millisecond. Many are needed to outlast a shared cache's moods.
+    for spawning, remark, rounds in ((False, "nothing spawned", 99), (True, "one spawn a step", 9)):
+        works = (partial(work, spawning) for work in (ours, in_columns, theirs))
+        times = race(*works, rounds=rounds)
         queried, columned, bare = (each / STEPS for each in times)
         work = f"A system over {COUNT:,} nodes, {remark}"
         yield Result(f"{work}: query", "bare esper", queried, bare, at_least=1)
