@@ -268,7 +268,7 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
             )
 
     def restore(self, data: MapsData) -> None:
-        # Release 1.1 could save the map of a dead node.
+        # Release 1.0 could save the map of a dead node.
         data = MapsData(
             [kept for kept in data.maps if kept.node.alive],
             [watched for watched in data.watched if watched.node.alive],
@@ -313,7 +313,9 @@ class Maps(SavedResource[MapsData], saved_as="nav_maps", data=MapsData):
 
     def _read_walkers(self) -> None:
         """A shape stops being a wall when its node becomes a walker, and the other way round."""
-        for node in self._walkers:
+        store = self.state.store
+        any_shapes = self._moved_by or store.count(Collider) or store.count(SpriteShape)
+        for node in self._walkers if any_shapes else ():
             if _has_shape(node):
                 self._changed.add(node)
             if node in self._moved_by:

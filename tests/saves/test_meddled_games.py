@@ -44,9 +44,10 @@ def test_a_node_may_stop_being_a_map_and_then_die(world, reload):
     assert walker[NavAgent].outcome == "unreachable"
 
 
-def test_a_save_that_holds_a_dead_nodes_map_opens():
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_save_that_holds_a_dead_nodes_map_opens(version):
     world = World()
-    world.restore(FIXTURES / "version_2_dead_map.json")
+    world.restore(FIXTURES / f"version_{version}_dead_map.json")
     world.step()
     assert [node.name for node in world.nodes] == ["walker"]
 
