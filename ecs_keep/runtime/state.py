@@ -111,6 +111,9 @@ class Resource:
         """Asked at a change of scene, but not at a restore: should it stay, as music does?"""
         return False
 
+    def make_way(self) -> None:
+        """A restore is about to fill the components anew. If that fails, this is used again."""
+
     def close(self) -> None:
         for changes in self._watched:
             self.state.store.unwatch(changes)

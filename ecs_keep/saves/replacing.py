@@ -17,6 +17,8 @@ Fill: TypeAlias = Callable[[SetAside], object]
 @collection_paused()
 def replace_game(state: State, fill: Fill, *, rehearsal: bool = False) -> None:
     """`fill` finds the world empty. If it raises, or this is a rehearsal, the old game is back."""
+    for resource in () if rehearsal else state.resources.values():
+        resource.make_way()
     former = _FormerGame(state)
     try:
         fill(former.nodes)

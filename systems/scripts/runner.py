@@ -52,10 +52,18 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
         """A heap of the keys of `_alarms`."""
         self._walkers = Walkers(state)
         self._machine: Machine | None = None
+        self._unseated: list[Actor] = []
+        """Those whose machine has been closed, and who have yet to be scheduled again."""
         self._has_newcomers = False
 
     def actors(self) -> Iterator[Actor]:
         return chain.from_iterable(self.by_node.values())
+
+    def make_way(self) -> None:
+        """Fields are several times quicker to read and write once they are out of the machine."""
+        if self._machine:
+            self._unseated += [actor for actor in self.actors() if actor.seat]
+            self._close_machine()
 
     def close(self) -> None:
         super().close()
@@ -176,7 +184,9 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
     def _tend_machine(self) -> None:
         """Hand it the classes that have become numerous, and take back what it does badly."""
         if self._machine and self._machine.is_stale:
-            self._drop_machine()
+            self.make_way()
+        while self._unseated:
+            self._schedule(self._unseated.pop())
         if self._has_newcomers and not is_switched_off():
             for cls, behaviour in self._library.behaviours.items():
                 if self.state.store.count(cls) < MIN_ACTORS or not behaviour.routines:
@@ -191,13 +201,6 @@ class Runner(SavedResource[SavedActors], saved_as="scripts", data=SavedActors):
         self._has_newcomers = False
         for actor in self._machine.review() if self._machine else ():
             self._schedule(actor)
-
-    def _drop_machine(self) -> None:
-        if self._machine:
-            seated = [actor for actor in self.actors() if actor.seat]
-            self._close_machine()
-            for actor in seated:
-                self._schedule(actor)
 
     def _close_machine(self) -> None:
         if self._machine:

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from ecs_keep import Node, ScriptError, World
+from ecs_keep import LoadError, Node, ScriptError, World
 from ecs_keep.components import NavAgent, NavRegion, TileMap
 from ecs_keep.systems.scripts.machine import records
 from ecs_keep.systems.scripts.machine.report import where_hooks_run
@@ -119,6 +119,20 @@ def test_snapshots_clones_and_columns_see_the_machines_numbers():
     for each in (world, clone):
         each.step(2)
     assert (cows[0][cls].n, world.state_hash()) == (5, clone.state_hash())
+
+
+@pytest.mark.parametrize("survivors", [10, 2])
+def test_scripts_go_on_after_restores_that_fail(survivors, tmp_path):
+    world, cls, cows = herd(COUNTER)
+    world.despawn_many(cows[survivors:])
+    world.step()
+    (tmp_path / "bad.json").write_text('{"version": 2, "nodes": [], "systems": {"nonesuch": {}}}')
+    for _ in range(2):
+        with pytest.raises(LoadError, match="nonesuch"):
+            world.restore(tmp_path / "bad.json")
+    before = cows[0][cls].n
+    world.step(2)
+    assert [cow[cls].n for cow in world.nodes] == [before + 2] * survivors
 
 
 def test_a_reload_reaches_into_the_machine(tmp_path):
