@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from ecs_keep.core import hierarchy
 from ecs_keep.core.bulk import for_each, set_each
-from ecs_keep.core.columns import ColumnComponent, Table, move_in_all, move_out_all, views_of
+from ecs_keep.core.columns import ColumnComponent, move_in_all, move_out_all, views_of
 from ecs_keep.core.component import Checked, set_owners
 from ecs_keep.core.index import Index, spawn_order
 from ecs_keep.core.node import Node
 from ecs_keep.core.store import Store
+from ecs_keep.core.table import Table
 from ecs_keep.core.transform import Transform
 
 _components = attrgetter("_components")

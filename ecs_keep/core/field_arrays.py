@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_keep.core.columns import DTYPES, Table
+from ecs_keep.core.columns import DTYPES
 from ecs_keep.core.component import Checked
 from ecs_keep.core.errors import KeepError
 from ecs_keep.core.fields import Field, is_built_in
 from ecs_keep.core.node import Node
 from ecs_keep.core.selections import Carried
 from ecs_keep.core.store import Store
+from ecs_keep.core.table import Table
 from ecs_keep.core.transform import Transform
 from ecs_keep.core.validation import BadValueError, is_frozen, number_range, write
 from ecs_keep.core.vec2 import Vec2

@@ -7,11 +7,12 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_keep.core.columns import CLAIM, ColumnComponent, Table
+from ecs_keep.core.columns import ColumnComponent
 from ecs_keep.core.errors import KeepError
 from ecs_keep.core.index import spawn_order
 from ecs_keep.core.node import Node
 from ecs_keep.core.store import Store
+from ecs_keep.core.table import CLAIM, Table
 
 _components = attrgetter("_components")
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_keep.core import hierarchy
-from ecs_keep.core.columns import ColumnComponent, Table
+from ecs_keep.core.columns import ColumnComponent, columns_of
 from ecs_keep.core.component import Checked, owner_of, set_owner
 from ecs_keep.core.errors import KeepError
 from ecs_keep.core.esper_bridge import EsperWorld, Tally
@@ -21,6 +21,7 @@ from ecs_keep.core.name_counts import NameCounts
 from ecs_keep.core.names import class_named
 from ecs_keep.core.node import Node
 from ecs_keep.core.query import Query
+from ecs_keep.core.table import Table
 from ecs_keep.core.transform import Transform
 from ecs_keep.core.validation import BadValueError, check_record, is_record
 from ecs_keep.core.vec2 import Vec2
@@ -91,7 +92,7 @@ class Store:
     def table(self, cls: type[ColumnComponent]) -> Table:
         """A column component's table. But for `Transform`'s own, it has a `transform` column."""
         if cls not in self._tables:
-            self._tables[cls] = Table(cls)
+            self._tables[cls] = Table(columns_of(cls))
             if cls is not Transform:
                 self._tables[cls].add_column("transform", np.int64, -1)
         return self._tables[cls]

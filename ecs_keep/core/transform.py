@@ -5,8 +5,9 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_keep.core.columns import ColumnComponent, Table
+from ecs_keep.core.columns import ColumnComponent
 from ecs_keep.core.fields import BuiltIn, Point, about, default
+from ecs_keep.core.table import Table
 from ecs_keep.core.vec2 import Vec2
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_keep.core import Node
-from ecs_keep.core.columns import Table
 from ecs_keep.core.inner import entity_of, live_row, placement_of
 from ecs_keep.core.placement import Placement, placement
+from ecs_keep.core.table import Table
 from ecs_keep.core.transform import placements
 
 Columns = dict[str, NDArray[Any]]
