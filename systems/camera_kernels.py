@@ -25,6 +25,6 @@ def confined(
 
 @inlined
 def within(offset: float, span: float) -> float:
-    """The nearest offset from the middle of a span that is inside it."""
+    """The nearest offset from the middle of a span that is inside it. `clamp` would lose -0."""
     half = span / 2 if span > 0 else 0.0
     return -half if offset < -half else half if offset > half else offset

@@ -18,8 +18,7 @@ def cameras(state: State) -> None:
             write_struct(camera, "focus", None)
             write_struct(camera, "last_move", Vec2())
         view_size = camera.width / camera.zoom, camera.extent / camera.zoom
-        focus = camera.focus or position_at(transforms_of(state), row_of(node))
-        write_struct(camera, "center", confine(state, focus, view_size))
+        write_struct(camera, "center", confine(state, focus_of(state, node, camera), view_size))
 
 
 def _lag_behind(camera: Camera, target: Vec2, dt: float) -> None:
@@ -32,9 +31,9 @@ def _lag_behind(camera: Camera, target: Vec2, dt: float) -> None:
     write_struct(camera, "last_move", move)
 
 
-def focus_of(node: Node, camera: Camera) -> Vec2:
+def focus_of(state: State, node: Node, camera: Camera) -> tuple[float, float]:
     """What a camera looks at, before any confiner."""
-    return node.global_position if camera.focus is None else camera.focus
+    return camera.focus or position_at(transforms_of(state), row_of(node))
 
 
 def active_camera(state: State) -> tuple[Node, Camera] | None:

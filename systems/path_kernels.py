@@ -5,7 +5,7 @@ import math
 from ecs_keep.runtime.arithmetic import clamp
 from ecs_keep.runtime.arrays import Floats2
 from ecs_keep.runtime.jit import inlined, kernel
-from ecs_keep.systems.spatial.kernels.transforms import placement, rotated, to_local
+from ecs_keep.systems.spatial.kernels.transforms import placement, rotated, stretched, to_local
 from ecs_keep.systems.spatial.records import Transforms
 
 X, Y, DISTANCE = range(3)
@@ -29,11 +29,11 @@ def pose_on(
     if rotates and (across != 0 or down != 0):
         if backwards:
             across, down = -across, -down
-        across, down = _stretched(across, down, turn, wide, tall)
+        across, down = stretched(across, down, turn, wide, tall)
         angle = math.atan2(down + 0.0, across + 0.0)
         aside_x, aside_y = rotated(aside_x, aside_y, angle)
         turns = placement(transforms, row)[2] != angle
-    x, y = _stretched(x, y, turn, wide, tall)
+    x, y = stretched(x, y, turn, wide, tall)
     x, y = to_local(transforms, row, left + x + aside_x, top + y + aside_y)
     moves = transforms.position_x[row] != x or transforms.position_y[row] != y
     return turns, angle, moves, float(x), float(y)
@@ -61,8 +61,3 @@ def _point_and_chord(
     begins = corners[start, DISTANCE]
     share = (distance - begins) / (corners[end, DISTANCE] - begins)
     return corners[start, X] + across * share, corners[start, Y] + down * share, across, down
-
-
-@inlined
-def _stretched(x: float, y: float, turn: float, wide: float, tall: float) -> tuple[float, float]:
-    return rotated(x * wide, y * tall, turn) if turn else (x * wide, y * tall)

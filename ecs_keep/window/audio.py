@@ -151,7 +151,7 @@ def _loudest(
     if not (buses and state.store.count(Sound)):
         return []
     found = active_camera(state)
-    ear = None if found is None else focus_of(*found)
+    ear = None if found is None else focus_of(state, *found)
     heard = []
     for node, sound in state.store.all(Sound):
         if sound.playing and sound.file and sound.file == sound.elapsed_in:

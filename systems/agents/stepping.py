@@ -7,12 +7,12 @@ from ecs_keep.systems.agents import planning, walkable
 from ecs_keep.systems.agents.agent_state import Walks, mover_of
 from ecs_keep.systems.agents.kernels import path_following, path_queue
 from ecs_keep.systems.agents.records import NONE, STOPPED
-from ecs_keep.systems.navigation import Maps
+from ecs_keep.systems.navigation import maps_of
 
 
 def navigate(walks: Walks) -> None:
     state = walks.state
-    if has_news := walks.maps and state.resource(Maps).has_news_for_walkers():
+    if has_news := walks.maps and maps_of(state).has_news_for_walkers():
         planning.forget_lost_maps(walks)
     if not walks.awake:
         return

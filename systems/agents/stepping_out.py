@@ -22,12 +22,12 @@ LOOK_EVERY = 60
 
 
 def step_out_of_new_walls(walks: Walks) -> None:
-    state = walks.state
-    if not (state.store.count(NavRegion) or state.store.count(TileMap)):
+    store = walks.state.store
+    if not (store.count(NavRegion) or store.count(TileMap)):
         return
-    maps = state.resource(Maps)
+    maps = maps_of(walks.state)
     maps.catch_up()
-    if not maps.new_walls or (state.steps + 1) % LOOK_EVERY == 0:
+    if not maps.new_walls or walks.now % LOOK_EVERY == 0:
         _watch_where_they_stand(walks)
     if maps.news_for_standers:
         maps.news_for_standers = False

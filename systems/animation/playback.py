@@ -56,9 +56,9 @@ class Playback(Resource):
             for node in self._changed.drain():
                 if (sprite := components_of(node).get(AnimatedSprite)) is not None:
                     self._cue(sprite)
-        if self.state.store.count(AnimatedSprite) and len(
-            rows := tick(self._table.named[Clocks], self.state.dt)
-        ):
+        if not self.state.store.count(AnimatedSprite):
+            return
+        if len(rows := tick(self._table.named[Clocks], self.state.dt)):
             self._move_on(rows.tolist())
 
     def _cue(self, sprite: AnimatedSprite) -> None:

@@ -63,7 +63,7 @@ def measure(options):
             for _entity, (health, poison) in esper.get_components(Health, Poison):
                 health.points -= poison.rate * 0.01
 
-    # A turn of columns takes a millisecond. Many are needed to outlast a shared cache's moods.
+    # A turn of columns takes a millisecond, so a few would all fall in one noisy spell.
     for spawning, remark, rounds in ((False, "nothing spawned", 99), (True, "one spawn a step", 9)):
         works = (partial(work, spawning) for work in (ours, in_columns, theirs))
         times = race(*works, rounds=rounds)

@@ -24,9 +24,8 @@ def placement(transforms: Transforms, row: int) -> tuple[float, float, float, fl
         child = row
         while transforms.parent[child] != placed:
             child = transforms.parent[child]
-        dx, dy = transforms.position_x[child] * scale_x, transforms.position_y[child] * scale_y
-        if rotation:
-            dx, dy = rotated(dx, dy, rotation)
+        dx, dy = transforms.position_x[child], transforms.position_y[child]
+        dx, dy = stretched(dx, dy, rotation, scale_x, scale_y)
         x, y, rotation = x + dx, y + dy, rotation + transforms.rotation[child]
         scale_x, scale_y = scale_x * transforms.scale_x[child], scale_y * transforms.scale_y[child]
         placed = child
@@ -54,6 +53,12 @@ def is_under(parents: Ints, row: int, top: int) -> bool:
     while row >= 0 and row != top:
         row = parents[row]
     return row >= 0
+
+
+@inlined
+def stretched(x: float, y: float, turn: float, wide: float, tall: float) -> tuple[float, float]:
+    """Scaled, and then turned."""
+    return rotated(x * wide, y * tall, turn) if turn else (x * wide, y * tall)
 
 
 @inlined
